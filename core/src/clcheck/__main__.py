@@ -1,0 +1,5 @@
+import sys
+
+from clcheck.cli import main
+
+sys.exit(main())

@@ -1,0 +1,139 @@
+"""What is known of a device. It is plain data, so requirements are checked without a driver."""
+
+import re
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from clcheck.cl.calls import Answer, Calls, CLError
+from clcheck.cl.constants import CL
+
+Version = tuple[int, int]
+
+_LIMITS = (
+    "TYPE", "ADDRESS_BITS", "ENDIAN_LITTLE", "COMPILER_AVAILABLE", "LINKER_AVAILABLE",
+    "EXECUTION_CAPABILITIES", "QUEUE_PROPERTIES", "MAX_COMPUTE_UNITS", "MAX_WORK_GROUP_SIZE",
+    "MAX_MEM_ALLOC_SIZE", "GLOBAL_MEM_SIZE", "LOCAL_MEM_SIZE", "MEM_BASE_ADDR_ALIGN",
+    "HALF_FP_CONFIG", "SINGLE_FP_CONFIG", "DOUBLE_FP_CONFIG", "IMAGE_SUPPORT",
+    "IMAGE2D_MAX_WIDTH", "IMAGE2D_MAX_HEIGHT", "IMAGE3D_MAX_WIDTH", "IMAGE3D_MAX_HEIGHT",
+    "IMAGE3D_MAX_DEPTH", "IMAGE_MAX_BUFFER_SIZE", "IMAGE_MAX_ARRAY_SIZE",
+)  # fmt: skip
+_NAME_VERSION_SIZE = 68  # cl_name_version: a packed version, then 64 characters
+
+
+@frozen
+class GLChoice:
+    """The GL binding and GL device that go with a CL device, or why there are none."""
+
+    binding: str = ""
+    index: int = 0
+    renderer: str = ""
+    version: Version = (0, 0)
+    extensions: frozenset[str] = frozenset()
+    shares: bool = False
+    problem: str = "no selected case needs OpenGL"
+
+
+@frozen
+class Device:
+    """A device, as its driver describes it."""
+
+    index: int
+    name: str
+    vendor: str
+    driver: str
+    profile: str
+    version_text: str
+    version: Version
+    c_version: Version  # the newest OpenCL C that it compiles
+    c_features: frozenset[str]
+    extensions: frozenset[str]  # with those that are assumed
+    platform: str
+    platform_version_text: str
+    platform_version: Version
+    platform_extensions: frozenset[str]
+    # Common numeric queries, such as `limits[CL.DEVICE_LOCAL_MEM_SIZE]`; 0 where one is refused.
+    limits: Mapping[int, int] = field(hash=False)
+    assumed: frozenset[str] = frozenset()  # assumed, and not listed by the driver
+    suite: str = ""  # its name in reports: no versions, and a mark if anything is emulated
+    gl: GLChoice = GLChoice()
+    icd: tuple[str, str] | None = None  # the path and SHA-256 of the library that --icd named
+
+    @property
+    def properties(self) -> dict[str, str]:
+        """What identifies the device and its driver, as reports record it."""
+        path, digest = self.icd or ("", "")
+        gl = self.gl
+        known = {
+            "device": self.name,
+            "device.vendor": self.vendor,
+            "device.version": self.version_text,
+            "driver.version": self.driver,
+            "platform": self.platform,
+            "platform.version": self.platform_version_text,
+            "icd.path": path,
+            "icd.sha256": digest,
+            "assumed_extensions": " ".join(sorted(self.assumed)),
+            "gl": gl.binding and f"{gl.binding}, device {gl.index}: {gl.renderer}",
+        }
+        return {name: value for name, value in known.items() if value}
+
+    @property
+    def is_gpu(self) -> bool:
+        """Whether its type is GPU."""
+        return bool(self.limits[CL.DEVICE_TYPE] & CL.DEVICE_TYPE_GPU)
+
+
+def describe(call: Calls, index: int, device: int, assume: frozenset[str]) -> Device:
+    """Ask the driver about one device."""
+
+    def info(name: int) -> Answer:
+        try:
+            return call.info("clGetDeviceInfo", device, name)
+        except CLError:
+            return Answer()  # the query is optional, or newer than the device
+
+    def platform_info(name: int) -> str:
+        return call.info("clGetPlatformInfo", info(CL.DEVICE_PLATFORM).number, name).text.strip()
+
+    version = parse_version(info(CL.DEVICE_VERSION).text)
+    c_versions = [parse_version(info(CL.DEVICE_OPENCL_C_VERSION).text)]
+    features = {}
+    if version >= (3, 0):
+        c_versions += [v for _, v in _name_versions(info(CL.DEVICE_OPENCL_C_ALL_VERSIONS))]
+        features = dict(_name_versions(info(CL.DEVICE_OPENCL_C_FEATURES)))
+    listed = frozenset(info(CL.DEVICE_EXTENSIONS).text.split())
+    limits = [getattr(CL, f"DEVICE_{name}") for name in _LIMITS]
+    return Device(
+        index=index,
+        name=info(CL.DEVICE_NAME).text.strip(),
+        vendor=info(CL.DEVICE_VENDOR).text.strip(),
+        driver=info(CL.DRIVER_VERSION).text.strip(),
+        profile=info(CL.DEVICE_PROFILE).text.strip(),
+        version_text=info(CL.DEVICE_VERSION).text.strip(),
+        version=version,
+        c_version=max(c_versions),
+        c_features=frozenset(features),
+        extensions=listed | assume,
+        assumed=assume - listed,
+        platform=platform_info(CL.PLATFORM_NAME),
+        platform_version_text=platform_info(CL.PLATFORM_VERSION),
+        platform_version=parse_version(platform_info(CL.PLATFORM_VERSION)),
+        platform_extensions=frozenset(platform_info(CL.PLATFORM_EXTENSIONS).split()),
+        limits={name: info(name).number for name in limits},
+    )
+
+
+def parse_version(text: str) -> Version:
+    """The first major.minor in the text, or (0, 0)."""
+    found = re.search(r"(\d+)\.(\d+)", text)
+    return (int(found[1]), int(found[2])) if found else (0, 0)
+
+
+def _name_versions(answer: Answer) -> list[tuple[str, Version]]:
+    entries = []
+    for start in range(0, len(answer), _NAME_VERSION_SIZE):
+        packed = Answer(answer[start : start + 4]).number
+        name = Answer(answer[start + 4 : start + _NAME_VERSION_SIZE]).text
+        entries.append((name, (packed >> 22, packed >> 12 & 0x3FF)))
+    return entries

@@ -1,0 +1,102 @@
+"""The core's own flags, in the sets that commands share."""
+
+import math
+import os
+import re
+from argparse import ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+from clcheck.config import Options
+from clcheck.schedule.batches import DEFAULT_TIMEOUT
+
+
+# fmt: off
+def add_selection(options: Options) -> None:
+    """Which cases."""
+    options.add("patterns", nargs="*", metavar="PATTERN", affects_results=False,
+                help="a shell-style glob or a dotted prefix of case ids (default: all)")
+    options.add("-x", "--exclude", action="append", default=[], metavar="PATTERN",
+                affects_results=False, help="leave these cases out (repeatable)")
+    options.add("--level", choices=["quick", "full"], default="quick",
+                help="full adds cases, sizes and samples (default: quick)")
+    options.add("--shard", type=_shard, metavar="K/N", affects_results=False,
+                help="only the Kth of N parts")
+
+
+def add_driver(options: Options) -> None:
+    """Which driver, and how it is loaded."""
+    options.add("--icd", type=_library, metavar="LIBRARY",
+                help="test this driver library and no other; it need not be installed")
+    options.add("--gl", default="auto", metavar="auto|egl|glfw",
+                help="the GL binding (default: the first that the device shares with)")
+    options.add("--assume-extension", action="append", default=[], metavar="NAME",
+                help="act as if the device listed this extension (repeatable)")
+    options.add("--timeout", type=_seconds, metavar="SECONDS", affects_results=False,
+                help=f"for each case (default: {DEFAULT_TIMEOUT:g}, or the case's own)")
+    options.add("--in-process", action="store_true", affects_results=False,
+                help="for gdb and pdb: no worker, no capture, no time-out")
+    options.add("--wrap", metavar="COMMAND", affects_results=False,
+                help="start workers under this command, such as 'valgrind -q'")
+
+
+def add_run(options: Options) -> None:
+    """How to run, and what to expect."""
+    options.add("--device", action="append", default=[], metavar="NAME|INDEX|all",
+                affects_results=False,
+                help="repeatable (default: the first GPU, else the first device)")
+    options.add("--seed", type=int, default=0, metavar="N", help="of all random data (default: 0)")
+    options.add("-j", "--jobs", type=_at_least(1), default=min(8, len(os.sched_getaffinity(0))),
+                metavar="N", affects_results=False, help="workers (default: one a core, up to 8)")
+    options.add("--repeat", type=_at_least(1), default=1, metavar="N",
+                help="run each case N times and keep its worst result")
+    options.add("--retries", type=_at_least(0), default=0, metavar="N", affects_results=False,
+                help="try an unexpected failure again in a fresh worker, to see if it is flaky")
+    options.add("--max-fails", type=_at_least(0), default=0, metavar="N", affects_results=False,
+                help="stop after N unexpected results")
+    options.add("--require", action="append", default=[], metavar="PATTERN",
+                affects_results=False, help="a skip of these cases fails the run (repeatable)")
+    for flag, holds in {
+        "--baseline": "expected failures, as `id,Status` lines",
+        "--flakes": "regular expressions for cases whose failures do not count",
+        "--skips": "regular expressions for cases that are not run",
+    }.items():
+        options.add(flag, action="append", type=Path, default=[], metavar="FILE",
+                    affects_results=False, help=f"{holds} (repeatable)")
+    options.add("--out", type=Path, default=Path("results"), metavar="DIR", affects_results=False,
+                help="the results folder (default: results)")
+    options.add("--resume", action="store_true", affects_results=False,
+                help="go on with the unfinished run in the results folder")
+# fmt: on
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < least:
+            raise ArgumentTypeError(f"must be at least {least}, not {text}")
+        return int(text)
+
+    return number
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 1e7:
+        raise ArgumentTypeError(f"must be a number of seconds above 0 and up to 1e7, not {text}")
+    return seconds
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ArgumentTypeError(f"must be K/N with K from 1 to N, not {text}")
+    return int(found[1]), int(found[2])
+
+
+def _library(text: str) -> str:
+    if not Path(text).is_file() or not os.access(text, os.R_OK):
+        raise ArgumentTypeError(f"there is no readable file {text}")
+    return str(Path(text).absolute())

@@ -1,0 +1,1 @@
+"""Stage 1: plugins yield their families, and families their cases. No driver is touched."""

@@ -1,0 +1,55 @@
+"""Every family that the installed plugins yield."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from clcheck.collect.family import Case, Family
+from clcheck.config import Config
+from clcheck.errors import SetupError
+from clcheck.plugins import blaming
+
+
+class Catalogue:
+    """Expands a family when its cases are first wanted, and only once."""
+
+    def __init__(self, config: Config) -> None:
+        self._families: dict[str, list[tuple[str, Family]]] = defaultdict(list)
+        self._expanded: dict[str, list[Case]] = {}
+        self._cases: dict[str, Case] = {}
+        self.owners: dict[str, str] = {}  # case id -> distribution
+        for owner, families in config.plugins.each("clcheck_families", config=config):
+            with blaming(owner, "while listing its families"):
+                for family in families() or ():
+                    self._families[family.name].append((owner, family))
+
+    def cases(self, wanted: Callable[[str], bool] = lambda name: True) -> Iterator[Case]:
+        """The cases of the families whose names are wanted, by family name and then as declared."""
+        for name in sorted(filter(wanted, self._families)):
+            yield from self._expand(name)
+
+    def find(self, id: str) -> Case:
+        """The case with this id."""
+        name = id
+        while id not in self._cases and name:
+            name = name.rpartition(".")[0]
+            self._expand(name)
+        if id not in self._cases:
+            raise LookupError(f"this process has no case {id}: enumeration must be repeatable")
+        return self._cases[id]
+
+    def _expand(self, name: str) -> list[Case]:
+        if name not in self._expanded:
+            self._expanded[name] = []
+            for owner, family in self._families.get(name, ()):
+                with blaming(owner, f"while listing the cases of {name}"):
+                    for case in family:
+                        self._add(case, owner)
+                        self._expanded[name].append(case)
+        return self._expanded[name]
+
+    def _add(self, case: Case, owner: str) -> None:
+        if case.id in self._cases:
+            first = self.owners[case.id]
+            raise SetupError(f"plugin {owner} repeats the case id {case.id}, which {first} has")
+        self._cases[case.id] = case
+        self.owners[case.id] = owner

@@ -1,0 +1,114 @@
+"""Cases, and the families that make them."""
+
+import inspect
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from attrs import evolve, field, frozen
+
+from clcheck.collect.requirements import Requirement
+
+if TYPE_CHECKING:
+    from clcheck.rig import Rig
+
+Level = Literal["quick", "full"]
+_Body = TypeVar("_Body", bound=Callable[..., None])
+_Maker = TypeVar("_Maker", bound=Callable[[], Iterable["Case"]])
+
+_ID = re.compile(r"[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*")
+
+
+@frozen
+class Case:
+    """One test. Within a family its id is written without the family's name."""
+
+    id: str
+    run: Callable[["Rig"], None]
+    rule: str = ""  # what it checks, for reports
+    needs: Sequence[Requirement] = ()
+    level: Level = field(default="quick", kw_only=True)  # "full" leaves it out of quick runs
+    timeout: float | None = field(default=None, kw_only=True)
+    fresh_process: bool = field(default=False, kw_only=True)  # nothing has touched CL or GL in it
+    alone: bool = field(default=False, kw_only=True)  # no other case runs meanwhile
+    group: str = field(default="", kw_only=True)  # a group runs on one worker, and shares builds
+    cell: Sequence[str] = field(default=(), kw_only=True)  # (table, row, column) in the HTML report
+
+
+class Family:
+    """A dotted name, and the cases under it. They are made only when someone asks for them."""
+
+    def __init__(self, name: str, needs: Sequence[Requirement] = ()) -> None:
+        self.name = _checked(name)
+        self.needs = tuple(needs)
+        self._makers: list[Callable[[], Iterable[Case]]] = []
+
+    def case(
+        self,
+        id: str,
+        /,
+        *,
+        needs: Sequence[Requirement] | Callable[..., Sequence[Requirement]] = (),
+        where: Callable[..., object] | None = None,
+        level: Level = "quick",
+        timeout: float | None = None,
+        fresh_process: bool = False,
+        alone: bool = False,
+        group: str = "",
+        cell: Sequence[str] = (),
+        **parameters: Iterable[Any],
+    ) -> Callable[[_Body], _Body]:
+        """A decorator that makes one case of `function(rig, **values)` for each combination.
+
+        `id`, `group` and `cell` are `str.format` templates over the values. `where` drops
+        combinations; it, and `needs` if that is a function, are called with the values. The
+        docstring is the rule.
+        """
+        axes = {name: list(values) for name, values in parameters.items()}
+
+        def make(function: Callable[..., None]) -> Iterator[Case]:
+            rule = " ".join((inspect.getdoc(function) or "").split())
+            for combination in itertools.product(*axes.values()):
+                values = dict(zip(axes, combination, strict=True))
+                if where is None or where(**values):
+                    yield Case(
+                        id.format_map(values),
+                        partial(function, **values),
+                        rule,
+                        needs(**values) if callable(needs) else needs,
+                        level=level,
+                        timeout=timeout,
+                        fresh_process=fresh_process,
+                        alone=alone,
+                        group=group.format_map(values),
+                        cell=tuple(part.format_map(values) for part in cell),
+                    )
+
+        def register(function: _Body) -> _Body:
+            self.cases(partial(make, function))
+            return function
+
+        return register
+
+    def cases(self, make: _Maker) -> _Maker:
+        """A decorator for a function that yields `Case` objects: for cases made from data."""
+        self._makers.append(make)
+        return make
+
+    def __iter__(self) -> Iterator[Case]:
+        for make in self._makers:
+            for case in make():
+                yield evolve(
+                    case,
+                    id=_checked(f"{self.name}.{case.id}"),
+                    needs=(*self.needs, *case.needs),
+                    group=case.group and f"{self.name}.{case.group}",
+                )
+
+
+def _checked(id: str) -> str:
+    if not _ID.fullmatch(id):
+        raise ValueError(f"{id!r} is no id: between its dots go only letters, digits, _ and -")
+    return id

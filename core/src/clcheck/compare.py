@@ -1,0 +1,157 @@
+"""Vectorised comparisons of what a driver computed with what it should have.
+
+In all of them NaN matches only NaN, an infinity only itself, and -0 equals +0.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from clcheck.checks import count_check
+from clcheck.cl.types import Array
+from clcheck.outcomes import Failure
+
+ANYTHING = math.inf
+"""The tolerance that accepts every value, NaN too, for results that are left undefined."""
+
+
+class Mismatch(Failure):
+    """A failed comparison of arrays; `wrong` marks the elements that failed."""
+
+    def __init__(self, message: str, wrong: Array) -> None:
+        super().__init__(message)
+        self.wrong = wrong
+
+
+def unlike(expected: Array) -> Array:
+    """An array in which no element is within any sane tolerance of the expected one."""
+    if expected.dtype.kind == "f":
+        far = np.full(expected.shape, np.nan, expected.dtype)
+        far[np.isnan(expected)] = 1
+        return far
+    if expected.dtype.kind not in "iu":
+        raise TypeError(f"expected an array of integers or floats, not of {expected.dtype}")
+    top_bit = np.array(1 << (8 * expected.itemsize - 1), f"u{expected.itemsize}")
+    return np.bitwise_xor(
+        expected, top_bit.view(expected.dtype), out=np.empty_like(expected, order="C")
+    )
+
+
+def expect_equal(got: ArrayLike, expected: ArrayLike, what: str = "") -> None:
+    """Check that numbers or arrays are equal."""
+    got, expected = _paired(got, expected)
+    if not (got == expected).all():
+        distance = _distance(got, expected)
+        _report(got, distance > 0, distance, lambda at: _show(expected[at]), what)
+
+
+def expect_close(got: ArrayLike, expected: ArrayLike, tolerance: ArrayLike, what: str = "") -> None:
+    """Check that each element is within an absolute tolerance of the expected one."""
+    got, expected = _paired(got, expected)
+    distance, limit = _distance(got, expected), np.broadcast_to(tolerance, got.shape)
+    wrong = ~(distance <= limit)
+    _report(got, wrong, distance, lambda at: f"{_show(expected[at])} within {limit[at]}", what)
+
+
+def expect_ulp(got: ArrayLike, expected: ArrayLike, ulps: float, what: str = "") -> float:
+    """Check that each element is within `ulps`, as `ulp_error` measures; return the worst error."""
+    got, expected = _paired(got, expected)
+    error = ulp_error(got, expected)
+    wrong = ~(error <= ulps)
+    _report(got, wrong, error, lambda at: f"{_show(expected[at])} within {ulps} ulp", what, " ulp")
+    return float(error.max())
+
+
+def expect_between(got: ArrayLike, low: ArrayLike, high: ArrayLike, what: str = "") -> None:
+    """Check that each element lies in its closed interval. NaN bounds ask for NaN."""
+    got, low = _paired(got, low)
+    high = _shaped_like(got, high)
+    inside = (got >= low) & (got <= high)
+    if not inside.all():
+        distance = np.where(inside, 0, np.minimum(_distance(got, low), _distance(got, high)))
+        _report(
+            got, distance > 0, distance, lambda at: f"{_show(low[at])} to {_show(high[at])}", what
+        )
+
+
+def ulp_error(got: Array, expected: Array) -> Array:
+    """How far each element is from the expected one, in fractions of an ulp of `got`'s type.
+
+    An expected value of a wider type is taken as exact, so at a power of two the ulp is the gap
+    below. One of the same type has been rounded and may stand for a value above, so there it is
+    the gap above.
+    """
+    info = np.finfo(got.dtype)
+    if expected.dtype.kind != "f":
+        expected = expected.astype(np.float64)
+    distance = _distance(got, expected)
+    with np.errstate(all="ignore"):
+        fraction, exponent = np.frexp(np.where(np.isfinite(expected), expected, 0))
+        if expected.itemsize > got.itemsize:
+            exponent = exponent - (np.abs(fraction) == 0.5)
+            # Overflow is right where the exact value rounds to infinity.
+            distance = np.where(np.isinf(got) & (expected.astype(got.dtype) == got), 0, distance)
+        exponent = np.where(fraction == 0, info.minexp, np.maximum(exponent - 1, info.minexp))
+        return np.asarray(np.ldexp(distance, info.nmant - exponent))
+
+
+def _paired(got: ArrayLike, expected: ArrayLike) -> tuple[Array, Array]:
+    got = np.asarray(got)
+    if not got.size:
+        raise ValueError("an empty comparison proves nothing")
+    count_check()
+    return got, _shaped_like(got, expected)
+
+
+def _shaped_like(got: Array, expected: ArrayLike) -> Array:
+    expected = np.asarray(expected)
+    if {got.dtype.kind, expected.dtype.kind} - set("biuf"):
+        raise TypeError(f"can compare numbers only, not {got.dtype} with {expected.dtype}")
+    if expected.ndim and expected.shape != got.shape:
+        raise ValueError(f"cannot compare shape {got.shape} with shape {expected.shape}")
+    return np.broadcast_to(expected, got.shape)
+
+
+def _distance(got: Array, expected: Array) -> Array:
+    """|got - expected| without overflow; infinite where only one is NaN."""
+    common = np.result_type(got, expected)
+    with np.errstate(all="ignore"):
+        if "f" in (got.dtype.kind, expected.dtype.kind):
+            gap = np.abs(np.subtract(got, expected, dtype=np.result_type(common, np.float64)))
+            same = (got == expected) | (np.isnan(got) & np.isnan(expected))
+            return np.where(same, 0, np.where(np.isnan(gap), np.inf, gap))
+        if common.kind == "f":  # no integer type holds both int64 and uint64
+            return np.asarray(np.abs(got.astype(object) - expected.astype(object)), object)
+        high, low = np.maximum(got, expected), np.minimum(got, expected)
+        return np.asarray(high.astype(np.uint64) - low.astype(np.uint64))
+
+
+def _report(
+    got: Array, wrong: Array, error: Array, wanted: Callable[[Any], str], what: str, unit: str = ""
+) -> None:
+    places = np.flatnonzero(wrong)
+    if not places.size:
+        return
+
+    def line(flat: int) -> str:
+        at = tuple(int(index) for index in np.unravel_index(flat, got.shape))
+        where = f"at {list(at)}: " if at else ""
+        return f"{where}expected {wanted(at)}, got {_show(got[at])}, off by {error[at]}{unit}"
+
+    first, worst = places[0], places[np.argmax(error.ravel()[places])]
+    message = line(first)
+    if got.ndim:
+        message = f"{places.size} of {got.size} wrong; first {message}"
+    if worst != first:
+        message += f"\nworst {line(worst)}"
+    raise Mismatch(f"{what}: {message}" if what else message, np.asarray(wrong))
+
+
+def _show(value: np.generic) -> str:
+    """In decimal, and its bits in hex."""
+    if value.dtype.kind == "b" or value.itemsize > 8:
+        return str(value)
+    return f"{value!s} (0x{int(value.view(f'u{value.itemsize}')):0{2 * value.itemsize}x})"

@@ -1,0 +1,1 @@
+"""The OpenGL half of the toolkit: contexts, through EGL or glfw."""

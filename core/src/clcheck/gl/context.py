@@ -1,0 +1,87 @@
+"""What a GL binding provides, and what every GL context can do."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from attrs import frozen
+
+CORE_VERSIONS = ((4, 6), (4, 5), (4, 3), (4, 1), (3, 3))  # tried in this order
+
+
+class _LazyGL:
+    """`OpenGL.GL`, imported on first use: that is slow, and fixes the process's binding."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        value = getattr(importlib.import_module("OpenGL.GL"), name)
+        setattr(self, name, value)
+        return value
+
+
+GL = _LazyGL()
+
+
+class GLUnavailable(Exception):
+    """A binding cannot make a context here. The message gives the reason and the remedy."""
+
+
+class GLContext(ABC):
+    """A core-profile context with no default framebuffer to speak of."""
+
+    cl_properties: Sequence[int]
+    """The CL context properties that name it, as key, value, key, value."""
+
+    def __init__(self) -> None:
+        self._programs: dict[tuple[str, str], int] = {}
+
+    @abstractmethod
+    def make_current(self) -> None:
+        """Bind it to the calling thread."""
+
+    @abstractmethod
+    def release_current(self) -> None:
+        """Leave the calling thread with no context."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Destroy it."""
+
+    def reset(self) -> None:
+        """Make it current, with rows unpadded and nothing that an earlier case bound or enabled."""
+        self.make_current()
+        GL.glUseProgram(0)
+        GL.glBindVertexArray(0)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+        for target in (GL.GL_PIXEL_PACK_BUFFER, GL.GL_PIXEL_UNPACK_BUFFER):
+            GL.glBindBuffer(target, 0)
+        for alignment in (GL.GL_PACK_ALIGNMENT, GL.GL_UNPACK_ALIGNMENT):
+            GL.glPixelStorei(alignment, 1)
+        for feature in (GL.GL_BLEND, GL.GL_DEPTH_TEST, GL.GL_SCISSOR_TEST, GL.GL_DITHER):
+            GL.glDisable(feature)
+
+    def program(self, vertex: str, fragment: str) -> int:
+        """A linked shader program, kept for as long as the context is."""
+        if (vertex, fragment) not in self._programs:
+            from OpenGL.GL import shaders
+
+            self._programs[vertex, fragment] = shaders.compileProgram(
+                shaders.compileShader(vertex, GL.GL_VERTEX_SHADER),
+                shaders.compileShader(fragment, GL.GL_FRAGMENT_SHADER),
+                validate=False,
+            )
+        return self._programs[vertex, fragment]
+
+
+@frozen
+class GLBinding:
+    """A way to make GL contexts; `name` is its value for `--gl`."""
+
+    name: str
+    pyopengl_platform: str
+    count_devices: Callable[[], int]
+    open: Callable[[int, Any], GLContext]
+    """Takes a GL device's index, and a context of this binding to share objects with, or None."""

@@ -1,0 +1,113 @@
+"""A run's folder, as reporters see it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from clcheck.errors import ExitCode, UsageError
+from clcheck.journal.records import MAGIC, Ending, Header, Record, Started, decode
+from clcheck.journal.result import Result, Status, Verdict
+
+JOURNAL = "journal.jsonl"
+
+
+class _Entry(NamedTuple):
+    offset: int
+    status: Status
+    verdict: Verdict
+
+
+class Run:
+    """An index of the journal. Results stay on disk, so memory does not grow with their size."""
+
+    def __init__(self, folder: Path, header: Header) -> None:
+        self.folder = folder
+        self.header = header
+        self.ending: Ending | None = None
+        # Cases that were under way when the run was cut off, and whether each was a suspect.
+        self.unfinished: dict[tuple[str, str], bool] = {}
+        self.size = 0  # of the journal's whole lines
+        self._index: dict[str, dict[str, _Entry]] = {suite.name: {} for suite in header.suites}
+
+    @classmethod
+    def load(cls, folder: Path) -> "Run":
+        """Read a run's folder. A torn last line is left out."""
+        path = folder / JOURNAL
+        try:
+            with path.open("rb") as file:
+                lines = enumerate(file, 1)
+                number, line = next(lines, (1, b""))
+                if not line.startswith(MAGIC) or not isinstance(header := decode(line), Header):
+                    raise ValueError("it is not a clcheck journal")
+                run = cls(folder, header)
+                run.take(header, len(line))
+                for number, line in lines:  # noqa: B007 (the error below names the line)
+                    # After a power cut, blocks that never reached the disk read as zeros.
+                    if not line.endswith(b"\n") or b"\0" in line:
+                        break
+                    run.take(decode(line), len(line))
+        except OSError as error:
+            raise UsageError(f"cannot read {path}: {error.strerror}") from error
+        except (ValueError, KeyError) as error:
+            raise UsageError(f"{path}:{number}: cannot read the results: {error}") from error
+        return run
+
+    def take(self, record: Record, length: int) -> None:
+        """Index the journal's next line. A later result of a case replaces an earlier one."""
+        if isinstance(record, Result):
+            self._index[record.device][record.id] = _Entry(self.size, record.status, record.verdict)
+            self.unfinished.pop((record.device, record.id), None)
+            self.ending = None
+        elif isinstance(record, Started):
+            self.unfinished.update({(record.device, id): record.suspect for id in record.ids})
+            self.ending = None
+        elif isinstance(record, Ending):
+            self.unfinished.clear()
+            self.ending = record
+        self.size += length
+
+    def __len__(self) -> int:
+        return sum(map(len, self._index.values()))
+
+    def has(self, device: str, id: str) -> bool:
+        """Whether the case has a result on the device."""
+        return id in self._index.get(device, ())
+
+    def results(self, device: str | None = None, *, notable: bool = False) -> Iterator[Result]:
+        """The results by device and then by id; if `notable`, all but the plain passes."""
+        with (self.folder / JOURNAL).open("rb") as file:
+            for entries in self._entries(device):
+                for id in sorted(entries):
+                    offset, status, verdict = entries[id]
+                    if notable and status is Status.PASS and verdict is Verdict.OK:
+                        continue
+                    file.seek(offset)
+                    result = decode(file.readline())
+                    assert isinstance(result, Result)
+                    yield result
+
+    def counts(self, device: str | None = None) -> Counter[tuple[Status, Verdict]]:
+        """How many results there are of each status and verdict."""
+        return Counter(entry[1:] for each in self._entries(device) for entry in each.values())
+
+    @property
+    def stopped(self) -> str:
+        """Why the run is incomplete, or nothing."""
+        return self.ending.stopped if self.ending else "the run was cut off"
+
+    @property
+    def exit_code(self) -> ExitCode:
+        """The run's exit code."""
+        if self.ending is None:
+            return ExitCode.INTERRUPTED
+        if self.ending.code is not None:
+            return ExitCode(self.ending.code)
+        counts = self.counts()
+        if any(verdict.fails_run for _, verdict in counts):
+            return ExitCode.FAILED
+        ran = any(status is not Status.SKIP for status, _ in counts)
+        return ExitCode.OK if ran else ExitCode.NOTHING_RAN
+
+    def _entries(self, device: str | None) -> list[dict[str, _Entry]]:
+        return list(self._index.values()) if device is None else [self._index[device]]

@@ -1,0 +1,1 @@
+"""Stage 6: the built-in reporters, one plugin a module."""

@@ -1,0 +1,68 @@
+"""Standard output: colours and a progress bar on a terminal, plain lines elsewhere."""
+
+import os
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from clcheck.report.text import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+class Screen:
+    """Whatever it is given is shown as text, never as markup or control codes."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+        self._total = 0
+        self._last_line = time.monotonic()
+
+    def say(self, text: str, style: str = "") -> None:
+        """Print a line."""
+        text = printable(text)
+        try:
+            if sys.stdout.isatty():
+                from rich import get_console
+                from rich.text import Text
+
+                get_console().print(Text(text, style), soft_wrap=True)
+            else:
+                print(text, flush=True)
+        except OSError:  # a closed pipe or terminal must not cost the reports
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def start_progress(self, total: int, bar: bool) -> None:
+        """Begin to count."""
+        self._total = total
+        if bar and sys.stdout.isatty():
+            from rich import progress
+
+            self._bar = progress.Progress(
+                progress.BarColumn(),
+                progress.MofNCompleteColumn(),
+                progress.TimeElapsedColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+                transient=True,
+            )
+            self._bar.add_task("", total=total)
+            self._bar.start()
+
+    def progress(self, done: int, failing: int) -> None:
+        """Show how far the run is."""
+        if self._bar:
+            self._bar.update(
+                self._bar.task_ids[0], completed=done, description=f"{failing} failing"
+            )
+        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            self.say(f"{done} of {self._total} done, {failing} failing")
+
+    def stop_progress(self) -> None:
+        """Take the bar away."""
+        if self._bar:
+            self._bar.stop()
+            self._bar = None

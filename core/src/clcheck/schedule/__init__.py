@@ -1,0 +1,1 @@
+"""Stage 3: cases become batches, and batches go to worker processes."""

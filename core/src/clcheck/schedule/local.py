@@ -1,0 +1,40 @@
+"""Built-in plugin: runs on this machine."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from clcheck.cl.device import Device
+from clcheck.config import Config
+from clcheck.hookspecs import hookimpl
+from clcheck.journal.result import Result
+from clcheck.schedule.batches import Batch
+from clcheck.schedule.pool import Pool
+from clcheck.select.devices import local_devices
+from clcheck.worker.runner import TEAR_DOWN, Runner
+
+
+@hookimpl(trylast=True)
+def clcheck_choose_devices(config: Config, with_gl: bool) -> Sequence[Device]:
+    return local_devices(config, with_gl)
+
+
+@hookimpl(trylast=True, specname="clcheck_execute")
+def run_locally(
+    config: Config, device: Device, batches: Sequence[Batch], stopped: Callable[[], bool]
+) -> Iterator[Batch | Result]:
+    """Run batches in `-j` isolated workers of this machine, as `clcheck_execute` describes."""
+    if config.option.in_process:
+        return _in_this_process(Runner(config, device), batches, stopped)
+    return Pool(config, device, batches).run(stopped)
+
+
+def _in_this_process(
+    runner: Runner, batches: Sequence[Batch], stopped: Callable[[], bool]
+) -> Iterator[Batch | Result]:
+    for batch in batches:
+        yield batch
+        for job in batch.jobs:
+            if stopped():
+                return
+            yield runner.run(job.id)
+    if (result := runner.run(TEAR_DOWN)).status.went_wrong:
+        yield result

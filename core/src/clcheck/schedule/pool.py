@@ -1,0 +1,126 @@
+"""Runs batches on several workers, so that one fault gives one failure."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+
+from clcheck.cl.device import Device
+from clcheck.config import Config
+from clcheck.errors import SetupError
+from clcheck.journal.result import Result, Status
+from clcheck.schedule.batches import Batch
+from clcheck.schedule.process import patience, wait_for_any
+from clcheck.schedule.slot import Ended, Slot
+from clcheck.worker.protocol import Job
+from clcheck.worker.runner import HEALTH, TEAR_DOWN
+
+_STALL_SECONDS = 1.0  # a longer round of the loop means that we were not running
+
+
+class Pool:
+    """A failure is held back until the jobs that ran beside it have ended. If one of those hung,
+    it may have hung the device, so the failed case runs again alone.
+    """
+
+    def __init__(self, config: Config, device: Device, batches: Sequence[Batch]) -> None:
+        self._device = device
+        self._queue = deque(batches)
+        self._slots = [Slot(config, device) for _ in range(config.option.jobs)]
+        self._health = (Job(HEALTH, patience(config)),)
+        self._held: list[tuple[Ended, set[object]]] = []  # each with the turns that it waits for
+        self._beside_a_hang: set[object] = set()
+        self._last_casualty = ""
+
+    def run(self, stopped: Callable[[], bool]) -> Iterator[Batch | Result]:
+        """Yield each batch as it starts, and each result."""
+        try:
+            then = time.monotonic()
+            while (self._queue or any(slot.worker for slot in self._slots)) and not stopped():
+                yield from self._hand_out()
+                wait_for_any(slot.worker for slot in self._busy() if slot.worker)
+                gap, then = time.monotonic() - then, time.monotonic()
+                for slot in self._busy():
+                    if gap > _STALL_SECONDS:
+                        slot.excuse(gap)
+                    for ended in slot.poll():
+                        yield from self._take(slot, ended)
+            yield from (ended.result for ended, _ in self._held)
+        finally:
+            for slot in self._slots:
+                slot.abandon()
+
+    def _busy(self) -> list[Slot]:
+        return [slot for slot in self._slots if slot.jobs]
+
+    def _hand_out(self) -> Iterator[Batch]:
+        while idle := [slot for slot in self._slots if not slot.jobs]:
+            busy = self._busy()
+            if not self._queue:
+                for slot in idle:
+                    if slot.worker and not self._held:
+                        slot.retire()
+                return
+            batch = self._queue[0]
+            if busy and (batch.alone or any(slot.batch.alone for slot in busy)):
+                return
+            # A worker that is running has contexts and programs; a fresh process wants none.
+            slot = min(idle, key=lambda slot: (slot.worker is None) != batch.fresh_process)
+            if batch.fresh_process and slot.worker:
+                slot.retire()
+                return
+            if self._queue.popleft().jobs != self._health:
+                yield batch
+            slot.start(batch)
+
+    def _take(self, slot: Slot, ended: Ended) -> Iterator[Result]:
+        status = ended.result.status
+        if ended.left and ended.left.jobs:
+            self._queue.appendleft(ended.left)
+        if ended.job.id == HEALTH and status is not Status.PASS:
+            yield from self._doubt_the_device(ended)
+            return
+        others = {other.turn for other in self._busy() if other is not slot}
+        if status is Status.TIMEOUT:
+            self._beside_a_hang |= others
+        for held, awaited in list(self._held):
+            if ended.turn in awaited:
+                awaited.remove(ended.turn)
+                if status is Status.TIMEOUT:
+                    self._run_again_alone(held)
+                elif not awaited:
+                    yield held.result
+                if status is Status.TIMEOUT or not awaited:
+                    self._held = [pair for pair in self._held if pair[0] is not held]
+        if status in (Status.CRASH, Status.TIMEOUT) and (ended.job.id != TEAR_DOWN or self._queue):
+            self._last_casualty = ended.job.id
+            slot.start(Batch(self._health, alone=ended.batch.alone))
+        if not status.went_wrong:
+            if ended.job.id not in (HEALTH, TEAR_DOWN):
+                yield ended.result
+        elif ended.job.id == TEAR_DOWN:
+            yield ended.result
+        elif ended.turn in self._beside_a_hang:
+            self._run_again_alone(ended)
+        elif others:
+            self._held.append((ended, others))
+        else:
+            yield ended.result
+
+    def _run_again_alone(self, ended: Ended) -> None:
+        self._queue.append(Batch((ended.job,), ended.batch.fresh_process, alone=True))
+
+    def _doubt_the_device(self, check: Ended) -> Iterator[Result]:
+        """Another worker may be the cause, so stop them all and ask once more."""
+        for held, _ in self._held:
+            if held.job.id == self._last_casualty:
+                yield held.result
+            else:
+                self._run_again_alone(held)
+        self._held = []
+        if check.batch.alone or len(self._slots) == 1:
+            raise SetupError(
+                f"{self._device.name} no longer works after {self._last_casualty}: a small kernel "
+                f"gave {check.result.status}: {check.result.message}"
+            )
+        self._queue.extendleft(left for slot in self._slots if (left := slot.abandon()).jobs)
+        self._queue.appendleft(Batch(self._health, alone=True))

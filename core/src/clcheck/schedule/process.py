@@ -1,0 +1,183 @@
+"""One worker process, as the main process holds it."""
+
+import fcntl
+import os
+import pickle
+import select
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from clcheck.config import Config
+from clcheck.errors import UsageError
+from clcheck.outcomes import Failure
+from clcheck.schedule.batches import DEFAULT_TIMEOUT
+from clcheck.schedule.output import CappedOutput
+from clcheck.worker.protocol import END_OF_OUTPUT, READY, STACK_DELAY, Question
+
+_Answer = TypeVar("_Answer")
+
+TICK = 0.05  # the longest wait between looks at deadlines, deaths and interrupts
+KILL_DELAY = STACK_DELAY + 0.4
+_DYING_SECONDS = 5  # a process that is stuck in a kernel driver may never die
+_PIPE_SIZE = 1 << 20  # at least a pipe's capacity, so one read never splits a marker
+
+
+class Worker:
+    """A process group that ends when we do, its messages, and its output case by case."""
+
+    def __init__(self, config: Config, opening: object) -> None:
+        ours, theirs = socket.socketpair()
+        self._output, output = os.pipe()
+        lifeline, self._lifeline = os.pipe()
+        passed = (theirs.detach(), output, lifeline)
+        python = [sys.executable, "-u", "-P", "-m", "clcheck.worker", *map(str, passed)]
+        try:
+            self._process = subprocess.Popen(
+                [*shlex.split(config.option.wrap or ""), *python],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=passed,
+                start_new_session=True,
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+            )
+            # When our end closes, even by SIGKILL, the kernel itself kills the whole group.
+            fcntl.fcntl(lifeline, fcntl.F_SETOWN, -self._process.pid)
+            fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        except (OSError, ValueError) as error:
+            raise UsageError(
+                f"cannot start a worker with --wrap {config.option.wrap}: {error}"
+            ) from None
+        finally:
+            for descriptor in passed:
+                os.close(descriptor)
+        os.set_blocking(self._output, False)
+        self._socket = Connection(ours.detach())
+        self._readable = select.poll()
+        self._readable.register(self._socket, select.POLLIN)
+        self._buffer = bytearray(_PIPE_SIZE)
+        self._outputs = deque([CappedOutput()])
+        self._open = {self._socket.fileno(), self._output}
+        self.is_ready = False  # Python has started and imported clcheck
+        self.send(opening)
+
+    def send(self, message: object) -> None:
+        """A dead worker is noticed elsewhere."""
+        with suppress(OSError):
+            self._socket.send(message)
+
+    def receive(self) -> list[Any]:
+        """The messages that have come. Never blocks."""
+        messages = []
+        try:
+            while self._readable.poll(0):
+                messages.append(self._socket.recv())
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self._open.discard(self._socket.fileno())
+        if not self.is_ready and messages:
+            self.is_ready = messages.pop(0) == READY
+        self._read_output()
+        return messages
+
+    def next_output(self) -> str:
+        """The output up to the next answer's marker, or all that is left."""
+        output = self._outputs.popleft()
+        if not self._outputs:
+            self._outputs.append(CappedOutput())
+        return str(output)
+
+    @property
+    def exit_status(self) -> int | None:
+        """None while it runs; else its exit code, or minus the signal that ended it."""
+        return self._process.poll()
+
+    def close(self) -> None:
+        """Kill the whole group. What it printed can still be had."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_DYING_SECONDS)
+        self._read_output()
+        self._socket.close()
+        os.close(self._output)
+        os.close(self._lifeline)
+
+    def _read_output(self) -> None:
+        try:
+            size = os.readv(self._output, [self._buffer])
+        except BlockingIOError:
+            return
+        if not size:
+            self._open.discard(self._output)
+        first, *others = bytes(self._buffer[:size]).split(END_OF_OUTPUT)
+        self._outputs[-1].add(first)
+        for data in others:
+            self._outputs.append(CappedOutput())
+            self._outputs[-1].add(data)
+
+
+def wait_for_any(workers: Iterable[Worker]) -> None:
+    """Sleep until one has something to read, or for a tick."""
+    poll, seconds = select.poll(), TICK
+    for worker in workers:
+        for descriptor in worker._open:
+            poll.register(descriptor, select.POLLIN)
+        if not worker._open:
+            seconds = 0.002  # it is about to be found dead
+    poll.poll(seconds * 1000)
+
+
+def describe_exit(status: int) -> str:
+    """As in "the worker ..."."""
+    if status >= 0:
+        return f"exited with code {status}"
+    with suppress(ValueError):
+        return f"was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
+    return f"was killed by signal {-status}"
+
+
+def patience(config: Config) -> float:
+    """The time-out for work that is no case: start-up, tear-down, a question, a health check."""
+    return max(DEFAULT_TIMEOUT, float(config.option.timeout or 0))
+
+
+class NoAnswer(Exception):
+    """A question failed, or cost the worker its life."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+
+
+def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
+    """Call a picklable function in a throwaway worker."""
+    if config.option.in_process:
+        try:
+            return question()
+        except Failure as failure:
+            raise NoAnswer(str(failure)) from None
+    worker = Worker(config, Question(question, patience(config)))
+    deadline, answers, status = time.monotonic() + patience(config) + KILL_DELAY, list[Any](), None
+    try:
+        while not answers and status is None and time.monotonic() < deadline:
+            wait_for_any([worker])
+            status, answers = worker.exit_status, worker.receive()
+    finally:
+        worker.close()
+    if not answers:
+        fate = "hung" if status is None else describe_exit(status)
+        raise NoAnswer(f"the worker {fate}", worker.next_output())
+    if isinstance(answers[0], Failure):
+        raise NoAnswer(str(answers[0]), worker.next_output())
+    answer: _Answer = answers[0]
+    return answer

@@ -1,0 +1,1 @@
+"""Stage 2: which cases to run, and on which devices."""

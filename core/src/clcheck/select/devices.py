@@ -1,0 +1,110 @@
+"""Chooses the devices, their names in reports, and the GL that goes with each."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from attrs import evolve
+
+from clcheck.cl.device import Device, GLChoice
+from clcheck.config import Config
+from clcheck.errors import SetupError, UsageError
+from clcheck.schedule.process import NoAnswer, ask
+from clcheck.worker.bench import gl_bindings
+from clcheck.worker.survey import take_inventory, try_gl
+
+# "llvmpipe (LLVM 15.0.6, 256 bits)" would begin a new Jenkins history with each LLVM.
+_VERSIONS = re.compile(r"\s*\([^()]*\d\.\d[^()]*\)|\s+v?\d+(\.\d+)+(-\S+)?(?=\s|$)")
+
+
+def local_devices(config: Config, with_gl: bool) -> list[Device]:
+    """The devices of this machine that `--device` names, ready for a run."""
+    marks = "".join(f" [{mark}]" for mark in config.hook.clcheck_emulation(config=config))
+    seen: Counter[str] = Counter()
+    ready = []
+    for device in _chosen(all_devices(config), config.option.device):
+        name = " ".join(_VERSIONS.sub("", device.name).split()) or "device"
+        seen[name] += 1
+        twin = f" #{seen[name]}" if seen[name] > 1 else ""
+        gl = choose_gl(config, device) if with_gl else device.gl
+        ready.append(evolve(device, suite=f"{name}{twin}{marks}", gl=gl, icd=_icd(config)))
+    return ready
+
+
+def all_devices(config: Config) -> list[Device]:
+    """Every device of this machine; there is at least one."""
+    try:
+        inventory = ask(config, partial(take_inventory, config))
+    except NoAnswer as problem:
+        raise SetupError(f"cannot list the devices: {problem}\n{problem.output}".strip()) from None
+    if inventory.devices:
+        return inventory.devices
+    if inventory.platforms:
+        raise SetupError(
+            f"no OpenCL device: these platforms have none: {', '.join(inventory.platforms)}. "
+            "Check the hardware, its permissions, and any variable that the driver needs."
+        )
+    if config.option.icd:
+        raise SetupError(
+            f"no OpenCL driver: {config.option.icd} does not load as an ICD. "
+            "Check it with ldd, or set OCL_ICD_DEBUG=7 and add --in-process."
+        )
+    raise SetupError(
+        "no OpenCL driver is installed: name one with --icd LIBRARY, register one in "
+        "/etc/OpenCL/vendors, or try PoCL with `pip install pocl-binary-distribution`"
+    )
+
+
+def choose_gl(config: Config, device: Device) -> GLChoice:
+    """The first GL binding and device that the CL device shares with, or else the first to open."""
+    bindings = list(gl_bindings(config))
+    if config.option.gl not in ("auto", *bindings):
+        raise UsageError(f"--gl takes one of auto, {', '.join(bindings)}")
+    opened, problems = None, []
+    for binding in bindings if config.option.gl == "auto" else [config.option.gl]:
+        index, count = 0, 1
+        while index < count:
+            candidate = evolve(device, gl=GLChoice(binding, index))
+            try:
+                choice, count = ask(config, partial(try_gl, config, candidate))
+            except NoAnswer as problem:
+                choice = GLChoice(problem=str(problem))
+            if choice.shares or (choice.binding and "cl_khr_gl_sharing" not in device.extensions):
+                return choice
+            opened = opened or (choice if choice.binding else None)
+            problems.append(f"{binding}: {choice.problem}")
+            index += 1
+    return evolve(opened or GLChoice(), problem="; ".join(dict.fromkeys(problems)))
+
+
+def _chosen(devices: Sequence[Device], wanted: Sequence[str]) -> list[Device]:
+    if not wanted:
+        return [next((device for device in devices if device.is_gpu), devices[0])]
+    chosen = {device.index: device for each in wanted for device in _named(devices, each)}
+    return list(chosen.values())
+
+
+def _named(devices: Sequence[Device], text: str) -> Sequence[Device]:
+    """All, an index, a whole name, or the first device whose name or platform holds the text."""
+    if text == "all":
+        return devices
+    found = [device for device in devices if text in (str(device.index), device.name)]
+    if not found and not (text.isdigit() and len(text) < 3):  # "4090" is part of a name
+        found = [
+            each for each in devices if text.lower() in f"{each.name}\n{each.platform}".lower()
+        ]
+    if not found:
+        listing = "".join(f"\n  {each.index}: {each.name} ({each.platform})" for each in devices)
+        raise SetupError(f"there is no device {text!r}. There are:{listing}")
+    return found[:1]
+
+
+def _icd(config: Config) -> tuple[str, str] | None:
+    """A rebuilt driver keeps its version string, but not its hash."""
+    if not config.option.icd:
+        return None
+    with Path(config.option.icd).open("rb") as library:
+        return config.option.icd, hashlib.file_digest(library, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Stage 4, in a process of its own: set the device up and run cases."""
