@@ -1,0 +1,1 @@
+"""Runs clcheck's cases on the hosts of a Dask cluster."""

@@ -1,0 +1,1 @@
+"""clcheck's tests of buffers, textures and renderbuffers shared with OpenGL."""

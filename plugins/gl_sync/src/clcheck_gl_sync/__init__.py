@@ -1,0 +1,1 @@
+"""clcheck's tests of synchronisation between OpenCL and OpenGL."""

@@ -1,0 +1,1 @@
+"""clcheck's probes of the core API, piglit program files and built-in accuracy."""

@@ -1,0 +1,1 @@
+"""probes.api: the core API."""

@@ -1,0 +1,1 @@
+"""CL-GL sharing emulated by copying, for drivers that have none."""
