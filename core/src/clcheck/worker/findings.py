@@ -2,6 +2,7 @@
 
 import traceback
 
+from clcheck.errors import UsageError
 from clcheck.journal.result import Measure, Result, Status
 from clcheck.outcomes import Failure, Skip
 
@@ -28,6 +29,9 @@ class Findings:
         if isinstance(error, Skip):
             self.skips.append(str(error))
             self.skipped_whole |= not where
+            return
+        if isinstance(error, UsageError):  # a mistake in the case's input file needs no stack
+            self.errors.append(f"{prefix}{error}")
             return
         if isinstance(error, Failure):
             self.failures.append(f"{prefix}{error}")
