@@ -1,0 +1,223 @@
+"""What follows `arg_in:` and `arg_out:`."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from clcheck import Array
+
+from .syntax import Mistake, quoted
+from .values import Type, boolean, bounded, is_null, one_of, real, type_named
+
+MAX_BUFFER_BYTES = 256 << 20
+
+_CHANNEL_COUNTS = {
+    "R": 1, "Rx": 1, "A": 1, "INTENSITY": 1, "LUMINANCE": 1, "RG": 2, "RGx": 2, "RA": 2,
+    "RGB": 3, "RGBx": 3, "RGBA": 4, "ARGB": 4, "BGRA": 4,
+}  # fmt: skip
+_CHANNEL_BYTES = {
+    "SNORM_INT8": 1, "UNORM_INT8": 1, "SIGNED_INT8": 1, "UNSIGNED_INT8": 1,
+    "SNORM_INT16": 2, "UNORM_INT16": 2, "SIGNED_INT16": 2, "UNSIGNED_INT16": 2, "HALF_FLOAT": 2,
+    "SIGNED_INT32": 4, "UNSIGNED_INT32": 4, "FLOAT": 4,
+}  # fmt: skip
+_PACKED_TEXEL_BYTES = {"UNORM_SHORT_565": 2, "UNORM_SHORT_555": 2, "UNORM_INT_101010": 4}
+_IMAGE_PROPERTIES = (
+    "image_type", "image_width", "image_height", "image_channel_order", "image_channel_data_type",
+)  # fmt: skip
+_SAMPLER_PROPERTIES = ("normalized_coords", "addressing_mode", "filter_mode")
+_ADDRESSING_MODES = ("NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT")
+_FILTER_MODES = ("NEAREST", "LINEAR")
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    amount: float = 0
+    in_ulp: bool = False
+
+
+@dataclass(frozen=True)
+class Data:
+    """`count` elements. Only what the file spells out is kept, so a long `repeat` costs nothing."""
+
+    type: Type
+    count: int
+    fill: Array | Literal["null", "random"]
+    tolerance: Tolerance | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return self.count * self.type.nbytes
+
+    @property
+    def is_null(self) -> bool:
+        return isinstance(self.fill, str) and self.fill == "null"
+
+    def elements(self) -> Array:
+        """One row for each element, without padding."""
+        size = self.count * self.type.width
+        whole_rounds = np.tile(self.fill, -(-size // len(self.fill)))
+        return whole_rounds[:size].reshape(self.count, self.type.width)
+
+
+@dataclass(frozen=True)
+class Value:
+    data: Data
+
+
+@dataclass(frozen=True)
+class Buffer:
+    data: Data
+
+
+@dataclass(frozen=True)
+class Image:
+    data: Data
+    width: int
+    height: int
+    channel_order: str
+    channel_type: str
+
+
+@dataclass(frozen=True)
+class Sampler:
+    normalized: bool
+    addressing: str
+    filter: str
+
+
+Argument = Value | Buffer | Image | Sampler
+Output = Buffer | Image
+
+
+def parse_input(text: str) -> tuple[int, Argument]:
+    index, argument = _parse(text)
+    if not isinstance(argument, Sampler) and argument.data.tolerance:
+        raise Mistake("only arg_out takes a tolerance")
+    return index, argument
+
+
+def parse_output(text: str) -> tuple[int, Output]:
+    index, argument = _parse(text)
+    if not isinstance(argument, Output):
+        raise Mistake("arg_out must be a buffer or an image")
+    if isinstance(argument.data.fill, str):
+        raise Mistake(f"arg_out needs the expected values, so it cannot be {argument.data.fill}")
+    return index, argument
+
+
+def _parse(text: str) -> tuple[int, Argument]:
+    words = text.split()
+    if len(words) < 3:
+        raise Mistake("an argument needs an index, a type and a value")
+    index = bounded(words[0], "the argument's index", high=2**32 - 1)
+    if parse := _KINDS.get(words[1]):
+        return index, parse(words[2:])
+    if "[" in words[1]:
+        raise Mistake(f"'buffer' is missing before {quoted(words[1])}")
+    return index, Value(_data(type_named(words[1]), 1, words[2:], []))
+
+
+def _buffer(words: list[str]) -> Buffer:
+    shape = re.fullmatch(r"(\w++)\[(\w++)\]", words[0])
+    if not shape:
+        raise Mistake(f"expected a type and a length such as int[4], not {quoted(words[0])}")
+    count = bounded(shape[2], "a buffer's length", low=1)
+    return Buffer(_data(type_named(shape[1]), count, *_split(words[1:], ["tolerance"])))
+
+
+def _image(words: list[str]) -> Image:
+    element = type_named(words[0])
+    described, tolerance = _split(words[1:], ["tolerance"])
+    values, properties = _split(described, _IMAGE_PROPERTIES)
+    kind, columns, rows, order, channel = _properties(properties, _IMAGE_PROPERTIES)
+    if kind.lower() != "2d":
+        raise Mistake(f"image_type must be 2d, not {quoted(kind)}: the format has no depth")
+    width, height = bounded(columns, "image_width", low=1), bounded(rows, "image_height", low=1)
+    order = one_of(order, _CHANNEL_COUNTS, "channel order")
+    channel = one_of(channel, _CHANNEL_BYTES | _PACKED_TEXEL_BYTES, "channel data type")
+    texel = _PACKED_TEXEL_BYTES.get(channel) or _CHANNEL_COUNTS[order] * _CHANNEL_BYTES[channel]
+    # The driver would read or write past the data. The padding of an `x` order is its own choice.
+    if element.nbytes != texel and not (order.endswith("x") and element.nbytes > texel):
+        raise Mistake(
+            f"a texel of {order} {channel} has {texel} bytes, but {words[0]} has {element.nbytes}"
+        )
+    data = _data(element, width * height, values, tolerance)
+    if data.is_null:
+        raise Mistake("an image cannot be NULL")
+    return Image(data, width, height, order, channel)
+
+
+def _sampler(words: list[str]) -> Sampler:
+    normalized, addressing, filtering = _properties(words, _SAMPLER_PROPERTIES)
+    return Sampler(
+        boolean(normalized),
+        one_of(addressing, _ADDRESSING_MODES, "addressing mode"),
+        one_of(filtering, _FILTER_MODES, "filter mode"),
+    )
+
+
+_KINDS: dict[str, Callable[[list[str]], Argument]] = {
+    "buffer": _buffer,
+    "image": _image,
+    "sampler": _sampler,
+}
+
+
+def _split(words: list[str], keywords: Collection[str]) -> tuple[list[str], list[str]]:
+    """The words before the first of the keywords, and the rest."""
+    at = min((words.index(word) for word in keywords if word in words), default=len(words))
+    return words[:at], words[at:]
+
+
+def _properties(words: list[str], names: Collection[str]) -> list[str]:
+    """The values of `name value` pairs, in the order of `names`."""
+    pairs = zip(words[::2], words[1::2], strict=False)
+    given = {one_of(name, names, "property"): value for name, value in pairs}
+    if missing := [name for name in names if name not in given]:
+        raise Mistake(f"no value for {', '.join(missing)}")
+    if len(words) > 2 * len(names):
+        raise Mistake(f"unexpected {quoted(words[2 * len(names)])} after the properties")
+    return [given[name] for name in names]
+
+
+def _data(element: Type, count: int, words: list[str], tolerance: list[str]) -> Data:
+    if count * element.nbytes > MAX_BUFFER_BYTES:
+        raise Mistake(
+            f"{count * element.nbytes} bytes are beyond the limit of "
+            f"{MAX_BUFFER_BYTES >> 20} MiB for one argument"
+        )
+    return Data(element, count, _fill(element, count, words), _tolerance(element, tolerance))
+
+
+def _fill(element: Type, count: int, words: list[str]) -> Array | Literal["null", "random"]:
+    if len(words) == 1 and is_null(words[0]):
+        return "null"
+    if len(words) == 1 and words[0].lower() == "random":
+        return "random"
+    if words and words[0].lower() == "repeat":
+        if len(words) == 1:
+            raise Mistake("repeat needs at least one value")
+        return element.numbers(words[1:])
+    numbers = element.numbers(words)
+    if len(numbers) != count * element.width:
+        raise Mistake(f"expected {count * element.width} values, found {len(numbers)}")
+    return numbers
+
+
+def _tolerance(element: Type, words: list[str]) -> Tolerance | None:
+    if not words:
+        return None
+    if len(words) < 2 or words[2:] not in ([], ["ulp"]):
+        raise Mistake(f"expected 'tolerance N' or 'tolerance N ulp', not {quoted(' '.join(words))}")
+    in_ulp = len(words) == 3
+    if not element.is_floating:
+        if in_ulp:
+            raise Mistake(f"a tolerance in ulp needs a floating-point type, not {element.scalar}")
+        return Tolerance(bounded(words[1], "the tolerance"))
+    amount = real(words[1])
+    if not amount >= 0:
+        raise Mistake(f"the tolerance must be at least 0, not {amount}")
+    return Tolerance(amount, in_ulp)

@@ -1,0 +1,133 @@
+"""From the bytes of a file to its sections and their `key: value` entries."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MAX_FILE_BYTES = 16 << 20
+
+# These hold text for the driver, in which `#` and `\` mean nothing to us.
+VERBATIM_SECTIONS = ("program source", "program binary")
+
+_HEADER = re.compile(rb"\s*+\[([\w\s]++)\]\s*+(?:#.*)?")
+_ENTRY = re.compile(r"\s*+(\w++)\s*+:(.*)")
+_MARKED_COMMENT = re.compile(rb"/\*!(.*?)(?:(!)?\*/|\Z)", re.DOTALL)
+_STRAY_HEADER = re.compile(rb"(?:^|/\*!?)[ \t]*+\[(?:config|test)\][ \t]*+(?:#|$)", re.MULTILINE)
+
+
+class Mistake(Exception):
+    """Something wrong in a program file. It is never the driver's fault."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.line = line
+
+    def located(self, path: Path) -> str:
+        return f"{path}:{self.line or 1}: {self.cause}"
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Give a line to the mistakes that do not know theirs."""
+    try:
+        yield
+    except Mistake as mistake:
+        mistake.line = mistake.line or line
+        raise
+
+
+def quoted(text: str) -> str:
+    """A piece of the file, made fit for a one-line message."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: int
+    key: str
+    value: str
+
+
+@dataclass
+class Section:
+    line: int
+    name: str
+    entries: list[Entry] = field(default_factory=list)
+    verbatim: list[bytes] = field(default_factory=list)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        # Opening a pipe would block for ever.
+        if path.exists() and not path.is_file():
+            raise Mistake(f"{quoted(path.name)} is not a regular file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise Mistake(f"{quoted(path.name)} is beyond the limit of {MAX_FILE_BYTES >> 20} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise Mistake(f"cannot read {quoted(path.name)}: {error.strerror}") from None
+
+
+def clean_text(data: bytes) -> bytes:
+    """Undo what editors add. The text stays bytes, as the driver needs no encoding."""
+    if b"\0" in data:
+        raise Mistake(
+            "a NUL byte: the file is binary or UTF-16; save it as UTF-8",
+            _line_at(data, data.index(b"\0")),
+        )
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def comment_sections(source: bytes) -> list[Section]:
+    """The sections in the `/*! ... !*/` comment of an OpenCL C file; none if it has no such."""
+    comments = [match for match in _MARKED_COMMENT.finditer(source) if match[2]]
+    if len(comments) > 1:
+        raise Mistake("a second /*! ... !*/ comment", _line_at(source, comments[1].start()))
+    if comments:
+        return sections(comments[0][1], _line_at(source, comments[0].start()))
+    # Read as plain source, the file would pass as a build test with none of its tests run.
+    if stray := _STRAY_HEADER.search(source):
+        raise Mistake("this section is not between /*! and !*/", _line_at(source, stray.start()))
+    return []
+
+
+def sections(text: bytes, first_line: int = 1) -> list[Section]:
+    found: list[Section] = []
+    lines = enumerate(text.split(b"\n"), first_line)
+    for number, line in lines:
+        if header := _HEADER.fullmatch(line):
+            found.append(Section(number, " ".join(header[1].decode().split())))
+        elif found and found[-1].name in VERBATIM_SECTIONS:
+            found[-1].verbatim.append(line)
+        elif statement := _statement(line, lines):
+            entry = _entry(number, statement)
+            if not found:
+                raise Mistake(f"{quoted(entry.key)} comes before the [config] section", number)
+            found[-1].entries.append(entry)
+    return found
+
+
+def _statement(line: bytes, following: Iterator[tuple[int, bytes]]) -> str:
+    """A line without its comment, joined with those that backslashes continue it on."""
+    parts = []
+    while (code := line.partition(b"#")[0].rstrip()).endswith(b"\\"):
+        parts.append(code[:-1])
+        _, line = next(following, (0, b""))
+    return b"".join([*parts, code]).decode(errors="replace").strip()
+
+
+def _entry(line: int, statement: str) -> Entry:
+    match = _ENTRY.fullmatch(statement)
+    if not match:
+        raise Mistake(f"expected 'key: value' or '[section]', not {quoted(statement)}", line)
+    if not match[2]:
+        raise Mistake(f"{quoted(match[1])} has no value", line)
+    return Entry(line, match[1], match[2].strip())
+
+
+def _line_at(text: bytes, offset: int) -> int:
+    return text.count(b"\n", 0, offset) + 1
