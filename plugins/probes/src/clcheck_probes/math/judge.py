@@ -1,0 +1,212 @@
+"""Judging results: a fast reference screens them all, and a precise one decides the worst."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import fast, ulps
+from .function import ROUNDED, Function, Reference
+from .integers import exact_results
+from .scalars import DOUBLE, Array, Arrays, Scalar, as_tuple, bits_of, pick
+from .ulps import Rules, Truth
+
+CHUNK = 16384  # Elements whose references fit the processor's cache.
+DOUBT = 0.125  # The error, in ulps, that a fast reference may have without hiding a failure.
+EXAMPLES = 3
+
+Evaluate = Callable[[Reference, Arrays], tuple[Truth, ...]]
+
+
+class Errors(NamedTuple):
+    """The errors at some places of a block. At the others, the result is the best possible."""
+
+    places: Array
+    sizes: Array
+
+
+class Finding(NamedTuple):
+    """An error that the precise reference has confirmed."""
+
+    error: float
+    place: int
+    args: tuple[Any, ...]
+    got: tuple[Any, ...]
+    expected: tuple[Any, ...]
+
+
+class IntegerJudge:
+    def __init__(self, function: Function, scalar: Scalar) -> None:
+        self.function, self.scalar, self.rules = function, scalar, Rules()
+
+    def screen(self, args: Arrays, got: Arrays, thorough: bool) -> Errors:
+        places = np.flatnonzero(got[0] != exact_results(self.function, self.scalar, args))
+        return Errors(places, np.full(len(places), ulps.WRONG))
+
+    def confirm(self, args: Arrays, got: Arrays, errors: Errors, worst: float) -> list[Finding]:
+        args, got = pick(args, errors.places[:EXAMPLES]), pick(got, errors.places[:EXAMPLES])
+        expected = exact_results(self.function, self.scalar, args)
+        return _findings(errors.sizes[:EXAMPLES], errors.places, args, got, (expected,))
+
+
+class RealJudge:
+    def __init__(
+        self, function: Function, scalar: Scalar, rules: Rules, macros: Mapping[str, int]
+    ) -> None:
+        self.function, self.scalar, self.rules = function, scalar, rules
+        self._given = tuple({**macros, "T": scalar}[name] for name in function.given)
+        self._results = function.results(scalar) * (4 if function.geometric else 1)
+        self._wide = screening_type(function, scalar)
+        # A reference that was rounded onto a tie no longer tells which way the result goes.
+        self._doubts_ties = rules.exact and (
+            scalar == DOUBLE or len(function.parameters(scalar)) > 2
+        )
+
+    def screen(self, args: Arrays, got: Arrays, thorough: bool) -> Errors:
+        """Estimate errors. Unless `thorough`, pass over results that are correctly rounded."""
+        shortcut = self._wide and not (thorough or self._doubts_ties or self.rules.rounds_to_zero)
+        places = self._not_rounded(args, got) if shortcut else np.arange(len(got[0]))
+        places = places[self._defined(pick(args, places))]
+        evaluate = self.fast_truths if self._wide else self.precise_truths
+        sizes = [
+            self._errors(pick(args, chunk), pick(got, chunk), evaluate)
+            for chunk in (places[start : start + CHUNK] for start in range(0, len(places), CHUNK))
+        ]
+        return Errors(places, np.concatenate([np.empty(0), *sizes]))
+
+    def confirm(self, args: Arrays, got: Arrays, errors: Errors, worst: float) -> list[Finding]:
+        """The worst errors, measured precisely; `worst` is the one to beat.
+
+        Every result that may be past the limit is looked at, until one is.
+        """
+        limit = self.rules.limit
+        if self.rules.exact:
+            doubtful = (
+                errors.sizes >= limit if self._doubts_ties and limit else errors.sizes > limit
+            )
+        else:
+            doubtful = errors.sizes > limit - (limit / 1000 if self.function.unit else DOUBT)
+        candidates = np.flatnonzero((doubtful & (worst <= limit)) | (errors.sizes > worst))
+        candidates = candidates[np.argsort(-errors.sizes[candidates], kind="stable")]
+
+        found: list[Finding] = []
+        batch = EXAMPLES
+        while len(candidates):
+            places, candidates = errors.places[candidates[:batch]], candidates[batch:]
+            found = sorted(found + self._measure(args, got, places), key=severity)
+            found = found[:EXAMPLES]
+            if found[0].error > limit or not doubtful[candidates[:1]].any():
+                break
+            batch = min(4 * batch, CHUNK)
+        return found
+
+    def fast_truths(self, reference: Reference, args: Arrays) -> tuple[Truth, ...]:
+        return tuple(map(Truth.of, self._widely(reference, args), self._results))
+
+    def precise_truths(self, reference: Reference, args: Arrays) -> tuple[Truth, ...]:
+        from . import precise  # gmpy2 is slow to import, and listing cases does not need it.
+
+        function = self.function
+        name = (
+            function.like or function.name
+            if reference is function.reference
+            else reference.__name__
+        )
+        return precise.truths(name, args, self._given, self._results)
+
+    def _widely(self, reference: Reference, args: Arrays) -> Arrays:
+        return as_tuple(reference(*(arg.astype(self._wide) for arg in args), *self._given))
+
+    def _not_rounded(self, args: Arrays, got: Arrays) -> Array:
+        differs = np.zeros(len(got[0]), bool)
+        for start in range(0, len(differs), CHUNK):
+            chunk = slice(start, start + CHUNK)
+            exact = self._widely(self.function.reference, pick(args, chunk))
+            for value, result in zip(exact, pick(got, chunk), strict=False):
+                differs[chunk] |= bits_of(value.astype(result.dtype)) != bits_of(result)
+        return np.flatnonzero(differs)
+
+    def _defined(self, args: Arrays) -> Array:
+        defined = np.ones(len(args[0]), bool)
+        if self.function.defined:
+            defined &= self.function.defined(*args)
+        for arg in args:
+            if self.rules.finite_only:
+                defined &= np.isfinite(arg)
+            if self.rules.flushes and self.function.geometric:
+                defined &= ~_subnormal(arg)  # There are too many ways to flush eight operands.
+        return defined
+
+    def _measure(self, args: Arrays, got: Arrays, places: Array) -> list[Finding]:
+        args, got = pick(args, places), pick(got, places)
+        sizes = self._errors(args, got, self.precise_truths)
+        worst = np.argsort(-sizes, kind="stable")[:EXAMPLES]
+        args, got = pick(args, worst), pick(got, worst)
+        truths = self.precise_truths(self.function.reference, args)[: len(got)]
+        expected = tuple(map(ulps.rounded, truths, self._results, itertools.repeat(self.rules)))
+        return _findings(sizes[worst], places[worst], args, got[: len(expected)], expected)
+
+    def _errors(self, args: Arrays, got: Arrays, evaluate: Evaluate) -> Array:
+        """Each result's error under the reading of the specification that suits it best."""
+        function, rules = self.function, self.rules
+        sizes = self._against(evaluate(function.reference, args), args, got)
+        references = (
+            function.reference,
+            *function.also,
+            *function.also_if_flushing * rules.flushes,
+        )
+        readings = itertools.product(self._flushings(args), references)
+        for (applies, read), reference in itertools.islice(readings, 1, None):
+            places = np.flatnonzero(applies & (sizes > min(rules.limit, ROUNDED)))
+            if len(places):
+                some = pick(read, places)
+                other = self._against(evaluate(reference, some), some, pick(got, places))
+                sizes[places] = np.minimum(sizes[places], other)
+        return sizes
+
+    def _flushings(self, args: Arrays) -> Iterator[tuple[Any, Arrays]]:
+        """The arguments as they are, then each way to flush them, with where it applies."""
+        options: list[list[tuple[Any, Array]]] = [[(True, arg)] for arg in args]
+        for option, arg in zip(options, args, strict=True):
+            if self.rules.flushes and (where := _subnormal(arg)).any():
+                option += [(where, np.where(where, zero, arg)) for zero in (0.0, -0.0)]
+        for choice in itertools.product(*options):
+            masks, read = zip(*choice, strict=True)
+            yield np.logical_and.reduce(np.broadcast_arrays(*masks)), read
+
+    def _against(self, truths: tuple[Truth, ...], args: Arrays, got: Arrays) -> Array:
+        function = self.function
+        prescribed = np.asarray(function.prescribed(*args) if function.prescribed else False)
+        sizes = [
+            ulps.absolute_error(result, truth) / function.unit.size(*args)
+            if function.unit
+            else ulps.error(result, truth, scalar, self.rules, prescribed)
+            for result, truth, scalar in zip(got, truths, self._results, strict=False)
+        ]
+        return np.asarray(np.max(sizes, axis=0))
+
+
+Judge = RealJudge | IntegerJudge
+
+
+def screening_type(function: Function, scalar: Scalar) -> np.dtype[Any] | None:
+    """The fast reference's type, or None if only the precise reference will do."""
+    return fast.wider_type(scalar) if function.wide or scalar != DOUBLE else None
+
+
+def severity(finding: Finding) -> float:
+    return -finding.error
+
+
+def _subnormal(values: Array) -> Array:
+    if values.dtype.kind != "f":
+        return np.zeros(len(values), bool)
+    return np.asarray((values != 0) & (np.abs(values) < np.finfo(values.dtype).tiny))
+
+
+def _findings(sizes: Array, places: Array, *columns: Arrays) -> list[Finding]:
+    return [
+        Finding(float(size), int(places[i]), *(pick(arrays, i) for arrays in columns))
+        for i, size in enumerate(sizes)
+    ]

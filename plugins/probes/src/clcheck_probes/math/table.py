@@ -1,0 +1,192 @@
+"""The floating-point functions: one row each, in the order of the specification's ulp tables."""
+
+# ruff: noqa: E501 (a row reads best on one line)
+
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from . import fast, hard
+from .function import ONE, ROUNDED, THREE, TWO, UNLIMITED, Function, Limit, Limits, Unit
+from .geometric import GEOMETRIC_FUNCTIONS, finite, largest
+from .scalars import Array
+
+WITH_INT = "T, int -> T"
+
+
+def everywhere(limit: float) -> Limits:
+    return Limits(limit, limit, limit, limit, limit)
+
+
+def float_only(limit: Limit, embedded: Limit = None) -> Limits:
+    return Limits(limit, embedded, None, None, None)
+
+
+EXACT, CORRECT = everywhere(0), everywhere(ROUNDED)
+ABSOLUTE = Unit("absolute", lambda *_: 1)
+
+
+def at_zero(*args: Array) -> Any:
+    return reduce(np.logical_or, (arg == 0 for arg in args))
+
+
+def at_infinity(*args: Array) -> Any:
+    return reduce(np.logical_or, map(np.isinf, args))
+
+
+def at_zero_or_infinity(*args: Array) -> Any:
+    return at_zero(*args) | at_infinity(*args)
+
+
+def power_of_one(x: Array, y: Array) -> Any:
+    return (y == 0) | (x == 1) | np.isinf(y)
+
+
+F, L = Function, Limits  # Limits: float, embedded float, double, half, embedded half.
+
+# fmt: off
+_OPERATORS = [
+    F("add",        TWO, np.add,        CORRECT, call="r = a + b", hard=hard.neighbours, basic=True),
+    F("subtract",   TWO, np.subtract,   CORRECT, call="r = a - b", hard=hard.neighbours, basic=True),
+    F("multiply",   TWO, np.multiply,   CORRECT, call="r = a * b", hard=hard.products, basic=True),
+    F("reciprocal", ONE, np.reciprocal, L(2.5, 3, ROUNDED, 1, 1), call="r = (T)1 / a"),
+    F("divide",     TWO, np.divide,     L(2.5, 3, ROUNDED, 1, 1), call="r = a / b", hard=hard.neighbours),
+]
+
+_MATH = [
+    F("acos",      ONE, np.arccos,       L(4, 4, 4, 2, 3), hard=hard.near_one),
+    F("acospi",    ONE, fast.acospi,     L(5, 5, 5, 2, 3), hard=hard.near_one),
+    F("asin",      ONE, np.arcsin,       L(4, 4, 4, 2, 3), hard=hard.near_one),
+    F("asinpi",    ONE, fast.asinpi,     L(5, 5, 5, 2, 3), hard=hard.near_one),
+    F("atan",      ONE, np.arctan,       L(5, 5, 5, 2, 3)),
+    F("atan2",     TWO, np.arctan2,      L(6, 6, 6, 2, 3), hard=hard.neighbours),
+    F("atanpi",    ONE, fast.atanpi,     L(5, 5, 5, 2, 3), prescribed=at_infinity),
+    F("atan2pi",   TWO, fast.atan2pi,    L(6, 6, 6, 2, 3), hard=hard.neighbours, prescribed=at_zero_or_infinity),
+    F("acosh",     ONE, np.arccosh,      L(4, 4, 4, 2, 3), hard=hard.near_one),
+    F("asinh",     ONE, np.arcsinh,      L(4, 4, 4, 2, 3)),
+    F("atanh",     ONE, np.arctanh,      L(5, 5, 5, 2, 3), hard=hard.near_one),
+    F("cbrt",      ONE, np.cbrt,         L(2, 4, 2, 2, 2)),
+    F("ceil",      ONE, np.ceil,         CORRECT, hard=hard.near_halves),
+    F("copysign",  TWO, np.copysign,     EXACT),
+    F("cos",       ONE, np.cos,          L(4, 4, 4, 2, 2), hard=hard.near_right_angles, prescribed=at_zero),
+    F("cosh",      ONE, np.cosh,         L(4, 4, 4, 2, 3), hard=hard.exponents, prescribed=at_zero),
+    F("cospi",     ONE, fast.cospi,      L(4, 4, 4, 2, 2), hard=hard.near_halves, prescribed=at_zero),
+    F("erfc",      ONE, fast.erfc,       L(16, 16, 16, 4, 4), hard=hard.erfc_tail, prescribed=at_infinity, wide=False),
+    F("erf",       ONE, fast.erf,        L(16, 16, 16, 4, 4), prescribed=at_infinity, wide=False),
+    F("exp",       ONE, fast.exp,        L(3, 4, 3, 2, 3), hard=hard.exponents, prescribed=at_zero),
+    F("exp2",      ONE, np.exp2,         L(3, 4, 3, 2, 3), hard=hard.exponents, prescribed=at_zero),
+    F("exp10",     ONE, fast.exp10,      L(3, 4, 3, 2, 3), hard=hard.exponents),
+    F("expm1",     ONE, np.expm1,        L(3, 4, 3, 2, 3), hard=hard.exponents, prescribed=at_infinity),
+    F("fabs",      ONE, np.fabs,         EXACT),
+    F("fdim",      TWO, fast.fdim,       CORRECT, hard=hard.neighbours, basic=True),
+    F("floor",     ONE, np.floor,        CORRECT, hard=hard.near_halves),
+    F("fma",     THREE, fast.fma,        CORRECT, hard=hard.sums_of_products, basic=True, wide=False),
+    F("fmax",      TWO, np.fmax,         EXACT, hard=hard.neighbours, any_zero=True),
+    F("fmin",      TWO, np.fmin,         EXACT, hard=hard.neighbours, any_zero=True),
+    F("fmod",      TWO, np.fmod,         EXACT, hard=hard.multiples),
+    F("fract", "T -> T, T", fast.fract,  CORRECT, hard=hard.near_halves, basic=True, given=("T",)),
+    F("frexp", "T -> T, int", fast.frexp, EXACT),
+    F("hypot",     TWO, np.hypot,        L(4, 4, 4, 2, 3), hard=hard.neighbours, prescribed=at_zero),
+    F("ilogb", "T -> int", fast.ilogb,   EXACT, given=("FP_ILOGB0", "FP_ILOGBNAN")),
+    F("ldexp", WITH_INT, fast.ldexp,     CORRECT, hard=hard.scalings),
+    F("lgamma",    ONE, fast.lgamma,     everywhere(UNLIMITED), hard=hard.gamma),
+    F("lgamma_r", "T -> T, int", fast.lgamma_r, everywhere(UNLIMITED), hard=hard.gamma),
+    F("log",       ONE, np.log,          L(3, 4, 3, 2, 3), hard=hard.near_one),
+    F("log2",      ONE, np.log2,         L(3, 4, 3, 2, 3), hard=hard.near_one),
+    F("log10",     ONE, np.log10,        L(3, 4, 3, 2, 3), hard=hard.near_one),
+    F("log1p",     ONE, np.log1p,        L(2, 4, 2, 2, 3), hard=hard.near_one),
+    F("logb",      ONE, fast.logb,       EXACT),
+    F("mad",     THREE, fast.fused,      float_only(ROUNDED), hard=hard.sums_of_products, like="fused", given=("T",),
+      also=(fast.unfused,), also_if_flushing=(fast.unfused_and_flushed,)),
+    F("maxmag",    TWO, fast.maxmag,     EXACT, hard=hard.neighbours, any_zero=True, needs="OpenCL C 1.1"),
+    F("minmag",    TWO, fast.minmag,     EXACT, hard=hard.neighbours, any_zero=True, needs="OpenCL C 1.1"),
+    F("modf", "T -> T, T", np.modf,      EXACT, hard=hard.near_halves),
+    F("nan", "unsigned -> T", fast.nan,  EXACT),
+    F("nextafter", TWO, fast.nextafter,  EXACT, hard=hard.neighbours, given=("T",),
+      also_if_flushing=(fast.nextafter_among_normals,)),
+    F("pow",       TWO, fast.power,      L(16, 16, 16, 4, 5), hard=hard.powers, prescribed=power_of_one),
+    F("pown", WITH_INT, fast.power,      L(16, 16, 16, 4, 5), hard=hard.whole_powers, like="pow",
+      prescribed=lambda x, n: n == 0),
+    F("powr",      TWO, fast.powr,       L(16, 16, 16, 4, 5), hard=hard.powers, prescribed=power_of_one),
+    F("remainder", TWO, fast.remainder,  EXACT, hard=hard.multiples),
+    F("remquo", "T, T -> T, int", fast.remquo, EXACT, hard=hard.multiples,
+      call="r = remquo(a, b, &s); s %= 128"),  # Only seven bits of the quotient are required.
+    F("rint",      ONE, np.rint,         CORRECT, hard=hard.near_halves),
+    F("rootn", WITH_INT, fast.rootn,     L(16, 16, 16, 4, 5)),
+    F("round",     ONE, fast.round_away, CORRECT, hard=hard.near_halves),
+    F("rsqrt",     ONE, fast.rsqrt,      L(2, 4, 2, 1, 1)),
+    F("sin",       ONE, np.sin,          L(4, 4, 4, 2, 2), hard=hard.near_right_angles),
+    F("sincos", "T -> T, T", fast.sincos, L(4, 4, 4, 2, 2), hard=hard.near_right_angles, prescribed=at_zero),
+    F("sinh",      ONE, np.sinh,         L(4, 4, 4, 2, 3), hard=hard.exponents),
+    F("sinpi",     ONE, fast.sinpi,      L(4, 4, 4, 2, 2), hard=hard.near_halves),
+    F("sqrt",      ONE, np.sqrt,         L(3, 4, ROUNDED, 1.5, 1.5), hard=hard.near_one),
+    F("tan",       ONE, np.tan,          L(5, 5, 5, 2.5, 3), hard=hard.near_right_angles),
+    F("tanh",      ONE, np.tanh,         L(5, 5, 5, 2, 3), prescribed=at_infinity),
+    F("tanpi",     ONE, fast.tanpi,      L(6, 6, 6, 2, 3), hard=hard.near_halves),
+    F("tgamma",    ONE, fast.tgamma,     L(16, 16, 16, 4, 4), hard=hard.gamma, wide=False),
+    F("trunc",     ONE, np.trunc,        CORRECT, hard=hard.near_halves),
+]
+
+_COMMON = [
+    F("clamp",   THREE, fast.clamp,      EXACT, any_zero=True, arrange=hard.ordered_bounds,
+      defined=lambda x, low, high: ~(low > high)),
+    F("degrees",   ONE, fast.degrees,    everywhere(2), any_zero=True),
+    F("max",       TWO, np.fmax,         EXACT, hard=hard.neighbours, like="fmax", any_zero=True, defined=finite),
+    F("min",       TWO, np.fmin,         EXACT, hard=hard.neighbours, like="fmin", any_zero=True, defined=finite),
+    # An absolute limit can only be met by small operands.
+    F("mix",     THREE, fast.mix,        float_only(1e-3), hard=hard.blends, unit=ABSOLUTE,
+      defined=lambda x, y, share: (abs(x) <= 1) & (abs(y) <= 1) & (share >= 0) & (share <= 1)),
+    F("radians",   ONE, fast.radians,    everywhere(2), any_zero=True),
+    F("sign",      ONE, fast.sign,       EXACT),
+    F("smoothstep", THREE, fast.smoothstep, float_only(1e-5), hard=hard.ramps, unit=ABSOLUTE,
+      defined=lambda low, high, x: (high - low > 2.0**-100) & (largest(low, high, x) < 2.0**100)),
+    F("step",      TWO, fast.step,       EXACT, hard=hard.neighbours),
+]
+# fmt: on
+
+
+_BY_NAME = {row.name: row for row in (*_OPERATORS, *_MATH, *_COMMON)}
+
+
+def variant(name: str, of: str, **changes: Any) -> Function:
+    row = _BY_NAME[of]
+    return replace(row, name=name, like=row.like or of, **changes)
+
+
+def ten_bit(name: str, of: str = "", **changes: Any) -> Function:
+    limits = float_only(8192, 8192)
+    return variant(f"half_{name}", of or name, limits=limits, call="", may_flush=True, **changes)
+
+
+def with_scalars(name: str, signature: str) -> Function:
+    """The overload that mixes vectors and scalars."""
+    return variant(f"{name}_scalar", name, signature=signature)
+
+
+_VARIANTS = [
+    *map(
+        ten_bit, ["divide", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "rsqrt", "sqrt"]
+    ),
+    ten_bit("recip", of="reciprocal"),
+    *(ten_bit(name, defined=lambda x: ~(abs(x) > 2**16)) for name in ("cos", "sin", "tan")),
+    *(
+        variant(
+            f"{name}_rounded",
+            name,
+            limits=float_only(ROUNDED, ROUNDED),
+            call=call,
+            needs="rounded divide",
+        )
+        for name, call in {"divide": "r = a / b", "sqrt": "r = sqrt(a)"}.items()
+    ),
+    *(with_scalars(name, "T, scalar T -> T") for name in ("fmax", "fmin", "max", "min")),
+    with_scalars("ldexp", "T, scalar int -> T"),
+    with_scalars("clamp", "T, scalar T, scalar T -> T"),
+    with_scalars("mix", "T, T, scalar T -> T"),
+    with_scalars("step", "scalar T, T -> T"),
+    with_scalars("smoothstep", "scalar T, scalar T, T -> T"),
+]
+
+REAL_FUNCTIONS = (*_BY_NAME.values(), *GEOMETRIC_FUNCTIONS, *_VARIANTS)
