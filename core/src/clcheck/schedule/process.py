@@ -161,11 +161,6 @@ class NoAnswer(Exception):
 
 def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
     """Call a picklable function in a throwaway worker."""
-    if config.option.in_process:
-        try:
-            return question()
-        except Failure as failure:
-            raise NoAnswer(str(failure)) from None
     worker = Worker(config, Question(question, patience(config)))
     deadline, answers, status = time.monotonic() + patience(config) + KILL_DELAY, list[Any](), None
     try:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from attrs import evolve
 from clcheck.cl.device import Device, GLChoice
 from clcheck.config import Config
 from clcheck.errors import SetupError, UsageError
+from clcheck.outcomes import Failure
 from clcheck.schedule.process import NoAnswer, ask
 from clcheck.worker.bench import gl_bindings
 from clcheck.worker.survey import take_inventory, try_gl
@@ -36,8 +38,11 @@ def local_devices(config: Config, with_gl: bool) -> list[Device]:
 
 def all_devices(config: Config) -> list[Device]:
     """Every device of this machine; there is at least one."""
+    survey = partial(take_inventory, config)
     try:
-        inventory = ask(config, partial(take_inventory, config))
+        inventory = survey() if config.option.in_process else ask(config, survey)
+    except Failure as problem:
+        raise SetupError(f"cannot list the devices: {problem}") from None
     except NoAnswer as problem:
         raise SetupError(f"cannot list the devices: {problem}\n{problem.output}".strip()) from None
     if inventory.devices:
@@ -63,21 +68,39 @@ def choose_gl(config: Config, device: Device) -> GLChoice:
     bindings = list(gl_bindings(config))
     if config.option.gl not in ("auto", *bindings):
         raise UsageError(f"--gl takes one of auto, {', '.join(bindings)}")
-    opened, problems = None, []
-    for binding in bindings if config.option.gl == "auto" else [config.option.gl]:
-        index, count = 0, 1
-        while index < count:
-            candidate = evolve(device, gl=GLChoice(binding, index))
-            try:
-                choice, count = ask(config, partial(try_gl, config, candidate))
-            except NoAnswer as problem:
-                choice = GLChoice(problem=str(problem))
-            if choice.shares or (choice.binding and "cl_khr_gl_sharing" not in device.extensions):
+    names = bindings if config.option.gl == "auto" else [config.option.gl]
+    wants_sharing = "cl_khr_gl_sharing" in device.extensions
+    tried: list[tuple[str, GLChoice]] = []
+    # First each binding's first device, which also tells how many more there are.
+    candidates = [GLChoice(name, 0) for name in names]
+    while candidates:
+        others = []
+        for candidate, (choice, count) in _try_each(config, device, candidates):
+            if choice.shares or (choice.binding and not wants_sharing):
                 return choice
-            opened = opened or (choice if choice.binding else None)
-            problems.append(f"{binding}: {choice.problem}")
-            index += 1
-    return evolve(opened or GLChoice(), problem="; ".join(dict.fromkeys(problems)))
+            tried.append((candidate.binding, choice))
+            if candidate.index == 0:
+                others += [GLChoice(candidate.binding, index) for index in range(1, count)]
+        candidates = others
+    problems = dict.fromkeys(f"{name}: {choice.problem}" for name, choice in tried)
+    opened = next((choice for _, choice in tried if choice.binding), GLChoice())
+    return evolve(opened, problem="; ".join(problems))
+
+
+def _try_each(
+    config: Config, device: Device, candidates: Sequence[GLChoice]
+) -> list[tuple[GLChoice, tuple[GLChoice, int]]]:
+    """All at once, since starting CL and GL takes a GPU's driver a second or more."""
+
+    def attempt(candidate: GLChoice) -> tuple[GLChoice, int]:
+        try:
+            return ask(config, partial(try_gl, config, evolve(device, gl=candidate)))
+        except NoAnswer as problem:
+            last_words = problem.output.strip().rpartition("\n")[2]
+            return GLChoice(problem=f"{problem} {last_words}".strip()), 1
+
+    with ThreadPoolExecutor() as threads:
+        return list(zip(candidates, threads.map(attempt, candidates), strict=True))
 
 
 def _chosen(devices: Sequence[Device], wanted: Sequence[str]) -> list[Device]:
