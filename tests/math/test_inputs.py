@@ -8,16 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clcheck_probes.math import inputs
+from clcheck_probes.math.catalogue import FUNCTIONS, REAL_FUNCTIONS
 from clcheck_probes.math.function import RUN
 from clcheck_probes.math.integers import INTEGER_FUNCTIONS
 from clcheck_probes.math.scalars import DOUBLE, FLOAT, HALF, SCALARS, bits_of
-from clcheck_probes.math.table import REAL_FUNCTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-REALS = {function.name: function for function in REAL_FUNCTIONS}
 INTEGERS = {function.name: function for function in INTEGER_FUNCTIONS}
-CASES = [(f, scalar) for f in (*REAL_FUNCTIONS, *INTEGER_FUNCTIONS) for scalar in f.types]
+CASES = [(f, scalar) for f in FUNCTIONS for scalar in f.types]
 
 
 def joined(blocks):
@@ -47,13 +46,13 @@ def test_blocks_fit_the_kernel(case, seed, samples):
 
 
 def test_blocks_stay_small_however_many_samples_are_taken():
-    blocks = inputs.blocks(REALS["exp"], FLOAT, np.random.default_rng(0), 10**15)
+    blocks = inputs.blocks(REAL_FUNCTIONS["exp"], FLOAT, np.random.default_rng(0), 10**15)
     assert max(len(x) for (x,) in itertools.islice(blocks, 4)) == inputs.BLOCK
 
 
 @pytest.mark.parametrize("scalar", [HALF, FLOAT, DOUBLE], ids=lambda scalar: scalar.name)
 def test_every_binade_is_sampled_with_both_signs(scalar):
-    (x,) = drawn(REALS["cbrt"], scalar)
+    (x,) = drawn(REAL_FUNCTIONS["cbrt"], scalar)
     binades = set(range(scalar.ulp_exponents[0] + 1, scalar.info.maxexp + 1))
     for side in (x > 0, x < 0):
         assert set(np.frexp(x[side & np.isfinite(x)])[1].tolist()) == binades
@@ -62,22 +61,22 @@ def test_every_binade_is_sampled_with_both_signs(scalar):
 def test_every_pair_of_special_values_is_tried():
     values = bits_of(inputs.special_values(FLOAT)).tolist()
     assert {0, 0x80000000, 1, 0x7F800000, 0xFF800000, 0x7FC00000, 0x7F7FFFFF} <= set(values)
-    assert set(itertools.product(values, values)) <= tuples(*drawn(REALS["pow"], FLOAT))
+    assert set(itertools.product(values, values)) <= tuples(*drawn(REAL_FUNCTIONS["pow"], FLOAT))
 
 
 def test_arguments_at_which_drivers_have_failed_are_tried():
-    assert float.fromhex("-0x1.17d95cp+5") in drawn(REALS["tgamma"], FLOAT)[0]
-    assert tuples(*np.array([[2.0], [3.0]])) <= tuples(*drawn(REALS["powr"], DOUBLE))
+    assert float.fromhex("-0x1.17d95cp+5") in drawn(REAL_FUNCTIONS["tgamma"], FLOAT)[0]
+    assert tuples(*np.array([[2.0], [3.0]])) <= tuples(*drawn(REAL_FUNCTIONS["powr"], DOUBLE))
     assert (1, 2**64 - 1, 0) in tuples(*drawn(INTEGERS["mad_sat"], SCALARS["long"]))
 
 
 def test_the_hardest_argument_to_reduce_is_tried():
-    assert 6381956970095103 * 2.0**797 in abs(drawn(REALS["cos"], DOUBLE)[0])
+    assert 6381956970095103 * 2.0**797 in abs(drawn(REAL_FUNCTIONS["cos"], DOUBLE)[0])
 
 
 def test_the_full_level_has_every_half_and_every_pair_of_chars():
     rng = np.random.default_rng(0)
-    for x in joined(inputs.every_value(REALS["atan2"], HALF, rng)):
+    for x in joined(inputs.every_value(REAL_FUNCTIONS["atan2"], HALF, rng)):
         assert len(set(bits_of(x[~np.isnan(x)]).tolist())) == 2**16 - 2046
     assert len(tuples(*joined(inputs.every_value(INTEGERS["hadd"], SCALARS["char"], rng)))) == 2**16
 

@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 
 from clcheck_probes.math import fast, inputs
+from clcheck_probes.math.catalogue import REAL_FUNCTIONS
 from clcheck_probes.math.judge import RealJudge
 from clcheck_probes.math.scalars import DOUBLE, FLOAT
-from clcheck_probes.math.table import REAL_FUNCTIONS
 from clcheck_probes.math.tally import Tally
 from clcheck_probes.math.ulps import Rules
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-ROWS = {function.name: function for function in REAL_FUNCTIONS}
 TINY, LEAST = 2.0**-126, 2.0**-149
 
 
@@ -25,10 +24,10 @@ def tally_of(function, scalar, widths=(1,), **rules):
 
 def failure(name, args, got, scalar=FLOAT, **rules):
     """The verdict on one result, which must be the same in a first block and in a later one."""
-    tally = tally_of(ROWS[name], scalar, **rules)
-    later = tally_of(ROWS[name], scalar, **rules)
+    tally = tally_of(REAL_FUNCTIONS[name], scalar, **rules)
+    later = tally_of(REAL_FUNCTIONS[name], scalar, **rules)
     later.scores[1].samples = 1
-    kinds = [parameter.scalar.dtype for parameter in ROWS[name].parameters(scalar)]
+    kinds = [parameter.scalar.dtype for parameter in REAL_FUNCTIONS[name].parameters(scalar)]
     for each in (tally, later):
         arrays = tuple(np.array([arg], kind) for arg, kind in zip(args, kinds, strict=True))
         each.add(arrays, {1: (np.array([got], scalar.dtype),)})
@@ -57,7 +56,7 @@ def test_an_error_a_fraction_past_the_limit_fails():
 
 
 def test_a_weak_host_library_does_not_blame_the_driver():
-    weak = replace(ROWS["sqrt"], reference=lambda x: np.sqrt(x) * (1 + 1e-5))
+    weak = replace(REAL_FUNCTIONS["sqrt"], reference=lambda x: np.sqrt(x) * (1 + 1e-5))
     tally = run_on_host(weak, FLOAT, np.sqrt)
     assert not tally.failure()
     assert tally.scores[1].suspects > 100
@@ -65,7 +64,9 @@ def test_a_weak_host_library_does_not_blame_the_driver():
 
 
 def test_one_true_failure_is_found_among_false_suspects():
-    weak = replace(ROWS["sqrt"], reference=lambda x: np.sqrt(x) * np.where(x == 4, 1, 1 + 1e-3))
+    weak = replace(
+        REAL_FUNCTIONS["sqrt"], reference=lambda x: np.sqrt(x) * np.where(x == 4, 1, 1 + 1e-3)
+    )
     tally = run_on_host(weak, FLOAT, lambda x: np.where(x == 4, 2.000001, np.sqrt(x)))
     assert "sqrt(0x1p+2): expected 0x1p+1" in tally.failure()
 
@@ -73,7 +74,7 @@ def test_one_true_failure_is_found_among_false_suspects():
 def test_doubles_are_judged_where_long_double_is_only_a_double(monkeypatch):
     monkeypatch.setattr(np, "longdouble", np.float64)
     assert fast.wider_type(DOUBLE) is None
-    tally = run_on_host(ROWS["sqrt"], DOUBLE, np.sqrt)
+    tally = run_on_host(REAL_FUNCTIONS["sqrt"], DOUBLE, np.sqrt)
     assert not tally.failure()
     assert tally.scores[1].worst > 0.4
     assert failure("sqrt", [2], np.nextafter(np.sqrt(2), 0), DOUBLE)
@@ -131,10 +132,16 @@ def test_absolute_limits():
     assert "1.1" in failure("mix", [0, 1, 0.5], 0.50111)
 
 
+def test_relaxed_exp_has_an_allowance_that_grows_with_x():
+    exact = np.float32(np.exp(10))
+    assert not failure("exp_relaxed", [10], exact + 22 * np.spacing(exact))
+    assert "ulp beyond floor(|2x|)" in failure("exp_relaxed", [10], exact + 24 * np.spacing(exact))
+
+
 def test_only_the_widths_that_are_wrong_are_named():
     x = np.arange(1, 49, dtype=np.float32)
     right, wrong = np.sqrt(x), np.where(x == 9, 4, np.sqrt(x))
-    tally = tally_of(ROWS["sqrt"], FLOAT, widths=(1, 2, 3, 4, 8))
+    tally = tally_of(REAL_FUNCTIONS["sqrt"], FLOAT, widths=(1, 2, 3, 4, 8))
     tally.add((x,), {1: (right,), 2: (wrong,), 3: (wrong,), 4: (right,), 8: (wrong,)})
     headline, example, call = tally.failure().splitlines()
     assert headline == "sqrt is wrong at widths 2, 3, 8, for about 1 of 48 inputs"

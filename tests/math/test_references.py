@@ -5,20 +5,20 @@ import numpy as np
 import pytest
 
 from clcheck_probes.math import inputs, ulps
+from clcheck_probes.math.catalogue import REAL_FUNCTIONS
 from clcheck_probes.math.function import UNLIMITED
 from clcheck_probes.math.integers import INTEGER_FUNCTIONS, exact_results
 from clcheck_probes.math.judge import DOUBT, RealJudge, screening_type
 from clcheck_probes.math.scalars import SCALARS, pick
-from clcheck_probes.math.table import REAL_FUNCTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 MACROS = {"FP_ILOGB0": -(2**31), "FP_ILOGBNAN": 2**31 - 1}
 SCREENED = [
     pytest.param(function, scalar, id=f"{function.name}.{scalar.name}")
-    for function in REAL_FUNCTIONS
+    for function in REAL_FUNCTIONS.values()
     for scalar in function.types
-    if screening_type(function, scalar) and not function.name.endswith(("_scalar", "_rounded"))
+    if screening_type(function, scalar) and not function.calls  # which would repeat another row
 ]
 
 

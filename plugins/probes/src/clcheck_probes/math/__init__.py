@@ -6,7 +6,8 @@ from functools import partial
 
 from clcheck import Config, Family, Options
 
-from .cases import SWEEPABLE, cases
+from .cases import cases
+from .catalogue import SWEEPABLE
 from .function import WIDTHS
 from .inputs import SLICES
 
@@ -22,7 +23,7 @@ def clcheck_options(options: Options) -> None:
         "--math-sweep",
         action="append",
         default=[],
-        choices=list(SWEEPABLE),
+        choices=SWEEPABLE,
         metavar="FUNCTION",
         help=f"add {SLICES} cases, probes.math.sweep.FUNCTION.*, that try every float (repeatable)",
     )

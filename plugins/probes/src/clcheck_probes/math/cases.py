@@ -10,21 +10,13 @@ import numpy as np
 from clcheck import Case, Rig, Skip, expect
 
 from . import inputs
+from .catalogue import FUNCTIONS, REAL_FUNCTIONS
 from .device import requirements, rules
 from .function import ROUNDED, UNLIMITED, WIDTHS, Function
-from .integers import INTEGER_FUNCTIONS
 from .judge import IntegerJudge, Judge, RealJudge, screening_type
 from .kernel import Kernel, read_macros
 from .scalars import FLOAT, Arrays, Scalar
-from .table import REAL_FUNCTIONS
 from .tally import Tally
-
-FUNCTIONS = (*REAL_FUNCTIONS, *INTEGER_FUNCTIONS)
-SWEEPABLE = {
-    function.name: function
-    for function in REAL_FUNCTIONS
-    if function.signature.startswith("T ->") and not function.geometric
-}
 
 # Half of the samples go round the binades, and a double has 4196, counting both signs.
 REAL_SAMPLES = {"quick": 18432, "full": 2**22}
@@ -51,7 +43,7 @@ def cases(option: Namespace) -> Iterator[Case]:
                 ),
             )
     for name, index in itertools.product(dict.fromkeys(option.math_sweep), range(inputs.SLICES)):
-        function = SWEEPABLE[name]
+        function = REAL_FUNCTIONS[name]
         yield Case(
             f"sweep.{name}.{index:02}",
             partial(sweep, function, index),
@@ -104,7 +96,7 @@ def _measure(rig: Rig, tally: Tally) -> None:
             "worst error",
             score.worst,
             limit=score.limit if score.limit < UNLIMITED else None,
-            unit=tally.function.unit.name if tally.function.unit else "ulp",
+            unit=tally.function.error_unit,
             at=f"{tally.call(score.findings[0].args, width)}, width {width}",
         )
     rig.measure("samples", score.samples)
@@ -114,7 +106,7 @@ def _rule(function: Function, scalar: Scalar) -> str:
     if not scalar.is_real:
         return f"{function.name} gives exactly the specified result, at every vector width."
     accuracy = "is within the specification's limit"
-    if not function.unit and not function.geometric:
+    if function.error_unit == "ulp" and not function.geometric:
         limit = function.limit(scalar, 1, embedded=False)
         named = {0: "is exact", ROUNDED: "is correctly rounded", UNLIMITED: "may have any error"}
         accuracy = named.get(limit, f"is within {limit:g} ulp (in the full profile)")

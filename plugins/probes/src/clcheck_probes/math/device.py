@@ -35,6 +35,9 @@ FEATURES = {
         ),
         _newest_c,
     ),
+    "unsafe math": Feature(
+        c_version("2.0"), lambda device: f"{_newest_c(device)} -cl-unsafe-math-optimizations"
+    ),
     "rounded divide": Feature(
         predicate(
             "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT",

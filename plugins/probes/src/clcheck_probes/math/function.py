@@ -36,7 +36,7 @@ class Limits(NamedTuple):
 
 
 class Unit(NamedTuple):
-    """The unit of an absolute limit."""
+    """A quantity that depends on the arguments."""
 
     name: str
     size: Reference
@@ -59,8 +59,10 @@ class Function:
     limits: Limits | None = None
     """None for the integer functions."""
     integer_types: tuple[str, ...] = ()
-    call: str = ""
-    """OpenCL C that sets r (and s) from a, b, c, d; by default, a call of `name`."""
+    calls: str = ""
+    """The built-in's name, if not the row's."""
+    statement: str = ""
+    """OpenCL C that sets r (and s) from a, b, c, d, if a plain call will not do."""
     like: str = ""
     """The name of its arbitrary-precision reference, if not its own."""
     widths: tuple[int, ...] = WIDTHS
@@ -82,6 +84,8 @@ class Function:
     also_if_flushing: tuple[Reference, ...] = ()
     unit: Unit | None = None
     """Makes the limit an absolute one."""
+    allowance: Unit | None = None
+    """Ulps that are allowed on top of the limit."""
     any_zero: bool = False
     """The sign of a zero result is open."""
     basic: bool = False
@@ -98,6 +102,16 @@ class Function:
         if self.limits is None:
             return tuple(SCALARS[name] for name in self.integer_types)
         return tuple(t for t in (FLOAT, DOUBLE, HALF) if self.limits.at(t, False) is not None)
+
+    @property
+    def error_unit(self) -> str:
+        if self.allowance:
+            return f"ulp beyond {self.allowance.name}"
+        return self.unit.name if self.unit else "ulp"
+
+    @property
+    def uniforms(self) -> list[bool]:
+        return [parameter.uniform for parameter in self.parameters(self.types[0])]
 
     def limit(self, scalar: Scalar, width: int, embedded: bool) -> float:
         limit = self.limits.at(scalar, embedded) if self.limits else 0

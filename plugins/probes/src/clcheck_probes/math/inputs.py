@@ -33,7 +33,7 @@ def blocks(function: Function, scalar: Scalar, rng: Generator, samples: int) -> 
             np.concatenate([part[i].astype(kind.dtype) for part in parts])
             for i, kind in enumerate(kinds)
         )
-        yield from _cut(function, _with_uniforms(function, scalar, args))
+        yield from _cut(function, _with_uniforms(function, args))
 
 
 def every_value(function: Function, scalar: Scalar, rng: Generator) -> Iterator[Arrays]:
@@ -48,7 +48,7 @@ def every_value(function: Function, scalar: Scalar, rng: Generator) -> Iterator[
                 args[second] = (patterns >> 8).astype(kinds[second].dtype)
             values = patterns.astype(f"u{kind.dtype.itemsize}").view(kind.dtype)
             args[first] = _quieted(values) if kind.is_real else values
-            yield from _cut(function, _with_uniforms(function, scalar, tuple(args)))
+            yield from _cut(function, _with_uniforms(function, tuple(args)))
 
 
 def slice_starts(index: int) -> range:
@@ -71,7 +71,7 @@ def any_reals(rng: Generator, scalar: Scalar, count: int) -> Array:
     significand = rng.integers(2**fraction_bits, 2 << fraction_bits, count)
     lost = np.maximum(fraction_bits - turn % binades, 0)  # The bits that a subnormal lacks.
     size = np.ldexp(significand >> lost, turn % binades + lowest - fraction_bits + lost)
-    return np.where(turn // binades % 2, -size, size).astype(scalar.dtype)
+    return np.asarray(np.where(turn // binades % 2, -size, size), scalar.dtype)
 
 
 def moderate_reals(rng: Generator, scalar: Scalar, count: int) -> Array:
@@ -129,7 +129,7 @@ def _special_combinations(function: Function, scalar: Scalar) -> Arrays:
         vectors = np.concatenate([pairs, values.repeat(12)])
         return tuple(np.roll(vectors, 12 * i) for i in range(len(parameters)))
 
-    few = len(parameters) > 2 or any(parameter.uniform for parameter in parameters)
+    few = len(parameters) > 2 or any(function.uniforms)
     choices = [special_values(parameter.scalar, few) for parameter in parameters]
     if not scalar.is_real and len(parameters) == 1:
         single_bits = np.left_shift(1, np.arange(scalar.bits)).astype(scalar.dtype)
@@ -156,10 +156,10 @@ def _special_combinations(function: Function, scalar: Scalar) -> Arrays:
     )
 
 
-def _with_uniforms(function: Function, scalar: Scalar, args: Arrays) -> Arrays:
+def _with_uniforms(function: Function, args: Arrays) -> Arrays:
     return tuple(
-        arg[::RUN].repeat(RUN)[: len(arg)] if parameter.uniform else arg
-        for arg, parameter in zip(args, function.parameters(scalar), strict=True)
+        arg[::RUN].repeat(RUN)[: len(arg)] if uniform else arg
+        for arg, uniform in zip(args, function.uniforms, strict=True)
     )
 
 

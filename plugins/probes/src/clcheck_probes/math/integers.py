@@ -99,7 +99,8 @@ def row(
     types: tuple[str, ...] = INTEGERS,
     **fields: Any,
 ) -> Function:
-    return Function(name, signature, reference, integer_types=types, **fields)
+    calls = name.removesuffix("_scalar")
+    return Function(name, signature, reference, integer_types=types, calls=calls, **fields)
 
 
 FIELD = "scalar uint, scalar uint"

@@ -184,7 +184,8 @@ class RealJudge:
             else ulps.error(result, truth, scalar, self.rules, prescribed)
             for result, truth, scalar in zip(got, truths, self._results, strict=False)
         ]
-        return np.asarray(np.max(sizes, axis=0))
+        allowance = function.allowance.size(*args) if function.allowance else 0
+        return np.asarray(np.maximum(np.max(sizes, axis=0) - allowance, 0))
 
 
 Judge = RealJudge | IntegerJudge

@@ -39,7 +39,7 @@ def _kernel(function: Function, scalar: Scalar, widths: Sequence[int]) -> str:
         type=scalar.name,
         parameters=", ".join(parameters),
         declarations=" ".join(declarations),
-        call=function.call or f"r = {function.name.removesuffix('_scalar')}({arguments})",
+        call=function.statement or f"r = {function.calls or function.name}({arguments})",
         stores=" ".join(f"STORE(N, {name}, all_{name} + plane + i);" for name in outputs),
         widths=" ".join(f"AT_WIDTH({width})" for width in widths),
     )

@@ -2,7 +2,6 @@
 
 # ruff: noqa: E501 (a row reads best on one line)
 
-from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from . import fast, hard
 from .function import ONE, ROUNDED, THREE, TWO, UNLIMITED, Function, Limit, Limits, Unit
-from .geometric import GEOMETRIC_FUNCTIONS, finite, largest
+from .geometric import finite, largest
 from .scalars import Array
 
 WITH_INT = "T, int -> T"
@@ -48,11 +47,11 @@ F, L = Function, Limits  # Limits: float, embedded float, double, half, embedded
 
 # fmt: off
 _OPERATORS = [
-    F("add",        TWO, np.add,        CORRECT, call="r = a + b", hard=hard.neighbours, basic=True),
-    F("subtract",   TWO, np.subtract,   CORRECT, call="r = a - b", hard=hard.neighbours, basic=True),
-    F("multiply",   TWO, np.multiply,   CORRECT, call="r = a * b", hard=hard.products, basic=True),
-    F("reciprocal", ONE, np.reciprocal, L(2.5, 3, ROUNDED, 1, 1), call="r = (T)1 / a"),
-    F("divide",     TWO, np.divide,     L(2.5, 3, ROUNDED, 1, 1), call="r = a / b", hard=hard.neighbours),
+    F("add",        TWO, np.add,        CORRECT, statement="r = a + b", hard=hard.neighbours, basic=True),
+    F("subtract",   TWO, np.subtract,   CORRECT, statement="r = a - b", hard=hard.neighbours, basic=True),
+    F("multiply",   TWO, np.multiply,   CORRECT, statement="r = a * b", hard=hard.products, basic=True),
+    F("reciprocal", ONE, np.reciprocal, L(2.5, 3, ROUNDED, 1, 1), statement="r = (T)1 / a"),
+    F("divide",     TWO, np.divide,     L(2.5, 3, ROUNDED, 1, 1), statement="r = a / b", hard=hard.neighbours),
 ]
 
 _MATH = [
@@ -112,7 +111,7 @@ _MATH = [
     F("powr",      TWO, fast.powr,       L(16, 16, 16, 4, 5), hard=hard.powers, prescribed=power_of_one),
     F("remainder", TWO, fast.remainder,  EXACT, hard=hard.multiples),
     F("remquo", "T, T -> T, int", fast.remquo, EXACT, hard=hard.multiples,
-      call="r = remquo(a, b, &s); s %= 128"),  # Only seven bits of the quotient are required.
+      statement="r = remquo(a, b, &s); s %= 128"),  # Only seven bits of the quotient are required.
     F("rint",      ONE, np.rint,         CORRECT, hard=hard.near_halves),
     F("rootn", WITH_INT, fast.rootn,     L(16, 16, 16, 4, 5)),
     F("round",     ONE, fast.round_away, CORRECT, hard=hard.near_halves),
@@ -147,46 +146,4 @@ _COMMON = [
 # fmt: on
 
 
-_BY_NAME = {row.name: row for row in (*_OPERATORS, *_MATH, *_COMMON)}
-
-
-def variant(name: str, of: str, **changes: Any) -> Function:
-    row = _BY_NAME[of]
-    return replace(row, name=name, like=row.like or of, **changes)
-
-
-def ten_bit(name: str, of: str = "", **changes: Any) -> Function:
-    limits = float_only(8192, 8192)
-    return variant(f"half_{name}", of or name, limits=limits, call="", may_flush=True, **changes)
-
-
-def with_scalars(name: str, signature: str) -> Function:
-    """The overload that mixes vectors and scalars."""
-    return variant(f"{name}_scalar", name, signature=signature)
-
-
-_VARIANTS = [
-    *map(
-        ten_bit, ["divide", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "rsqrt", "sqrt"]
-    ),
-    ten_bit("recip", of="reciprocal"),
-    *(ten_bit(name, defined=lambda x: ~(abs(x) > 2**16)) for name in ("cos", "sin", "tan")),
-    *(
-        variant(
-            f"{name}_rounded",
-            name,
-            limits=float_only(ROUNDED, ROUNDED),
-            call=call,
-            needs="rounded divide",
-        )
-        for name, call in {"divide": "r = a / b", "sqrt": "r = sqrt(a)"}.items()
-    ),
-    *(with_scalars(name, "T, scalar T -> T") for name in ("fmax", "fmin", "max", "min")),
-    with_scalars("ldexp", "T, scalar int -> T"),
-    with_scalars("clamp", "T, scalar T, scalar T -> T"),
-    with_scalars("mix", "T, T, scalar T -> T"),
-    with_scalars("step", "scalar T, T -> T"),
-    with_scalars("smoothstep", "scalar T, scalar T, T -> T"),
-]
-
-REAL_FUNCTIONS = (*_BY_NAME.values(), *GEOMETRIC_FUNCTIONS, *_VARIANTS)
+BUILT_INS = (*_OPERATORS, *_MATH, *_COMMON)

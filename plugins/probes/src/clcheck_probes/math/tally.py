@@ -91,7 +91,9 @@ class Tally:
         lines = [f"{line} [{_widths(widths)}]" for line, widths in widths_by_line.items()]
         del lines[2 * EXAMPLES :]
         if min(failed) > 1 and not self.function.geometric:
-            lines.append(f"The first came from {self._call(failed[min(failed)].vectors)}")
+            vectors = zip(failed[min(failed)].vectors, self.function.uniforms, strict=True)
+            call = self._call(vector[:1] if uniform else vector for vector, uniform in vectors)
+            lines.append(f"The first came from {call}")
         return "\n".join([headline, *lines])
 
     def call(self, args: tuple[Any, ...], width: int) -> str:
@@ -99,7 +101,7 @@ class Tally:
         return self._call(args[at : at + size] for at in range(0, len(args), size))
 
     def _call(self, vectors: Iterable[Any]) -> str:
-        return f"{self.function.name}({', '.join(map(_show, vectors))})"
+        return f"{self.function.calls or self.function.name}({', '.join(map(_show, vectors))})"
 
     def _explain(self, finding: Finding, score: Score, width: int) -> str:
         call = self.call(finding.args, width)
@@ -110,7 +112,8 @@ class Tally:
             return f"{line}: an absolute error of {finding.error / score.limit:.6g} times the limit"
         if score.judge.rules.exact:
             return f"{line}: not correctly rounded"
-        return f"{line}: {finding.error:.6g} ulp, and the limit is {score.limit:g}"
+        unit = self.function.error_unit
+        return f"{line}: {finding.error:.6g} {unit}, and the limit is {score.limit:g}"
 
 
 def _components(arrays: Arrays, width: int) -> Arrays:

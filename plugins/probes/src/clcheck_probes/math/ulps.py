@@ -90,7 +90,7 @@ def error(got: Array, truth: Truth, scalar: Scalar, rules: Rules, prescribed: Ar
         size[
             special | (np.abs(part) + rules.limit >= np.ldexp(greatest - np.abs(head), -ulp) + 1)
         ] = 0
-    return size
+    return np.asarray(size)
 
 
 def absolute_error(got: Array, truth: Truth) -> Array:
