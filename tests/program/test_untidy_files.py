@@ -83,3 +83,13 @@ def test_ids_spell_operators_and_number_repeats():
 def test_files_that_share_a_stem_get_their_paths():
     files = [Path(name) for name in ("/t/a/x.cl", "/t/b/x.cl", "/t/my test-1.0.cl", "/t/a/x.cl")]
     assert file_ids(files) == {"a_x_cl": files[0], "b_x_cl": files[1], "my_test-1_0": files[2]}
+
+
+@pytest.mark.parametrize("unit", [b"/*!", b" ", b" \n", b"[", b"*", b"1", b"a", b" 1 \\\n"])
+@pytest.mark.parametrize("opening", [b"", b"[", b"arg_in: 0 buffer int[1] repeat "])
+def test_long_runs_of_one_thing_end(opening, unit):
+    """At this size, a scan that restarts at each character would take hours."""
+    text = b"/*!\n[config]\nkernel_name: k\n[test]\n" + opening + unit * (500_000 // len(unit))
+    for data in (text, text + b"\n!*/"):
+        with contextlib.suppress(Mistake):
+            assert parse(data, Path("a.cl")).tests

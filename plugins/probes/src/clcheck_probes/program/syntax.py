@@ -14,7 +14,7 @@ VERBATIM_SECTIONS = ("program source", "program binary")
 
 _HEADER = re.compile(rb"\s*+\[([\w\s]++)\]\s*+(?:#.*)?")
 _ENTRY = re.compile(r"\s*+(\w++)\s*+:(.*)")
-_MARKED_COMMENT = re.compile(rb"/\*!(.*?)(?:(!)?\*/|\Z)", re.DOTALL)
+_MARKED_COMMENT = re.compile(rb"/\*!((?:[^*]++|\*(?!/))*+)(?:(?<=[^*]!)(\*/))?")
 _STRAY_HEADER = re.compile(rb"(?:^|/\*!?)[ \t]*+\[(?:config|test)\][ \t]*+(?:#|$)", re.MULTILINE)
 
 
@@ -88,7 +88,7 @@ def comment_sections(source: bytes) -> list[Section]:
     if len(comments) > 1:
         raise Mistake("a second /*! ... !*/ comment", _line_at(source, comments[1].start()))
     if comments:
-        return sections(comments[0][1], _line_at(source, comments[0].start()))
+        return sections(comments[0][1][:-1], _line_at(source, comments[0].start()))
     # Read as plain source, the file would pass as a build test with none of its tests run.
     if stray := _STRAY_HEADER.search(source):
         raise Mistake("this section is not between /*! and !*/", _line_at(source, stray.start()))

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ _POSIX_CLASSES = {
     "space": r"\s", "upper": "A-Z", "xdigit": "0-9A-Fa-f",
 }  # fmt: skip
 _MAX_PATTERN_LENGTH = 500
+# Generated files repeat a few numbers many times.
+_remembered = lru_cache(4096)
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,7 @@ class Type:
 
     def numbers(self, words: Sequence[str]) -> Array:
         parse = real if self.is_floating else _low_bits
-        # Generated files repeat a few values many times.
-        known = {word: parse(word) for word in dict.fromkeys(words)}
-        wide = np.array([known[word] for word in words], "f8" if self.is_floating else "u8")
+        wide = np.fromiter(map(parse, words), "f8" if self.is_floating else "u8", len(words))
         with np.errstate(over="ignore", under="ignore"):
             return wide.astype(self.dtype)
 
@@ -105,11 +106,13 @@ def bounded(word: str, what: str, low: int = 0, high: int = 2**64 - 1) -> int:
     return value
 
 
+@_remembered
 def _low_bits(word: str) -> int:
     """An integer is cut to its type as by a cast in C: piglit's files put 0xdead in a `char`."""
     return bounded(word, "an integer", low=-(2**63)) % 2**64
 
 
+@_remembered
 def real(word: str) -> float:
     try:
         if word.isascii() and "_" not in word:

@@ -1,0 +1,90 @@
+"""Faults in building programs and in passing arguments to their kernels."""
+
+import ctypes
+
+import numpy as np
+
+from clcheck import CL, memory_at
+from faults import fault
+
+
+def _miscompile(api, old, new):
+    """Compile `new` wherever the source has `old`."""
+
+    @api.wraps("clCreateProgramWithSource")
+    def create(inner, context, count, strings, lengths):
+        length = int(memory_at(lengths, np.uintp)[0]) if lengths else 0
+        source = ctypes.string_at(int(memory_at(strings, np.uintp)[0]), length or -1)
+        if count != 1 or old not in source:
+            return inner(context, count, strings, lengths)
+        return inner(context, 1, [source.replace(old, new)], None)
+
+
+def _redefine(api, name, definition):
+    """Call a faulty function, which returns a float, in the place of a built-in one."""
+    faulty = f"float faulty{definition}\n#undef {name}\n#define {name} faulty\n"
+    _miscompile(api, b"!*/\n", b"!*/\n" + faulty.encode())
+
+
+@fault("probes.program.floats.infinity_and_NaN")
+def overflow_saturates(api):
+    """exp gives the largest float where it should give infinity."""
+    _redefine(api, "exp", "(float x) { return exp(x) > MAXFLOAT ? MAXFLOAT : exp(x); }")
+
+
+@fault("probes.program.floats.ulp_tolerance")
+def exp_is_imprecise(api):
+    """exp is 6 ulp off at one input."""
+    _redefine(api, "exp", "(float x) { return as_float(as_int(exp(x)) + (x == 1 ? 6 : 0)); }")
+
+
+@fault("probes.program.floats.absolute_tolerance")
+def mix_has_an_8_bit_weight(api):
+    """mix rounds its weight as a texture unit would."""
+    _redefine(api, "mix", "(float a, float b, float t) { return mix(a, b, floor(t * 256) / 256); }")
+
+
+@fault("probes.program.doubles.fma_rounds_once")
+def fma_rounds_twice(api):
+    """fma of doubles is a multiplication and an addition."""
+    unfused = b"#pragma OPENCL FP_CONTRACT OFF\n#undef fma\n#define fma(a, b, c) (a * b + c)\n"
+    _miscompile(api, b"kernel void fused", unfused + b"kernel void fused")
+
+
+@fault("probes.program.constant_is_read_only.build")
+def constant_is_writable(api):
+    """The compiler takes constant pointers for global ones."""
+    _miscompile(api, b"(constant int", b"(global int")
+
+
+@fault("probes.program.integers.three-wide_vectors")
+def wide_argument_cut(api):
+    """Only the first half of a 16-byte argument is copied."""
+
+    @api.wraps("clSetKernelArg")
+    def set_argument(inner, kernel, index, size, value):
+        if size == 16 and value:
+            value = ctypes.string_at(value, 8) + bytes(8)
+        return inner(kernel, index, size, value)
+
+
+@fault("probes.program.work_groups.ids_with_an_offset")
+def third_offset_ignored(api):
+    """The global offset of the third dimension is 0."""
+
+    @api.wraps("clEnqueueNDRangeKernel")
+    def enqueue(inner, queue, kernel, dimensions, offset, *rest):
+        if dimensions == 3 and offset:
+            offset = [*memory_at(offset, np.uintp, 2), 0]
+        return inner(queue, kernel, dimensions, offset, *rest)
+
+
+@fault("probes.program.images.repeat_addressing")
+def repeat_clamps(api):
+    """A sampler with CL_ADDRESS_REPEAT clamps to the edge."""
+
+    @api.wraps("clCreateSampler")
+    def create(inner, context, normalized, addressing, filter):
+        if addressing == CL.ADDRESS_REPEAT:
+            addressing = CL.ADDRESS_CLAMP_TO_EDGE
+        return inner(context, normalized, addressing, filter)
