@@ -65,7 +65,7 @@ def values_beside_handles_survive(rig: Rig) -> None:
     block = rig.random(np.uintp, 5)
     block[1] = block[3] = rig.cl.buffer(np.zeros(4, np.uint32))
     seen: list[Array] = []
-    enqueue(rig, lambda at: seen.append(block_at(at, np.uintp, 5).copy()), block, slots=[1])
+    enqueue(rig, lambda at: seen.append(block_at(at, np.uintp, 5).copy()), block.copy(), [1])
     rig.cl.finish()
     expect_equal(len(seen), 1, "calls of the function")
     expect_equal(np.delete(seen[0], 1), np.delete(block, 1), "the words that were not listed")

@@ -5,7 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from clcheck import CL, Array, Failure, Family, Handle, Rig, expect_equal, memory_at, unlike
+from clcheck import (
+    CL,
+    Array,
+    CLError,
+    Failure,
+    Family,
+    Handle,
+    Rig,
+    expect_equal,
+    memory_at,
+    unlike,
+)
 from clcheck_native_kernel.native import CAPABLE, enqueue_on
 
 family = Family("native_kernel", needs=[CAPABLE])
@@ -24,10 +35,8 @@ _LISTS = {
     "shuffled": "fcahdgbe",
     "repeated": "aa",
     "repeated_apart": "aba",
-    "null_first": "-ab",
-    "null_between": "a-b",
-    "null_only": "-",
 }
+_LISTS_WITH_NULL = {"first": "-ab", "between": "a-b", "only": "-"}
 
 
 def _copy(size: int, source: int, target: int) -> None:
@@ -88,10 +97,21 @@ def _sub_buffer(rig: Rig, parent: Handle, origin: int, size: int) -> Handle:
 
 @family.case("mem_list.{name}", name=_LISTS)
 def each_slot_gets_its_buffer(rig: Rig, name: str) -> None:
-    """args_mem_loc[i] is replaced by a pointer to mem_list[i], in any order, with repeats and
-    with NULL entries.
-    """
+    """args_mem_loc[i] is replaced by a pointer to mem_list[i], in any order and with repeats."""
     _check_list(rig, _LISTS[name])
+
+
+@family.case("mem_list.null_{name}", name=_LISTS_WITH_NULL)
+def null_stays_null(rig: Rig, name: str) -> None:
+    """A NULL entry of mem_list gives a NULL pointer. The specification allows NULL there, yet also
+    has CL_INVALID_MEM_OBJECT for what is no valid buffer, so that code is a warning.
+    """
+    try:
+        _check_list(rig, _LISTS_WITH_NULL[name])
+    except CLError as refusal:
+        if refusal.code != CL.INVALID_MEM_OBJECT:
+            raise
+        rig.warn("a NULL entry of mem_list is refused with CL_INVALID_MEM_OBJECT")
 
 
 @family.case("mem_list.locations_reversed")
