@@ -1,1 +1,25 @@
-"""CL-GL sharing emulated by copying, for drivers that have none."""
+"""`--soft-sharing`: CL-GL sharing emulated by copying, for drivers that have none."""
+
+from clcheck import Api, Config, Options, hookimpl
+from clcheck_soft_sharing import contexts, depth_stencil, events, extensions, objects, transfers
+from clcheck_soft_sharing.layer import Layer
+
+
+def clcheck_options(options: Options) -> None:
+    options.add(
+        "--soft-sharing",
+        action="store_true",
+        help="emulate CL-GL sharing by copying; the results are marked as emulated",
+    )
+
+
+def clcheck_emulation(config: Config) -> str | None:
+    return "emulated sharing" if config.option.soft_sharing else None
+
+
+@hookimpl(tryfirst=True)
+def clcheck_wrap_api(api: Api, config: Config) -> None:
+    if config.option.soft_sharing:
+        layer = Layer(api)
+        for part in (extensions, contexts, objects, depth_stencil, transfers, events):
+            part.install(layer)

@@ -1,0 +1,231 @@
+"""Acquire and release: copies that take their place in the application's queue.
+
+Each is a barrier, CL's half of the copy, and a second barrier whose event the application gets.
+GL's half is done on another thread, and a user event, the gate, holds the queue until it is done.
+"""
+
+import ctypes
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import partial
+
+import numpy as np
+
+from clcheck import CL, GL, Array, Entry
+from clcheck_soft_sharing.answers import handles_at, require, store
+from clcheck_soft_sharing.bindings import binding, finish_current_context
+from clcheck_soft_sharing.events import refuse_fences
+from clcheck_soft_sharing.inspection import still_there
+from clcheck_soft_sharing.layer import Layer, SharedObject
+from clcheck_soft_sharing.objects import shared_object
+from clcheck_soft_sharing.share_group import threads
+
+_LONGEST_NAP = 0.001
+
+
+def install(layer: Layer) -> None:
+    """Provide the two commands."""
+    transfers = _Transfers(layer)
+    layer.wraps("clEnqueueAcquireGLObjects")(partial(transfers.enqueue, _Acquire))
+    layer.wraps("clEnqueueReleaseGLObjects")(partial(transfers.enqueue, _Release))
+    layer.before_release.append(transfers.forget_finished)
+
+
+class _Transfer:
+    """One command. It owns its events, and the host memory that the driver copies through."""
+
+    command_type: int
+
+    def __init__(self, layer: Layer, queue: int, objects: list[SharedObject]) -> None:
+        self.layer = layer
+        self.queue = queue
+        self.copies = [(each, each.store.blank()) for each in objects]
+        self.events: list[int] = []
+        self.gl_half: Future[None] | None = None
+
+    def enqueue(self, wait: list[int], gl_is_settled: bool) -> int:
+        """Enqueue it all, and return the event that ends it."""
+        raise NotImplementedError
+
+    def copy_gl(self) -> None:
+        """GL's half, in a current context."""
+        raise NotImplementedError
+
+    def barrier(self, wait: Sequence[int]) -> int:
+        """Enqueue a barrier."""
+        return self._command("clEnqueueBarrierWithWaitList", wait=wait)
+
+    def copy_cl(self, verb: str, wait: Sequence[int]) -> list[int]:
+        """Enqueue CL's half: "Read" or "Write" each object."""
+        events = []
+        for shared, data in self.copies:
+            if shared.store.cl_type in (CL.MEM_OBJECT_BUFFER, CL.MEM_OBJECT_IMAGE1D_BUFFER):
+                kind, where = "Buffer", [0, data.nbytes]
+            else:
+                kind, where = "Image", [[0, 0, 0], [*shared.store.size, 1, 1][:3], 0, 0]
+            arguments = (shared.memory, CL.FALSE, *where, data.ctypes.data)
+            events.append(self._command(f"clEnqueue{verb}{kind}", *arguments, wait=wait))
+        return events
+
+    def copy_gl_now(self) -> None:
+        """Do GL's half, and wait for it."""
+        self.copies[0][0].group.run(self.copy_gl)
+
+    def copy_gl_after(self, events: Sequence[int]) -> int:
+        """Have GL's half done once the events are complete; return the gate that opens then."""
+        context, group = self.copies[0][0].context, self.copies[0][0].group
+        gate = self.layer.make("clCreateUserEvent", context)
+        self.events.append(gate)
+
+        def work() -> None:
+            try:
+                if all(self._await(event) == CL.COMPLETE for event in events):
+                    group.current()(self.copy_gl)()
+            finally:
+                group.let_go()
+                self.layer.driver.clSetUserEventStatus(gate, CL.COMPLETE)
+
+        group.hold()
+        self.gl_half = threads.submit(work)
+        return gate
+
+    def is_finished(self) -> bool:
+        """Whether neither the driver nor a thread needs it any more."""
+        waiting = self.gl_half and not self.gl_half.done()
+        return not waiting and all(self._status(event) <= CL.COMPLETE for event in self.events)
+
+    def close(self) -> None:
+        """Release the events, and raise what went wrong on the other thread, if anything."""
+        for event in self.events:
+            self.layer.driver.clReleaseEvent(event)
+        if self.gl_half:
+            self.gl_half.result()
+
+    def _command(self, function: str, *arguments: object, wait: Sequence[int]) -> int:
+        event = ctypes.c_size_t()
+        enqueue: Callable[..., None] = getattr(self.layer.call, function)
+        enqueue(self.queue, *arguments, len(wait), list(wait) or None, event)
+        self.events.append(event.value)
+        return event.value
+
+    def _status(self, event: int) -> int:
+        status = ctypes.c_int32()
+        self.layer.call.clGetEventInfo(event, CL.EVENT_COMMAND_EXECUTION_STATUS, 4, status, None)
+        return status.value
+
+    def _await(self, event: int) -> int:
+        # Not clWaitForEvents: it would flush for the application, and some drivers would run the
+        # queue on this thread.
+        nap = _LONGEST_NAP / 16
+        while (status := self._status(event)) > CL.COMPLETE:
+            time.sleep(nap)
+            nap = min(2 * nap, _LONGEST_NAP)
+        return status
+
+
+class _Acquire(_Transfer):
+    command_type = CL.COMMAND_ACQUIRE_GL_OBJECTS
+
+    def enqueue(self, wait: list[int], gl_is_settled: bool) -> int:
+        ready = [self.barrier(wait)]
+        if finish_current_context() and gl_is_settled and not wait:
+            self.copy_gl_now()
+        else:
+            ready.append(self.copy_gl_after(tuple(ready)))
+        return self.barrier(self.copy_cl("Write", ready))
+
+    def copy_gl(self) -> None:
+        for shared, data in self.copies:
+            if still_there(shared.store):
+                shared.store.read(data)
+            elif shared.acquired is not None:
+                data[:] = shared.acquired
+            shared.acquired = data
+
+
+class _Release(_Transfer):
+    command_type = CL.COMMAND_RELEASE_GL_OBJECTS
+
+    def enqueue(self, wait: list[int], gl_is_settled: bool) -> int:
+        reads = self.copy_cl("Read", [self.barrier(wait)])
+        if not binding().current():
+            return self.barrier([*reads, self.copy_gl_after(reads)])
+        # Later GL commands of this thread must wait, and blocking is the only way to make them.
+        done = self.barrier(reads)
+        if self.layer.driver.clWaitForEvents(1, [done]) == CL.SUCCESS:
+            self.copy_gl_now()
+        return done
+
+    def copy_gl(self) -> None:
+        for shared, data in self.copies:
+            # What CL left alone is not written: GL may change it on the way in, or another CL
+            # object may stand for the same store.
+            if _differ(data, shared.acquired) and still_there(shared.store):
+                shared.store.write(data)
+            shared.acquired = data
+        GL.glFinish()
+
+
+class _Transfers:
+    """Checks each command, and keeps those that are under way."""
+
+    def __init__(self, layer: Layer) -> None:
+        self._layer = layer
+        self._unfinished: list[_Transfer] = []
+        self._lock = threading.Lock()
+
+    def enqueue(
+        self,
+        kind: type[_Transfer],
+        _: Entry,
+        queue: int,
+        count: int,
+        memories: int,
+        waits: int,
+        wait_list: int,
+        event: int,
+    ) -> int:
+        """The entry point."""
+        layer = self._layer
+        context = layer.call.info("clGetCommandQueueInfo", queue, CL.QUEUE_CONTEXT).number
+        require(bool(count) == bool(memories), CL.INVALID_VALUE)
+        if count:
+            layer.group_of(context)
+        objects = [
+            shared_object(layer, each) for each in dict.fromkeys(handles_at(memories, count))
+        ]
+        require(all(each.context == context for each in objects), CL.INVALID_CONTEXT)
+        require(bool(waits) == bool(wait_list), CL.INVALID_EVENT_WAIT_LIST)
+        wait = handles_at(wait_list, waits)
+        require(all(wait), CL.INVALID_EVENT_WAIT_LIST)
+        if kind is _Release:
+            refuse_fences(layer, wait)
+
+        self.forget_finished()
+        transfer = kind(layer, queue, objects)
+        with self._lock:
+            settled = not any(each.gl_half for each in self._unfinished)
+        try:
+            done = transfer.enqueue(wait, settled) if objects else transfer.barrier(wait)
+            if event:
+                layer.call.clRetainEvent(done)
+                layer.command_types.add(done, kind.command_type)
+                store(event, np.uintp(done))
+        finally:
+            with self._lock:
+                self._unfinished.append(transfer)
+        return CL.SUCCESS
+
+    def forget_finished(self) -> None:
+        """Free what finished commands hold."""
+        with self._lock:
+            finished = [each for each in self._unfinished if each.is_finished()]
+            self._unfinished = [each for each in self._unfinished if each not in finished]
+        for transfer in finished:
+            transfer.close()
+
+
+def _differ(data: Array, other: Array | None) -> bool:
+    return other is None or not np.array_equal(data, other)

@@ -1,0 +1,214 @@
+"""A plugin whose cases check that the emulation moves every bit, whatever the families do."""
+
+import ctypes
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from clcheck import CL, GL, Family, Skip, expect, expect_code, expect_equal, gl_sharing
+
+family = Family("soft", needs=[gl_sharing()])
+
+# Internal format: transfer format, transfer type, bytes of a texel.
+FORMATS = {
+    "R8": ("RED", "UNSIGNED_BYTE", 1),
+    "RG16I": ("RG_INTEGER", "SHORT", 4),
+    "RGBA": ("RGBA", "UNSIGNED_INT_8_8_8_8_REV", 4),
+    "RGBA8_SNORM": ("RGBA", "BYTE", 4),
+    "RGBA16F": ("RGBA", "HALF_FLOAT", 8),
+    "RGBA32F": ("RGBA", "FLOAT", 16),
+    "RGBA32UI": ("RGBA_INTEGER", "UNSIGNED_INT", 16),
+    "SRGB8_ALPHA8": ("RGBA", "UNSIGNED_BYTE", 4),
+    "DEPTH_COMPONENT16": ("DEPTH_COMPONENT", "UNSIGNED_SHORT", 2),
+}
+SIZES = {
+    "1D": (4099,),
+    "1D_ARRAY": (67, 61),
+    "2D": (67, 61),
+    "RECTANGLE": (67, 61),
+    "2D_ARRAY": (17, 13, 19),
+    "3D": (17, 13, 19),
+}
+
+
+def clcheck_families():
+    return [family]
+
+
+def gl(name):
+    return getattr(GL, f"GL_{name}")
+
+
+def at(data):
+    return ctypes.c_void_p(data.ctypes.data)
+
+
+def texture(rig, target, format, size, data):
+    name, transfer = rig.gl_object("Texture"), map(gl, FORMATS[format][:2])
+    GL.glBindTexture(target, name)
+    for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(target, filter, GL.GL_NEAREST)
+    getattr(GL, f"glTexImage{len(size)}D")(target, 0, gl(format), *size, 0, *transfer, at(data))
+    return name
+
+
+def texels(target, format, like):
+    from OpenGL.raw.GL.VERSION.GL_1_0 import glGetTexImage
+
+    got = np.zeros_like(like)
+    glGetTexImage(target, 0, *map(gl, FORMATS[format][:2]), at(got))
+    return got
+
+
+def buffer(rig, data):
+    name = rig.gl_object("Buffer")
+    GL.glBindBuffer(GL.GL_ARRAY_BUFFER, name)
+    GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data, GL.GL_DYNAMIC_DRAW)
+    return name
+
+
+def buffer_bytes(size):
+    return GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, size)
+
+
+def share(rig, function, *arguments):
+    made = getattr(rig.raw, function)(rig.shared.handle, CL.MEM_READ_ONLY, *arguments)
+    if made.code == CL.INVALID_IMAGE_FORMAT_DESCRIPTOR:
+        raise Skip("needs the format")
+    expect_code(made, CL.SUCCESS)
+    return rig.call.own(made.handle, "MemObject")
+
+
+def move(rig, verb, *objects, wait=()):
+    function = f"clEnqueue{verb}GLObjects"
+    return rig.call.enqueue(function, rig.shared.queue, len(objects), objects, wait=wait)
+
+
+def exchange(rig, image, size, old, new):
+    move(rig, "Acquire", image)
+    expect_equal(rig.shared.read_image(image, old, size), old, "in CL")
+    rig.shared.write_image(image, new, size)
+    move(rig, "Release", image)
+
+
+def elsewhere(function, *arguments, **more):
+    with ThreadPoolExecutor() as thread:
+        return thread.submit(function, *arguments, **more).result()
+
+
+@family.case("texture.{target}.{format}", target=SIZES, format=FORMATS)
+def textures(rig, target, format):
+    if target == "3D" and format.startswith("DEPTH"):
+        raise Skip("GL has none")
+    size, target = SIZES[target], gl(f"TEXTURE_{target}")
+    if max(size) > rig.device.limits[CL.DEVICE_IMAGE2D_MAX_WIDTH]:
+        size = (2047,)
+    old, new = rig.random("uchar", (2, np.prod(size) * FORMATS[format][2]))
+    image = share(rig, "clCreateFromGLTexture", target, 0, texture(rig, target, format, size, old))
+    exchange(rig, image, size, old, new)
+    expect_equal(texels(target, format, new), new, "in GL")
+
+
+@family.case("renderbuffer.{format}", format=FORMATS)
+def renderbuffers(rig, format):
+    size, flat = SIZES["2D"], GL.GL_TEXTURE_2D
+    old, new = rig.random("uchar", (2, np.prod(size) * FORMATS[format][2]))
+    name = rig.gl_object("Renderbuffer")
+    GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, name)
+    GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, gl(format), *size)
+    ours = (name, GL.GL_RENDERBUFFER, 0, 0, 0, 0)
+    other = (texture(rig, flat, format, size, old), flat, 0, 0, 0, 0)
+    GL.glCopyImageSubData(*other, *ours, *size, 1)
+    exchange(rig, share(rig, "clCreateFromGLRenderbuffer", name), size, old, new)
+    GL.glCopyImageSubData(*ours, *other, *size, 1)
+    expect_equal(texels(flat, format, new), new, "in GL")
+
+
+@family.case("buffer_texture_range")
+def buffer_texture_range(rig):
+    old, new = rig.random("uchar", 1024), rig.random("uchar", 512)
+    behind, name = buffer(rig, old), rig.gl_object("Texture")
+    GL.glBindTexture(GL.GL_TEXTURE_BUFFER, name)
+    GL.glTexBufferRange(GL.GL_TEXTURE_BUFFER, GL.GL_RGBA32F, behind, 256, 512)
+    image = share(rig, "clCreateFromGLTexture", GL.GL_TEXTURE_BUFFER, 0, name)
+    exchange(rig, image, [32], old[256:768], new)
+    old[256:768] = new
+    expect_equal(buffer_bytes(1024), old, "in GL")
+
+
+@family.case("asynchronous_without_gl")
+def asynchronous_without_gl(rig):
+    first, second, third = rig.random("uchar", (3, 999))
+    memory, cl = share(rig, "clCreateFromGLBuffer", buffer(rig, first)), rig.shared
+    gate = cl.user_event()
+    acquired = elsewhere(move, rig, "Acquire", memory, wait=[gate])
+    GL.glBufferSubData(GL.GL_ARRAY_BUFFER, 0, second.nbytes, second)
+    GL.glFinish()
+    expect(cl.status(acquired) > CL.COMPLETE, "the acquire did not wait")
+    rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
+    expect_equal(cl.read(memory, second), second, "in CL")
+    cl.write(memory, third)
+    gate = cl.user_event()
+    released = elsewhere(move, rig, "Release", memory, wait=[gate])
+    expect_equal(buffer_bytes(999), second, "in GL, without a wait")
+    rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
+    cl.wait(released)
+    expect_equal(buffer_bytes(999), third, "in GL, after the wait")
+
+
+@family.case("gl_state_untouched")
+def gl_state_untouched(rig):
+    size, flat = SIZES["2D"], GL.GL_TEXTURE_2D
+    old, new = rig.random("uchar", (2, np.prod(size)))
+    name, other = texture(rig, flat, "R8", size, old), texture(rig, flat, "R8", (1, 1), old)
+    GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 8)
+    enable = ctypes.CDLL("libOpenGL.so.0").glEnable
+    image = share(rig, "clCreateFromGLTexture", flat, 0, name)
+    enable(1)  # leaves an error flag
+    exchange(rig, image, size, old, new)
+    expect_equal(GL.glGetError(), GL.GL_INVALID_ENUM, "the pending error")
+    expect_equal(GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D), other, "the binding")
+    expect_equal(GL.glGetIntegerv(GL.GL_PACK_ALIGNMENT), 8, "the alignment")
+
+
+@family.case("reused_addresses")
+def reused_addresses(rig):
+    data, cl = np.zeros(64, np.uint8), rig.shared
+    name = buffer(rig, data)
+    for _ in range(20):
+        with rig.call.scope():
+            memory = share(rig, "clCreateFromGLBuffer", name)
+            rig.call.clRetainMemObject(memory)
+            rig.call.clReleaseMemObject(memory)
+            move(rig, "Acquire", memory)
+            move(rig, "Release", memory)
+        with rig.call.scope():
+            expect_code(rig.raw.clGetGLObjectInfo(cl.buffer(data), 0, 0), CL.INVALID_GL_OBJECT)
+            kind = rig.call.info("clGetEventInfo", cl.user_event(), CL.EVENT_COMMAND_TYPE).number
+            expect_equal(kind, CL.COMMAND_USER)
+    for _ in range(3):
+        with rig.call.scope():
+            rig.new_context(rig.gl)
+        with rig.call.scope():
+            made = rig.raw.clCreateFromGLBuffer(rig.new_context().handle, CL.MEM_READ_ONLY, name)
+            expect_code(made, CL.INVALID_CONTEXT)
+
+
+@family.case("redefined_store_is_left_alone")
+def redefined_store(rig):
+    small, large = rig.random("uchar", 16), rig.random("uchar", 1 << 20)
+    flat = GL.GL_TEXTURE_2D
+    image = share(rig, "clCreateFromGLTexture", flat, 0, texture(rig, flat, "R8", (4, 4), small))
+    GL.glTexImage2D(flat, 0, GL.GL_R8, 1024, 1024, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, large)
+    move(rig, "Acquire", image)
+    rig.shared.write_image(image, small, (4, 4))
+    move(rig, "Release", image)
+    expect_equal(texels(flat, "R8", large), large)
+
+
+@family.case("bad_gl_context")
+def bad_gl_context(rig):
+    properties = [CL.CONTEXT_PLATFORM, rig.platform_id, *rig.gl.cl_properties, 0]
+    properties[properties.index(CL.GL_CONTEXT_KHR) + 1] = np.zeros(4096, np.uint8)
+    made = rig.raw.clCreateContext(properties, 1, [rig.device_id], None, None)
+    expect_code(made, CL.INVALID_GL_SHAREGROUP_REFERENCE_KHR)
