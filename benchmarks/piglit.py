@@ -28,6 +28,7 @@ SYSTEM = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or "")
 EXPLAINED = Path(__file__).resolve().parent.parent / "baselines/piglit-files.skips.txt"
 FOLDERS = ("tests/cl/program", "generated_tests/cl")
 CACHES = ("POCL_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "CUDA_CACHE_PATH")
+STRICTER = {("pass", "fail"), ("pass", "warn")}  # piglit's verdict, and ours
 TARGETS = {"cold": 1.5, "warm": 3.0}
 
 Verdicts = dict[str, str]  # by case id
@@ -87,7 +88,7 @@ def compare(theirs: Verdicts, ours: Verdicts) -> bool:
     unexplained = [
         id
         for id in differing
-        if (theirs[id], ours.get(id)) != ("pass", "fail") or not re.match("|".join(patterns), id)
+        if (theirs[id], ours.get(id)) not in STRICTER or not re.match("|".join(patterns), id)
     ]
     for id in unexplained:
         print(f"  {id}: piglit {theirs[id]}, clcheck {ours.get(id)}")

@@ -6,6 +6,7 @@ from clcheck_probes.program import EXAMPLES
 
 KERNELS = """
 kernel void copy(global uint *out, global const uint *in) { *out = *in; }
+kernel void overrun(global int *out) { out[0] = out[1] = 1; }
 kernel void idle(global uint *out) {}
 kernel void version(global int *out) { *out = __OPENCL_C_VERSION__; }
 kernel void scratch(global int *out, local int *a, local int *b) {
@@ -43,6 +44,7 @@ TESTS = {
     "differs": (copied("int[1] 1", "int[1] 2", "expect_test_fail: true"), "pass", ""),
     "same": (copied("int[1] 1", "int[1] 1", "expect_test_fail: true"), "fail", "expect_test_fail"),
     "unwritten": ("kernel_name: idle\narg_out: 0 buffer int[1] 0", "fail", "until it is written"),
+    "overrun": ("kernel_name: overrun\narg_out: 0 buffer int[1] 1", "warn", "past its end"),
     "no_output": ("kernel_name: idle\narg_in: 0 buffer float3[9] random", "pass", ""),
     "no_kernel": ("kernel_name: absent", "fail", "CL_INVALID_KERNEL_NAME"),
     "capped_version": ("kernel_name: version\narg_out: 0 buffer int[1] 110", "pass", ""),

@@ -23,7 +23,7 @@ from .arguments import Buffer, Image, Sampler
 from .building import check_build
 from .naming import case_ids
 from .parser import Config, KernelTest, load
-from .running import check_kernel
+from .running import GUARD, check_kernel
 from .syntax import Mistake
 
 
@@ -87,7 +87,7 @@ def _test_needs(test: KernelTest) -> Iterator[Requirement]:
             yield _at_least("IMAGE2D_MAX_WIDTH", argument.width)
             yield _at_least("IMAGE2D_MAX_HEIGHT", argument.height)
         if isinstance(argument, Buffer | Image) and not argument.data.is_null:
-            yield _at_least("MAX_MEM_ALLOC_SIZE", argument.data.nbytes)
+            yield _at_least("MAX_MEM_ALLOC_SIZE", argument.data.nbytes + GUARD.nbytes)
 
 
 def _at_least(limit: str, amount: int) -> Requirement:

@@ -24,6 +24,9 @@ from .building import build
 from .parser import KernelTest, Launch, ProgramFile
 
 _POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
+# It follows each buffer. Some of piglit's kernels overrun theirs, and on a CPU that would damage
+# the worker's heap and crash some later, innocent case.
+GUARD = np.full(1024, 0xA5, np.uint8)
 
 
 def check_kernel(program: ProgramFile, test: KernelTest, rig: Rig) -> None:
@@ -44,7 +47,7 @@ def check_kernel(program: ProgramFile, test: KernelTest, rig: Rig) -> None:
             rig.cl.wait(event)
             expect_equal(rig.cl.status(event), CL.COMPLETE, "the kernel's execution status")
         for index, output in test.outputs.items():
-            got = _read(rig, output, objects[index], expected[index])
+            got = _read(rig, index, output, objects[index], expected[index])
             _judge(f"argument {index}", output.data, got, expected[index], launch.expect_test_fail)
 
 
@@ -96,12 +99,16 @@ def _sampler(rig: Rig, sampler: Sampler) -> Handle:
 
 def _memory(rig: Rig, argument: Output, contents: Array, image_access: int) -> Handle:
     if isinstance(argument, Buffer):
-        return rig.cl.buffer(contents)
+        return rig.cl.buffer(_guarded(contents))
     format = getattr(CL, argument.channel_order), getattr(CL, argument.channel_type)
     if format not in rig.cl.image_formats(CL.MEM_OBJECT_IMAGE2D, image_access):
         raise Skip(f"needs images of CL_{argument.channel_order}, CL_{argument.channel_type}")
     size = argument.width, argument.height
     return rig.cl.image(CL.MEM_OBJECT_IMAGE2D, format, size, contents, flags=image_access)
+
+
+def _guarded(contents: Array) -> Array:
+    return np.concatenate([contents.ravel(), GUARD.view(contents.dtype)])
 
 
 def _launch(rig: Rig, kernel: Handle, launch: Launch) -> Handle:
@@ -120,10 +127,13 @@ def _launch(rig: Rig, kernel: Handle, launch: Launch) -> Handle:
     return rig.cl.launch(kernel, size, local, offset=offset)
 
 
-def _read(rig: Rig, output: Output, memory: int, like: Array) -> Array:
+def _read(rig: Rig, index: int, output: Output, memory: int, like: Array) -> Array:
     if isinstance(output, Image):
         return rig.cl.read_image(memory, like, (output.width, output.height))
-    return rig.cl.read(memory, like)
+    got = rig.cl.read(memory, _guarded(like))
+    if got[like.size :].tobytes() != GUARD.tobytes():
+        rig.warn(f"argument {index} was written past its end, by the file's kernel or the driver")
+    return got[: like.size].reshape(like.shape)
 
 
 def _judge(what: str, data: Data, got: Array, expected: Array, must_differ: bool) -> None:
