@@ -19,6 +19,7 @@ CORE = "clcheck"
 # pluggy calls the last registered first.
 _BUILT_IN = (
     "clcheck.report.terminal",
+    "clcheck.report.html",
     "clcheck.report.csv",
     "clcheck.report.junit",
     "clcheck.gl.glx",

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from clcheck.cli import flags, listing
+from clcheck.cli import flags, listing, results
 from clcheck.config import Config, Options
 from clcheck.errors import Abort, ExitCode
 from clcheck.plugins import blaming, load_plugins
@@ -38,6 +38,9 @@ _COMMANDS = {
     "run": _Command(
         _run, [flags.add_selection, flags.add_run, flags.add_driver, _add_plugin_flags]
     ),
+    "report": _Command(results.report, [results.add_report, _add_plugin_flags]),
+    "merge": _Command(results.merge, [results.add_merge, _add_plugin_flags]),
+    "compare": _Command(results.compare, [results.add_compare]),
 }
 
 

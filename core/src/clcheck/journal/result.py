@@ -1,5 +1,6 @@
 """What became of a case."""
 
+import math
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -60,6 +61,14 @@ class Measure(NamedTuple):
     limit: float | None = None
     unit: str = ""
     at: str = ""
+
+    @property
+    def share(self) -> float:
+        """How much of its limit it takes: above 1 is too much. Without a limit, 0."""
+        if self.limit is None or self.value <= 0:
+            return 0.0
+        share = self.value / self.limit if self.limit > 0 else math.inf
+        return math.inf if math.isnan(share) else share
 
 
 @define

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,6 +87,14 @@ class Run:
                     result = decode(file.readline())
                     assert isinstance(result, Result)
                     yield result
+
+    def attachment(self, name: str) -> bytes | None:
+        """One of a result's `attachments`; None if it is gone, or lies outside the folder."""
+        path = (self.folder / name).resolve()
+        with suppress(OSError):
+            if path.is_relative_to(self.folder.resolve()):
+                return path.read_bytes()
+        return None
 
     def counts(self, device: str | None = None) -> Counter[tuple[Status, Verdict]]:
         """How many results there are of each status and verdict."""

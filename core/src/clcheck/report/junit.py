@@ -13,53 +13,33 @@ from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from clcheck.config import Config, Options
-from clcheck.errors import SetupError
-from clcheck.files import write_atomically, writing
+from clcheck.files import write_atomically
 from clcheck.journal.records import Suite
 from clcheck.journal.result import Result, Status, Verdict
 from clcheck.journal.run import Run
+from clcheck.report.destination import Destination
 from clcheck.report.text import describe_measure, explanation, headline, printable
 
 _CASES_AT_ONCE = 1000
 _XML_DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 _SIGNATURE = f'{_XML_DECLARATION}<testsuites name="clcheck">\n'
+_REPORT = Destination("JUnit", "junit.xml", _SIGNATURE)
 
 
 def clcheck_options(options: Options) -> None:
-    options.add(
-        "--junit",
-        type=Path,
-        metavar="FILE",
-        affects_results=False,
-        help="where the JUnit report goes (default: junit.xml in the results folder)",
-    )
+    _REPORT.add_flag(options)
 
 
 def clcheck_run_started(config: Config, run: Run) -> None:
-    """Were this run killed, Jenkins would publish the last one's report as its own."""
-    path = _path(config, run)
-    with writing(path):
-        if path.is_dir():
-            raise SetupError(f"cannot write {path}: it is a folder")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_file():
-            with path.open(errors="replace") as old:
-                ours = old.read(len(_SIGNATURE)) == _SIGNATURE
-            if ours:
-                path.unlink()
+    _REPORT.clear(config, run)
 
 
 def clcheck_run_finished(config: Config, run: Run) -> None:
-    with write_atomically(_path(config, run)) as file:
+    with write_atomically(_REPORT.path(config, run)) as file:
         file.write(_SIGNATURE)
         for suite in run.header.suites:
             file.writelines(_suite(run, suite))
         file.write("</testsuites>\n")
-
-
-def _path(config: Config, run: Run) -> Path:
-    path: Path = config.option.junit or run.folder / "junit.xml"
-    return path
 
 
 def _outcome(status: Status, verdict: Verdict) -> str | None:

@@ -9,17 +9,10 @@ from clcheck.hookspecs import hookimpl
 from clcheck.journal.result import Result, Status, Verdict
 from clcheck.journal.run import Run
 from clcheck.report.screen import Screen
-from clcheck.report.text import headline
+from clcheck.report.text import headline, label
 
 _MOST_OUTPUT_LINES = 40
 _MOST_LISTED = 20
-_LABELS = {
-    Verdict.KNOWN: "known",
-    Verdict.KNOWN_FLAKE: "known flake",
-    Verdict.IMPROVED: "improved",
-    Verdict.FLAKY: "flaky",
-    Verdict.REQUIRED: "required",
-}
 
 _screen = Screen()
 _failing: Counter[Run] = Counter()
@@ -41,7 +34,7 @@ def clcheck_result(config: Config, run: Run, result: Result) -> None:
         _failing[run] += 1
         where = f" on {result.device}" if len(run.header.suites) > 1 else ""
         _screen.say(
-            f"{_label(result.status, result.verdict).upper()} {result.id}{where}", "bold red"
+            f"{label(result.status, result.verdict).upper()} {result.id}{where}", "bold red"
         )
         _screen.say(textwrap.indent(_details(result), "    "))
     elif config.option.trace and result.output:
@@ -65,10 +58,6 @@ def clcheck_run_finished(run: Run) -> None:
     _screen.say(f"Results in {run.folder}{took}")
 
 
-def _label(status: Status, verdict: Verdict) -> str:
-    return _LABELS.get(verdict, status)
-
-
 def _details(result: Result) -> str:
     output = result.output.rstrip().splitlines()
     if len(output) > _MOST_OUTPUT_LINES:
@@ -90,7 +79,7 @@ def _summarise(run: Run, device: str) -> None:
     warnings, failing = [], []
     for result in run.results(device, notable=True):
         if result.verdict.fails_run:
-            failing.append(f"{_label(result.status, result.verdict)} {result.id}")
+            failing.append(f"{label(result.status, result.verdict)} {result.id}")
         elif result.verdict is not Verdict.OK:
             known[result.remark].append(result.id)
         elif result.status is Status.SKIP:
@@ -107,8 +96,8 @@ def _summarise(run: Run, device: str) -> None:
     _list("Unexpected", failing, "red")
     totals: Counter[str] = Counter()
     for pair, count in sorted(run.counts(device).items(), key=lambda item: item[0][0].severity):
-        totals[_label(*pair)] += count
-    line = ", ".join(f"{count} {label}" for label, count in totals.items()) or "no results"
+        totals[label(*pair)] += count
+    line = ", ".join(f"{count} {word}" for word, count in totals.items()) or "no results"
     _screen.say(f"{device}: {line}", "bold red" if failing else "bold green")
 
 

@@ -2,17 +2,29 @@
 
 import re
 
-from clcheck.journal.result import Measure, Result
+from clcheck.journal.result import Measure, Result, Status, Verdict
 
 # Controls but tab and newline, what XML forbids, and what reorders or breaks a terminal's line.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_LABELS = {
+    Verdict.KNOWN: "known",
+    Verdict.KNOWN_FLAKE: "known flake",
+    Verdict.IMPROVED: "improved",
+    Verdict.FLAKY: "flaky",
+    Verdict.REQUIRED: "required",
+}
 
 
 def printable(text: str) -> str:
     """The text with each harmful character written out as an escape, so that nothing is lost."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def label(status: Status, verdict: Verdict) -> str:
+    """The status, or the verdict where that says more."""
+    return _LABELS.get(verdict, status.value)
 
 
 def headline(result: Result) -> str:

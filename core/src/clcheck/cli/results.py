@@ -1,0 +1,62 @@
+"""The commands that work on results folders and need no driver: `report`, `merge`, `compare`."""
+
+from pathlib import Path
+
+from clcheck.config import Config, Options
+from clcheck.errors import ExitCode
+from clcheck.journal.merge import merge as merge_shards
+from clcheck.journal.run import Run
+from clcheck.report import csv, html, junit
+from clcheck.report.comparison import show_comparison
+from clcheck.report.dispatch import Reporters
+
+
+def add_report(options: Options) -> None:
+    """Which run."""
+    _add_folder(options, "folder", "DIR", "a results folder")
+
+
+def report(config: Config) -> ExitCode:
+    """write a run's reports again: those that are named, or else all"""
+    run = Run.load(config.option.folder)
+    named = {csv: None, html: config.option.html, junit: config.option.junit}
+    if any(named.values()):  # the folder may be read-only
+        for reporter in (reporter for reporter, path in named.items() if not path):
+            config.plugins.unregister(reporter)
+    Reporters(config, run).run_finished()
+    return ExitCode.OK
+
+
+def add_merge(options: Options) -> None:
+    """Which shards, and where to."""
+    _add_folder(options, "folders", "DIR", "the results folder of each shard", nargs="+")
+    _add_folder(options, "--out", "DIR", "the results folder of the whole run", required=True)
+    options.add(
+        "--partial",
+        action="store_true",
+        affects_results=False,
+        help="if a shard is missing, merge the rest as an incomplete run",
+    )
+
+
+def merge(config: Config) -> ExitCode:
+    """join the shards of a run, write its reports, and exit as it would have"""
+    run = merge_shards(config.option.folders, config.option.out, partial=config.option.partial)
+    Reporters(config, run).run_finished()
+    return run.exit_code
+
+
+def add_compare(options: Options) -> None:
+    """Which runs."""
+    _add_folder(options, "old", "OLD", "the results folder of the earlier run")
+    _add_folder(options, "new", "NEW", "the results folder of the later run")
+
+
+def compare(config: Config) -> ExitCode:
+    """what changed between two runs; exits 1 on a regression"""
+    regressions = show_comparison(Run.load(config.option.old), Run.load(config.option.new))
+    return ExitCode.FAILED if regressions else ExitCode.OK
+
+
+def _add_folder(options: Options, name: str, metavar: str, help: str, **more: object) -> None:
+    options.add(name, type=Path, metavar=metavar, help=help, affects_results=False, **more)

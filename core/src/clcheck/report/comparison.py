@@ -1,0 +1,131 @@
+"""What changed from one run to another."""
+
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum
+
+from clcheck.journal.identity import differences
+from clcheck.journal.records import Suite
+from clcheck.journal.result import Result, Status, Verdict
+from clcheck.journal.run import Run
+from clcheck.report.screen import Screen
+from clcheck.worker.runner import TEAR_DOWN
+
+
+class Change(Enum):
+    """The headings of a comparison, in order, each with its colour. Red ones are regressions."""
+
+    BROKEN = "Regressions", "red"
+    NOW_SKIPPED = "Passed before, skipped now", "red"
+    VANISHED = "Vanished", "red"
+    EXTENSION_LOST = "Extensions lost", "yellow"
+    MARGIN = "Accuracy margins that shrank", "yellow"
+    NEW_AND_WRONG = "New cases that go wrong", "yellow"
+    OTHER = "Other changes", "yellow"
+    FIXED = "Fixes", "green"
+    EXTENSION_GAINED = "Extensions gained", "green"
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether it makes the exit code 1."""
+        return self.value[1] == "red"
+
+
+def classify(old: Result | None, new: Result | None) -> Change | None:
+    """What a case's two results amount to; None if there is nothing to say."""
+    if new is None:
+        return Change.VANISHED
+    if old is None:
+        return Change.NEW_AND_WRONG if new.status.went_wrong else None
+    if old.status is new.status:
+        return None
+    if new.status is Status.SKIP:
+        return Change.OTHER if old.status.went_wrong else Change.NOW_SKIPPED
+    if new.verdict is Verdict.KNOWN_FLAKE:
+        return Change.OTHER
+    if new.status.went_wrong:
+        worse = not old.status.went_wrong or old.status is Status.FAIL
+        return Change.BROKEN if worse else Change.OTHER
+    return Change.FIXED if old.status.went_wrong else Change.OTHER
+
+
+def show_comparison(old: Run, new: Run) -> int:
+    """Print every change, device by device, and return the number of regressions."""
+    screen, regressions = Screen(), 0
+    screen.say(f"From {old.folder} to {new.folder}", "bold")
+    unfinished = [f"{run.folder} is incomplete: {run.stopped}" for run in (old, new) if run.stopped]
+    for line in (*differences(old.header, new.header), *unfinished):
+        screen.say(f"  {line}")
+    for before, after in _paired_suites(old.header.suites, new.header.suites):
+        changes: dict[Change, list[str]] = defaultdict(list)
+        added = 0
+        for was, now in _paired_results(old, before, new, after):
+            added += was is None
+            if change := classify(was, now):
+                changes[change].append(_describe(was, now))
+            elif was and now and not now.status.went_wrong:
+                changes[Change.MARGIN] += _shrunk_margins(was, now)
+        if before and after:
+            had, has = set(before.extensions), set(after.extensions)
+            changes[Change.EXTENSION_LOST] = sorted(had - has)
+            changes[Change.EXTENSION_GAINED] = sorted(has - had)
+        screen.say("")
+        for change in filter(changes.get, Change):
+            title, colour = change.value
+            screen.say(f"{title} ({len(changes[change])}):", f"bold {colour}")
+            screen.say("\n".join(f"  {line}" for line in changes[change]))
+        count = sum(len(lines) for change, lines in changes.items() if change.is_regression)
+        names = " -> ".join(dict.fromkeys(s.name if s else "no device" for s in (before, after)))
+        totals = f"{count} regressed, {len(changes[Change.FIXED])} fixed, {added} new"
+        screen.say(f"{names}: {totals}", "bold red" if count else "bold green")
+        regressions += count
+    return regressions
+
+
+def _paired_suites(old: list[Suite], new: list[Suite]) -> list[tuple[Suite | None, Suite | None]]:
+    """By name. If that leaves one on each side they are a pair: so two drivers can be compared."""
+    before, after = ({suite.name: suite for suite in suites} for suites in (old, new))
+    gone = [suite for suite in old if suite.name not in after]
+    come = [suite for suite in new if suite.name not in before]
+    pairs = [(suite, after[suite.name]) for suite in old if suite.name in after]
+    if len(gone) == len(come) == 1:
+        return [*pairs, (gone[0], come[0])]
+    return [*pairs, *((suite, None) for suite in gone), *((None, suite) for suite in come)]
+
+
+def _paired_results(
+    old: Run, before: Suite | None, new: Run, after: Suite | None
+) -> Iterator[tuple[Result | None, Result | None]]:
+    sides = [
+        zip(itertools.repeat(run), run.results(suite.name))
+        for run, suite in ((old, before), (new, after))
+        if suite
+    ]
+    merged = heapq.merge(*sides, key=lambda pair: pair[1].id)
+    for id, group in itertools.groupby(merged, lambda pair: pair[1].id):
+        found = dict(group)
+        # Tear-down has a result only where it went wrong.
+        absent = Result(id, Status.PASS) if id == TEAR_DOWN else None
+        yield found.get(old, absent), found.get(new, absent)
+
+
+def _describe(old: Result | None, new: Result | None) -> str:
+    id = next(result.id for result in (old, new) if result)
+    statuses = " -> ".join(result.status if result else "absent" for result in (old, new))
+    said = (new.remark, new.message) if new and new.status is not Status.PASS else ()
+    return " | ".join([f"{id}: {statuses}", *(text.partition("\n")[0] for text in said if text)])
+
+
+def _shrunk_margins(old: Result, new: Result) -> Iterator[str]:
+    earlier = {measure.name: measure for measure in old.measures}
+    for now in new.measures:
+        was = earlier.get(now.name)
+        if was is None or was.limit is None or now.limit is None:
+            continue
+        if now.share > was.share and f"{now.share:.3g}" != f"{was.share:.3g}":
+            yield (
+                f"{new.id}: {now.name} {was.value:.4g} -> {now.value:.4g} {now.unit}".rstrip()
+                + f" (limit {now.limit:g}): {was.share:.1%} -> {now.share:.1%} of the limit"
+            )

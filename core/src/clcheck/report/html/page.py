@@ -1,0 +1,49 @@
+"""Fills the templates in. All text passes through them, and they escape it."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from clcheck.journal.run import Run
+from clcheck.report.html.cases import Cases
+from clcheck.report.html.overview import Overview, tone
+from clcheck.report.text import describe_measure, label, printable
+
+_HERE = Path(__file__).parent
+
+
+def render(run: Run, home: Path) -> Iterator[str]:
+    """The page, in pieces. `home` is the folder that it will lie in."""
+    templates = Environment(
+        loader=FileSystemLoader(_HERE),
+        autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(describe_measure=describe_measure, label=label, tone=tone)
+    parts = templates.get_template("parts.html").module
+    cases, overview = Cases(run, home, vars(parts)["details"]), Overview(run)
+    for result in run.results():
+        overview.add(result, cases.add(result))
+    style, script = ((_HERE / name).read_text("utf-8") for name in ("report.css", "report.js"))
+    return templates.get_template("page.html").generate(
+        run=run,
+        cases=cases,
+        overview=overview,
+        parts=parts,
+        style=Markup(style),
+        script=Markup(script),
+        # Should a driver's text ever get through as markup, the browser still runs none of it.
+        policy=f"default-src 'none'; img-src data:; style-src {_source(style)}; "
+        f"script-src {_source(script)}",
+    )
+
+
+def _source(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
