@@ -59,9 +59,8 @@ class RealJudge:
         self._results = function.results(scalar) * (4 if function.geometric else 1)
         self._wide = screening_type(function, scalar)
         # A reference that was rounded onto a tie no longer tells which way the result goes.
-        self._doubts_ties = rules.exact and (
-            scalar == DOUBLE or len(function.parameters(scalar)) > 2
-        )
+        rounded_twice = scalar == DOUBLE or len(function.parameters(scalar)) > 2
+        self._doubts_ties = rules.exact and rules.limit > 0 and rounded_twice
 
     def screen(self, args: Arrays, got: Arrays, thorough: bool) -> Errors:
         """Estimate errors. Unless `thorough`, pass over results that are correctly rounded."""
@@ -82,9 +81,7 @@ class RealJudge:
         """
         limit = self.rules.limit
         if self.rules.exact:
-            doubtful = (
-                errors.sizes >= limit if self._doubts_ties and limit else errors.sizes > limit
-            )
+            doubtful = errors.sizes >= limit if self._doubts_ties else errors.sizes > limit
         else:
             doubtful = errors.sizes > limit - (limit / 1000 if self.function.unit else DOUBT)
         candidates = np.flatnonzero((doubtful & (worst <= limit)) | (errors.sizes > worst))
