@@ -1,6 +1,5 @@
 """Reads deqp-runner's baseline, flakes and skips files."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -62,9 +61,7 @@ def read_patterns(
     patterns = {}
     for path in paths:
         for line in _lines(path):
-            text = line.text
-            if text.startswith('"') and text.endswith('"'):
-                text = next(csv.reader([text]))[0]
+            text = _unquoted(line.text)
             if text.endswith(".txt"):
                 included = path.parent / text
                 if not included.is_file():
@@ -82,6 +79,12 @@ def read_patterns(
                     f"{line.where}: {text!r} is no regular expression: {error}"
                 ) from None
     return patterns
+
+
+def _unquoted(text: str) -> str:
+    """A spreadsheet puts a cell in quotes, and doubles those within it."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"(?:[,;\t]"")*', text)
+    return quoted[1].replace('""', '"') if quoted else text
 
 
 def _cells(text: str) -> list[str]:
@@ -104,7 +107,7 @@ def _lines(path: Path) -> Iterator[Line]:
             comment = []
         elif text.lstrip('"').startswith("#"):
             comment = [] if used else comment
-            comment.append(raw.strip().removeprefix('"').lstrip("#").strip())
+            comment.append(_unquoted(text).lstrip("#").strip())
             used = False
         else:
             used = True

@@ -1,6 +1,7 @@
 """One worker process, as the main process holds it."""
 
 import fcntl
+import math
 import os
 import pickle
 import select
@@ -21,12 +22,13 @@ from clcheck.errors import UsageError
 from clcheck.outcomes import Failure
 from clcheck.schedule.batches import DEFAULT_TIMEOUT
 from clcheck.schedule.output import CappedOutput
-from clcheck.worker.protocol import END_OF_OUTPUT, READY, STACK_DELAY, Question
+from clcheck.worker.protocol import END_OF_OUTPUT, READY, TIME_IS_UP, Question
 
 _Answer = TypeVar("_Answer")
 
 TICK = 0.05  # the longest wait between looks at deadlines, deaths and interrupts
-KILL_DELAY = STACK_DELAY + 0.4
+_STACK_SECONDS = 0.2  # for a hung worker to finish printing its stacks
+_GRACE_SECONDS = 5  # for it to begin, on a loaded machine
 _DYING_SECONDS = 5  # a process that is stuck in a kernel driver may never die
 _PIPE_SIZE = 1 << 20  # at least a pipe's capacity, so one read never splits a marker
 
@@ -68,6 +70,7 @@ class Worker:
         self._buffer = bytearray(_PIPE_SIZE)
         self._outputs = deque([CappedOutput()])
         self._open = {self._socket.fileno(), self._output}
+        self._stacks_began = math.inf
         self.is_ready = False  # Python has started and imported clcheck
         self.send(opening)
 
@@ -95,6 +98,11 @@ class Worker:
         if not self._outputs:
             self._outputs.append(CappedOutput())
         return str(output)
+
+    def is_overdue(self, seconds_late: float) -> bool:
+        """Whether a worker whose job is this late should be killed: not before it shows where."""
+        has_shown = time.monotonic() - self._stacks_began > _STACK_SECONDS
+        return seconds_late > (0 if has_shown else _GRACE_SECONDS)
 
     @property
     def exit_status(self) -> int | None:
@@ -124,6 +132,9 @@ class Worker:
         for data in others:
             self._outputs.append(CappedOutput())
             self._outputs[-1].add(data)
+            self._stacks_began = math.inf
+        if TIME_IS_UP in (others[-1] if others else first):
+            self._stacks_began = min(self._stacks_began, time.monotonic())
 
 
 def wait_for_any(workers: Iterable[Worker]) -> None:
@@ -162,9 +173,9 @@ class NoAnswer(Exception):
 def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
     """Call a picklable function in a throwaway worker."""
     worker = Worker(config, Question(question, patience(config)))
-    deadline, answers, status = time.monotonic() + patience(config) + KILL_DELAY, list[Any](), None
+    deadline, answers, status = time.monotonic() + patience(config), list[Any](), None
     try:
-        while not answers and status is None and time.monotonic() < deadline:
+        while not answers and status is None and not worker.is_overdue(time.monotonic() - deadline):
             wait_for_any([worker])
             status, answers = worker.exit_status, worker.receive()
     finally:

@@ -10,7 +10,7 @@ from clcheck.config import Config
 from clcheck.errors import SetupError
 from clcheck.journal.result import Result, Status
 from clcheck.schedule.batches import Batch
-from clcheck.schedule.process import KILL_DELAY, Worker, describe_exit, patience
+from clcheck.schedule.process import Worker, describe_exit, patience
 from clcheck.worker.protocol import Job
 from clcheck.worker.runner import HEALTH, TEAR_DOWN
 
@@ -94,7 +94,7 @@ class Slot:
             return
         allowed = self.jobs[0].timeout if worker.is_ready else patience(self._config)
         elapsed = time.monotonic() - self._since
-        if status is not None or elapsed > allowed + KILL_DELAY:
+        if status is not None or worker.is_overdue(elapsed - allowed):
             yield self._lost(worker, status, elapsed)
 
     def _lost(self, worker: Worker, status: int | None, elapsed: float) -> Ended:

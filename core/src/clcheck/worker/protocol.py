@@ -1,7 +1,7 @@
 """What the main process and a worker say to each other, as pickles on a socket.
 
-The worker first says `READY`. It is then sent a `Question`, which it answers before it ends, or
-the config and a device, followed by lists of jobs, each of which it answers with a result.
+The worker is sent a `Question`, which it answers before it ends, or the config and a device,
+followed by lists of jobs, each of which it answers with a result. It says `READY` first.
 """
 
 from collections.abc import Callable
@@ -10,8 +10,8 @@ from typing import NamedTuple
 READY = "ready"
 # Written to the output pipe before each answer, so that output is matched with its case.
 END_OF_OUTPUT = b"\0\x1e clcheck: end of output \x1e\0"
-# The worker prints its stacks up to this long after a time-out; it is killed later still.
-STACK_DELAY = 0.1
+# How faulthandler begins the stacks that a worker prints when its time is up.
+TIME_IS_UP = b"Timeout ("
 
 
 class Job(NamedTuple):

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -28,17 +27,13 @@ class Runner:
     """Runs cases on one device, one after another."""
 
     def __init__(self, config: Config, device: Device) -> None:
-        self._config = config
-        self._bench = Bench(config, device)
-
-    @cached_property
-    def _catalogue(self) -> Catalogue:
-        return Catalogue(self._config)
+        self.bench = Bench(config, device)
+        self._catalogue = Catalogue(config)
 
     def run(self, id: str) -> Result:
         """Run the case, release what it made, and rebuild the resources if it went wrong."""
         findings, checks, start = Findings(), checks_so_far(), time.perf_counter()
-        bench = self._bench
+        bench = self.bench
 
         def attempt(step: Callable[[], None], where: str = "") -> None:
             try:

@@ -1,0 +1,61 @@
+"""The Python stacks that a worker leaves behind."""
+
+import ctypes
+import faulthandler
+import os
+import signal
+import time
+from typing import Any, NoReturn
+
+from clcheck.cl.api import Api, Entry
+
+_STACK_DELAY = 0.1  # how late the stacks of a hang may come
+_SIGACTION_SIZE = 256  # more than the struct needs
+
+libc = ctypes.CDLL(None)
+
+
+class LastWords:
+    """Prints every thread's Python stack on a crash, a call to exit, or a hang."""
+
+    def __init__(self, output: int) -> None:
+        self._output = output
+        self._due = 0.0
+        self._expect_exit = False
+        self._on_exit = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._exiting)
+        faulthandler.enable(output)
+        libc["__cxa_atexit"](self._on_exit, None, None)
+        self._on_abort = ctypes.create_string_buffer(_SIGACTION_SIZE)
+        libc.sigaction(signal.SIGABRT, None, self._on_abort)
+
+    def outlast_compilers(self, api: Api) -> None:
+        """LLVM takes signals over when it compiles. It passes a fault on, but not an abort."""
+
+        @api.wraps("clBuildProgram", "clCompileProgram", "clLinkProgram", "clFinish")
+        def reclaim_abort(inner: Entry, *arguments: int) -> Any:
+            answer = inner(*arguments)
+            libc.sigaction(signal.SIGABRT, self._on_abort, None)
+            return answer
+
+    def watch(self, timeout: float) -> None:
+        """Signals are no use here: drivers take them over. A timer thread needs no GIL either."""
+        due = time.monotonic() + timeout
+        if not due <= self._due <= due + _STACK_DELAY:  # restarting that thread is slow
+            self._due = due + _STACK_DELAY
+            faulthandler.dump_traceback_later(timeout + _STACK_DELAY, file=self._output)
+
+    def rest(self) -> None:
+        """Waiting for work is no hang."""
+        self._due = 0.0
+        faulthandler.cancel_dump_traceback_later()
+
+    def exit(self) -> NoReturn:
+        """End as a C program would, with the driver's exit handlers and destructors."""
+        self._expect_exit = True
+        libc.exit(0)
+        raise AssertionError("exit returned")
+
+    def _exiting(self, _: object) -> None:
+        if not self._expect_exit:
+            os.write(self._output, b"\nexit() was called\n")
+            faulthandler.dump_traceback(self._output)
