@@ -1,0 +1,21 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clcheck.select.patterns import Patterns
+
+NAMES = st.lists(st.text("ab", min_size=1, max_size=2), min_size=1, max_size=3).map(".".join)
+
+
+@pytest.mark.parametrize(
+    "pattern, matches",
+    [("a", True), ("a.bc", True), ("a.b", False), ("*.d", True), ("a.b?", True), ("bc", False)],
+)
+def test_a_pattern_is_a_glob_or_a_dotted_prefix(pattern, matches):
+    assert Patterns([pattern]).match("a.bc.d") is matches
+
+
+@given(NAMES, NAMES, st.text("ab.*?[]", max_size=6))
+def test_no_family_with_a_match_is_passed_over(family, rest, pattern):
+    patterns = Patterns([pattern])
+    assert patterns.may_match_under(family) or not patterns.match(f"{family}.{rest}")
