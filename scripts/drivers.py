@@ -36,6 +36,12 @@ class Driver(NamedTuple):
         """Its baseline, or nothing if the project has none for this version."""
         return sorted(ROOT.glob(f"baselines/{self.product}-{self.version or _version(self)}*.csv"))
 
+    @property
+    def expectations(self) -> list[str]:
+        """The flags that give `clcheck run` its baseline and its known flakes."""
+        flakes = ROOT.glob(f"baselines/{self.product}-{self.version or _version(self)}*.flakes.txt")
+        return [f"--baseline={path}" for path in self.baselines] + [f"--flakes={p}" for p in flakes]
+
 
 DRIVERS = {
     "embedded": Driver("pocl", "3.0", _WHEELS, "pyopencl/.libs/libpocl*.so"),

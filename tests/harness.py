@@ -92,8 +92,7 @@ class Clcheck:
     def run_with_baseline(self, *arguments, driver="embedded", **more):
         """`clcheck run` with the driver's baseline."""
         library(driver)
-        flags = [word for path in DRIVERS[driver].baselines for word in ("--baseline", path)]
-        return self.run(*arguments, *flags, driver=driver, **more)
+        return self.run(*arguments, *DRIVERS[driver].expectations, driver=driver, **more)
 
     def holds_baseline(self, *arguments, driver="embedded", **more):
         """Assert that the driver fails what its baseline lists and nothing else.
