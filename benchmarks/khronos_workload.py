@@ -1,0 +1,65 @@
+#!/usr/bin/env python3
+"""Times the workload of Khronos's test_gl, run as clcheck's own `gl_images.ladder` cases.
+
+    benchmarks/khronos_workload.py [-j N]... [flags of `clcheck run`]
+
+The time is that of the whole `clcheck run` command, start-up included. The images and texels are
+those that the cases themselves record as compared.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from clcheck import Run, Status
+
+LEAST = {"images compared": 2_072, "texels compared": 634_000_000}  # as in test_gl
+
+
+def measure(workers: int, flags: list[str]) -> bool:
+    """Run the workload once and print its figures; return whether all of it ran and passed."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "clcheck", "run", "gl_images.ladder", "--level", "full"]
+        command += ["-j", str(workers), "--out", folder, *flags]
+        start = time.perf_counter()
+        process = subprocess.run(command, capture_output=True, text=True)
+        seconds = time.perf_counter() - start
+        if process.returncode not in (0, 1):
+            sys.exit(process.stdout + process.stderr)
+        results = list(Run.load(Path(folder)).results())
+    totals = {
+        name: int(sum(m.value for each in results for m in each.measures if m.name == name))
+        for name in LEAST
+    }
+    statuses = Counter(each.status for each in results)
+    print(
+        f"{results[0].device}, -j {workers}: {seconds:.1f} s;",
+        ", ".join(f"{total:,} {name}" for name, total in totals.items()) + ";",
+        ", ".join(f"{count} {status}" for status, count in statuses.items()),
+    )
+    whole = all(totals[name] >= least for name, least in LEAST.items())
+    if not whole:
+        print("That is less than test_gl's workload.")
+    return whole and set(statuses) == {Status.PASS}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "-j", type=int, action="append", help="workers; repeatable (default: up to 8, then 1)"
+    )
+    arguments, flags = parser.parse_known_args()
+    counts = arguments.j or dict.fromkeys([min(8, os.cpu_count() or 1), 1])
+    outcomes = [measure(workers, flags) for workers in counts]
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

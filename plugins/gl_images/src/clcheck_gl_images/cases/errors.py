@@ -1,0 +1,86 @@
+"""Every error code that can be provoked. Each case spoils one thing in a valid call."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from clcheck import (
+    CL,
+    GL,
+    Case,
+    Family,
+    Made,
+    Rig,
+    expect_code,
+    extension,
+    gl_sharing,
+    images,
+    name_of,
+)
+from clcheck_gl_images.checks import small
+from clcheck_gl_images.drawing import multisample_texture
+from clcheck_gl_images.formats import FORMATS
+from clcheck_gl_images.mistakes import CALLS, Call, Mistake
+from clcheck_gl_images.sharing import Image, acquired
+from clcheck_gl_images.surfaces import filled
+from clcheck_gl_images.targets import MULTISAMPLE_TARGETS, TEXTURE_2D, padded
+from clcheck_gl_images.texels import blank
+
+family = Family("gl_images.errors", [gl_sharing()])
+
+
+def _provoke(rig: Rig, call: Call, mistake: Mistake) -> None:
+    arguments = call.valid(rig) | mistake.change(rig)
+    GL.glFinish()
+    answer = getattr(rig.raw, call.function)(*arguments.values())
+    if isinstance(answer, Made) and answer.handle:
+        rig.call.own(answer.handle, rig.raw.signatures[call.function].makes)
+    expect_code(answer, *mistake.codes, what=call.function)
+
+
+@family.cases
+def _mistakes() -> Iterator[Case]:
+    for call_name, call in CALLS.items():
+        for name, mistake in call.mistakes.items():
+            codes = " or ".join(map(name_of, mistake.codes))
+            rule = f"{call.function} gives {codes} for this mistake: {name.replace('_', ' ')}."
+            run = partial(_provoke, call=call, mistake=mistake)
+            yield Case(f"{call_name}.{name}", run, rule, [*call.needs, *mistake.needs])
+
+
+_OPAQUE = {"depth_stencil": "cl_khr_gl_depth_images", "multisample": "cl_khr_gl_msaa_sharing"}
+
+
+@family.case(
+    "host_commands.{kind}", kind=_OPAQUE, needs=lambda kind: [images(), extension(_OPAQUE[kind])]
+)
+def host_commands(rig: Rig, kind: str) -> None:
+    """The seven host commands on images give CL_INVALID_OPERATION for a depth-stencil or a
+    multisample one."""
+    size, context = small(TEXTURE_2D), rig.shared
+
+    def shared() -> int:
+        if kind == "multisample":
+            surface = multisample_texture(rig, MULTISAMPLE_TARGETS[0], FORMATS["rgba8"], size, 2)[0]
+            return Image(surface).handle
+        return Image(
+            filled(rig, TEXTURE_2D, FORMATS["depth24_stencil8"], size), CL.MEM_READ_ONLY
+        ).handle
+
+    image, twin, memory = shared(), shared(), blank(size, 4, "f4")
+    buffer, origin, region = context.buffer(memory), [0, 0, 0], padded(size, 1)
+    commands = {
+        "ReadImage": (image, True, origin, region, 0, 0, memory),
+        "WriteImage": (image, True, origin, region, 0, 0, memory),
+        "CopyImage": (image, twin, origin, origin, region),
+        "CopyImageToBuffer": (image, buffer, origin, region, 0),
+        "CopyBufferToImage": (buffer, image, 0, origin, region),
+        "FillImage": (image, memory, origin, region),
+        "MapImage": (image, True, CL.MAP_READ, origin, region, [0], [0]),
+    }
+    with acquired(context, image, twin):
+        for name, arguments in commands.items():
+            with rig.subcase(f"clEnqueue{name}"):
+                function = getattr(rig.raw, f"clEnqueue{name}")
+                expect_code(
+                    function(context.queue, *arguments, 0, None, None), CL.INVALID_OPERATION
+                )

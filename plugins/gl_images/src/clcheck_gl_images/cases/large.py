@@ -1,0 +1,92 @@
+"""Large images, at --level full: the size ladder of Khronos's test_gl, and the limits."""
+
+import math
+
+from clcheck import CL, GL, CLError, Family, Rig, Skip
+from clcheck_gl_images.checks import CHECKS, each_size
+from clcheck_gl_images.formats import COMMON_FORMATS, Format, formats
+from clcheck_gl_images.sharing import SHARES_IMAGES, needs_of
+from clcheck_gl_images.surfaces import filled, largest_size
+from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TARGETS, Size, Target
+
+family = Family("gl_images", SHARES_IMAGES)
+
+BUDGET = 256 << 20  # bytes in one GL object, and in the buffer that a kernel reads it into
+_TEXEL_BYTES = 16
+_NO_MEMORY = (CL.MEM_OBJECT_ALLOCATION_FAILURE, CL.OUT_OF_RESOURCES, CL.OUT_OF_HOST_MEMORY)
+_PACKED = formats("rgba_8888_rev bgra_8888_rev")
+
+
+def _on_ladder(direction: str, target: Target, format: Format) -> bool:
+    return format.encoding.kind == "f" if target is RENDERBUFFER else format not in _PACKED
+
+
+def _most_texels(rig: Rig, target: Target) -> int:
+    budget = min(BUDGET, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
+    return budget // _TEXEL_BYTES // (6 if target.is_face else 1)
+
+
+def _run(rig: Rig, direction: str, target: Target, format: Format, sizes: list[Size]) -> None:
+    """Check each size, and record how much was compared."""
+    compared = []
+
+    def check(size: Size) -> None:
+        try:
+            compared.append(CHECKS[direction](filled(rig, target, format, size)))
+        except CLError as error:
+            if error.code not in _NO_MEMORY:
+                raise
+            rig.warn(f"no memory for {math.prod(size)} texels: {error}")
+        except GL.GLError as error:
+            if error.err != GL.GL_OUT_OF_MEMORY:
+                raise
+            raise Skip(f"needs GL memory for {math.prod(size)} texels") from None
+
+    each_size(rig, sizes, check)
+    rig.measure("images compared", len(compared))
+    rig.measure("texels compared", sum(compared))
+
+
+@family.case(
+    "ladder.{direction}.{target}.{format}",
+    direction=CHECKS,
+    # The longest cases first, so that the workers finish together.
+    target=sorted(TARGETS.values(), key=lambda target: -target.shape.axes),
+    format=[*COMMON_FORMATS, *_PACKED],
+    where=_on_ladder,
+    needs=needs_of,
+    level="full",
+)
+def ladder(rig: Rig, direction: str, target: Target, format: Format) -> None:
+    """Both directions hold as the sides double, from 7 to about 900 (225 with three axes)."""
+    rungs = 6 if target.shape.axes == 3 or target is RENDERBUFFER else 8
+    limits, most = largest_size(rig, target), _most_texels(rig, target)
+    sizes = [
+        target.fit(tuple(min((7 << rung) + axis, limit) for axis, limit in enumerate(limits)))
+        for rung in range(rungs)
+    ]
+    _run(rig, direction, target, format, [size for size in sizes if math.prod(size) <= most])
+
+
+@family.case(
+    "limits.{direction}.{target}.{format}",
+    direction=CHECKS,
+    target=DISTINCT_TARGETS,
+    format=formats("r8 rgba8 rgba32ui"),
+    needs=needs_of,
+    level="full",
+    alone=True,
+    timeout=300,
+)
+def limits(rig: Rig, direction: str, target: Target, format: Format) -> None:
+    """Both directions hold with each side at the limit of the device and of GL, and for an image
+    that fills the memory budget."""
+    limits, most = largest_size(rig, target), _most_texels(rig, target)
+    side = int(most ** (1 / len(limits)))
+    sizes = [target.fit(tuple(min(side, limit) for limit in limits))]
+    if len(limits) > 1 and not target.is_face:
+        sizes += [
+            tuple(min(limit, most // 9) if axis == long else 3 for axis, limit in enumerate(limits))
+            for long in range(len(limits))
+        ]
+    _run(rig, direction, target, format, sizes)

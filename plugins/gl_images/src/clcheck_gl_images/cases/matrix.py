@@ -1,0 +1,117 @@
+"""Every target with every format, in both directions."""
+
+import numpy as np
+
+from clcheck import CL, Family, Rig, expect_equal
+from clcheck_gl_images.checks import (
+    CHECKS,
+    check_read,
+    check_write,
+    each_size,
+    random_values,
+    small,
+)
+from clcheck_gl_images.formats import FORMATS, Format, formats
+from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of
+from clcheck_gl_images.surfaces import filled
+from clcheck_gl_images.targets import FACES, TARGETS, TEXTURE_2D, Size, Target
+
+family = Family("gl_images", SHARES_IMAGES)
+
+# By the number of axes: 1, primes, powers of two, and their odd neighbours.
+_SIZES: dict[int, list[Size]] = {
+    1: [(1,), (127,), (256,), (513,)],
+    2: [(1, 1), (31, 17), (16, 32), (33, 15)],
+    3: [(1, 1, 1), (7, 5, 3), (16, 8, 4), (9, 15, 5)],
+}
+_SIDES_AT_FULL = (2, 3, 63, 64, 65, 251, 255, 256, 257)
+
+
+def _sizes(rig: Rig, target: Target) -> list[Size]:
+    axes = target.shape.axes
+    sizes = _SIZES[axes]
+    if rig.full:
+        long = [np.roll((side, 3, 1)[:axes], by) for side in _SIDES_AT_FULL for by in range(axes)]
+        sizes = sizes + [tuple(each.tolist()) for each in long]
+    elif target.is_face:  # the faces share the sizes out
+        sizes = sizes[FACES.index(target) % 2 :: 2]
+    return list(dict.fromkeys(map(target.fit, sizes)))
+
+
+@family.case(
+    "{direction}.{target}.{format}",
+    direction=CHECKS,
+    target=TARGETS.values(),
+    format=FORMATS.values(),
+    where=lambda direction, target, format: target.takes(format),
+    needs=needs_of,
+    group="{target.shape.name}.{format.encoding.kind}",
+    cell=("gl_images: {direction}", "{format}", "{target}"),
+)
+def transfers(rig: Rig, direction: str, target: Target, format: Format) -> None:
+    """A shared image has the table's CL format and the GL object's size. A kernel reads what GL
+    uploaded, and GL reads back what a kernel wrote, to the precision of the format."""
+    check = CHECKS[direction]
+    each_size(rig, _sizes(rig, target), lambda size: check(filled(rig, target, format, size)))
+
+
+@family.case(
+    "every_code.{direction}.{format}",
+    direction=CHECKS,
+    format=formats("rgba8 rgba8_snorm srgb8_alpha8 rgba16 rgba16_snorm rgba16f depth16"),
+    needs=lambda direction, format: needs_of(TEXTURE_2D, format, direction),
+    group="image2d.f",
+)
+def every_code(rig: Rig, direction: str, format: Format) -> None:
+    """Each code of an 8-bit or 16-bit format reads as its value, and its value is written as it."""
+    encoding, width = format.encoding, format.encoding.code_type.itemsize
+    every = np.arange(256**width, dtype=f"u{width}").view(encoding.code_type)
+    # Each byte fits into each channel; 16-bit codes are dealt out among the channels.
+    codes = every.repeat(format.channels) if width == 1 else every
+    codes = rig.rng.permuted(codes.reshape(-1, format.channels), axis=0)
+    surface = filled(rig, TEXTURE_2D, format, (len(codes) // 128, 128))
+    if direction == "read":
+        surface.fill(codes)
+        check_read(surface)
+    else:
+        check_write(surface, values=encoding.read(codes, 0).ideal.astype(np.float32))
+
+
+# Drivers get the next two rules wrong for a whole class of formats. In the matrix above, one such
+# bug would put a hundred cases into a baseline, and hide whatever else went wrong in them.
+
+
+@family.case(
+    "nan.{format}",
+    format=formats("r8 rgba8 rgba16 rgba8_snorm rgba16_snorm srgb8_alpha8 rgb10_a2 depth16"),
+    needs=lambda format: needs_of(TEXTURE_2D, format, "write"),
+    group="image2d.f",
+)
+def nan_to_normalized(rig: Rig, format: Format) -> None:
+    """Writing NaN to a normalised channel stores 0."""
+    surface = filled(rig, TEXTURE_2D, format, small(TEXTURE_2D))
+    values = random_values(surface)
+    # Quiet and signalling, of both signs.
+    nans = np.array([0x7FC00000, 0xFFC00000, 0x7F800001, 0xFFFFFFFF], np.uint32).view(np.float32)
+    places = values.reshape(-1)[::3]
+    places[:] = np.resize(nans, len(places))
+    check_write(surface, values=values)
+
+
+@family.case(
+    "missing_channels.{target}.read_image{kind}",
+    target=[TARGETS[name] for name in ("1d", "1d_array", "buffer", "2d", "2d_array", "3d")],
+    kind=("f", "i", "ui"),
+    group="{target.shape.name}.{kind}",
+)
+def missing_channels(rig: Rig, target: Target, kind: str) -> None:
+    """The channels that an R or RG format lacks read as 0, and its alpha as 1."""
+    for format in FORMATS.values():
+        narrow = format.channels < format.lanes and format.encoding.kind == kind
+        if narrow and target.takes(format):
+            with rig.subcase(format.name):
+                image = Image(filled(rig, target, format, small(target)), CL.MEM_READ_ONLY)
+                with acquired(rig.shared, image.handle):
+                    got = image.read()
+                for lane in range(format.channels, 4):
+                    expect_equal(got[:, lane], int(lane == 3), f"channel {'RGBA'[lane]}")

@@ -1,0 +1,57 @@
+"""cl_khr_gl_msaa_sharing."""
+
+import numpy as np
+
+from clcheck import CL, Family, Rig, expect_equal, extension
+from clcheck_gl_images.checks import small
+from clcheck_gl_images.drawing import Sample, multisample_texture
+from clcheck_gl_images.formats import COMMON_FORMATS, DEPTH_FORMATS, Format
+from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of
+from clcheck_gl_images.targets import MULTISAMPLE_TARGETS, Target
+from clcheck_gl_images.texels import period_of
+from clcheck_gl_images.verify import expect_read
+
+family = Family("gl_images.multisample", [*SHARES_IMAGES, extension("cl_khr_gl_msaa_sharing")])
+
+FORMATS = [*COMMON_FORMATS, *DEPTH_FORMATS]
+
+
+def drawn_samples(rig: Rig, target: Target, format: Format, most: int) -> list[Sample]:
+    """A texture with random codes in each sample, which GL has been seen to fetch again."""
+    samples = multisample_texture(rig, target, format, small(target), most)
+    for sample in samples:
+        codes = format.encoding.codes(rig, (period_of(sample.size), format.channels))
+        if codes.dtype.kind == "f":  # a shader need only pass ordinary numbers on
+            with np.errstate(invalid="ignore"):
+                codes[~np.isfinite(codes) | (np.abs(codes) < np.finfo(codes.dtype).tiny)] = 1
+        sample.fill(codes)
+    for sample in samples:
+        # A float does not hold each 24-bit code, so what GL fetches may be the next one.
+        slack = int(format.name == "depth24_stencil8")
+        fetched = sample.download()
+        if not np.allclose(fetched, sample.codes, rtol=0, atol=2 * slack):
+            raise RuntimeError(f"GL does not fetch what we drew into sample {sample.sample}")
+        sample.codes = fetched
+    return samples
+
+
+@family.case(
+    "{target}.{format}",
+    target=MULTISAMPLE_TARGETS,
+    format=FORMATS,
+    needs=needs_of,
+    group="{target}",
+    cell=("gl_images: multisample", "{format}", "{target}"),
+)
+def each_sample(rig: Rig, target: Target, format: Format) -> None:
+    """A kernel reads each sample as GL drew it, and the queries give the number of samples."""
+    for most in (2, 8):
+        with rig.subcase(f"up to {most} samples"):
+            samples = drawn_samples(rig, target, format, most)
+            image = Image(samples[0], CL.MEM_READ_ONLY)
+            count = rig.call.info("clGetGLTextureInfo", image.handle, CL.GL_NUM_SAMPLES).number
+            # The query gives the number asked for, which GL may have rounded up.
+            expect_equal(count, most if count == most else len(samples), "CL_GL_NUM_SAMPLES")
+            with acquired(rig.shared, image.handle):
+                for sample in samples:
+                    expect_read(sample, image.read(sample=sample.sample))

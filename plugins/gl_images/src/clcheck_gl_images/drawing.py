@@ -1,0 +1,106 @@
+"""What has to be drawn, since GL cannot upload it: a slanted quad's depth, and samples."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from string import Template
+
+import numpy as np
+from attrs import define, field
+
+from clcheck import GL, Array, Rig, Skip
+from clcheck_gl_images.formats import Format
+from clcheck_gl_images.programs import source
+from clcheck_gl_images.surfaces import Surface, allocate, enum
+from clcheck_gl_images.targets import TARGETS, Size, Target
+
+_PREFIXES = {"f": "", "i": "i", "ui": "u"}
+
+
+@contextmanager
+def _quad(rig: Rig, fragment: str) -> Iterator[int]:
+    """Give the program, for its uniforms, and then draw with it."""
+    program = rig.gl.program(source("shaders/quad.vert"), fragment)
+    GL.glUseProgram(program)
+    GL.glBindVertexArray(rig.gl_object("VertexArray"))
+    GL.glEnable(GL.GL_DEPTH_TEST)
+    GL.glDepthFunc(GL.GL_ALWAYS)
+    yield program
+    GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+    GL.glDepthFunc(GL.GL_LESS)
+    GL.glDisable(GL.GL_DEPTH_TEST)
+
+
+def draw_slanted_quad(surface: Surface, plane: tuple[float, float, float]) -> Array:
+    """Clear the depth to 1 and draw a plane over the middle; return the depths that geometry gives.
+
+    The sides must be multiples of 8, so that the quad's edges lie between pixels.
+    """
+    extent = 0.75
+    with surface.attached():
+        GL.glClearBufferfv(GL.GL_DEPTH, 0, np.ones(1, np.float32))
+        with _quad(surface.rig, source("shaders/nothing.frag")) as program:
+            GL.glUniform2f(GL.glGetUniformLocation(program, "extent"), extent, extent)
+            GL.glUniform3f(GL.glGetUniformLocation(program, "plane"), *plane)
+    x, y = np.meshgrid(*((np.arange(side) + 0.5) * 2 / side - 1 for side in surface.size))
+    depth = (plane[0] * x + plane[1] * y + plane[2] + 1) / 2
+    return np.where(np.maximum(abs(x), abs(y)) < extent, depth, 1).reshape(-1, 1)
+
+
+@define(eq=False)
+class Sample(Surface):
+    """One sample of each texel of a multisample texture. It goes through a plain texture."""
+
+    sample: int = field(default=0, kw_only=True)
+
+    def _upload(self, pixels: Array) -> None:
+        with self.rig.call.scope():
+            plain = self._plain_twin()
+            plain._upload(pixels)
+            GL.glEnable(GL.GL_SAMPLE_MASK)
+            self.rig.call.defer(GL.glDisable, GL.GL_SAMPLE_MASK)
+            GL.glSampleMaski(0, 1 << self.sample)
+            _copy(plain, self, 0)
+
+    def _download(self, pixels: Array) -> None:
+        with self.rig.call.scope():
+            plain = self._plain_twin()
+            _copy(self, plain, self.sample)
+            plain._download(pixels)
+
+    def _plain_twin(self) -> Surface:
+        return allocate(self.rig, TARGETS[self.target.name], self.format, self.size)
+
+
+def multisample_texture(
+    rig: Rig, target: Target, format: Format, size: Size, most: int
+) -> list[Sample]:
+    """The samples of a new texture that has as many as GL allows, up to `most`."""
+    name, binding = rig.gl_object("Texture"), enum(target.gl)
+    kind = "COLOR_TEXTURE" if format.encoding.kind == "f" else "INTEGER"
+    limit = int(
+        GL.glGetIntegerv(enum(f"MAX_{'DEPTH_TEXTURE' if format.is_depth else kind}_SAMPLES"))
+    )
+    if limit < 2:
+        raise Skip(f"needs a GL with multisample textures of GL_{format.internal}")
+    GL.glBindTexture(binding, name)
+    define_storage = getattr(GL, f"glTexImage{len(size)}DMultisample")
+    define_storage(binding, min(most, limit), enum(format.internal), *size, GL.GL_TRUE)
+    count = int(GL.glGetTexLevelParameteriv(binding, 0, GL.GL_TEXTURE_SAMPLES))
+    return [Sample(rig, target, format, size, name, sample=each) for each in range(count)]
+
+
+def _copy(origin: Surface, destination: Surface, sample: int) -> None:
+    target, format = origin.target, origin.format
+    prefix, layered = _PREFIXES[format.encoding.kind], target.shape.layered
+    fragment = Template(source("shaders/copy.frag")).substitute(
+        sampler=f"{prefix}sampler2D{'MS' * target.is_multisample}{'Array' * layered}",
+        texel=f"{prefix}vec4",
+        axes="xyz" if layered else "xy",
+        result="gl_FragDepth" if format.is_depth else "colour",
+        channel=".r" * format.is_depth,
+    )
+    GL.glBindTexture(enum(target.binding), origin.name)
+    for layer in range(origin.size[2] if layered else 1):
+        with destination.attached(layer), _quad(origin.rig, fragment) as program:
+            GL.glUniform1i(GL.glGetUniformLocation(program, "layer"), layer)
+            GL.glUniform1i(GL.glGetUniformLocation(program, "level_or_sample"), sample)

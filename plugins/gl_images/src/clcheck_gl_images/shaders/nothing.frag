@@ -1,0 +1,6 @@
+#version 330 core
+// For drawing depth alone.
+
+void main()
+{
+}

@@ -1,0 +1,177 @@
+"""The CL side of a shared object: making it, acquiring it, and kernels that use it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import numpy as np
+
+from clcheck import (
+    CL,
+    GL,
+    Answer,
+    Array,
+    CLError,
+    Context,
+    Failure,
+    Handle,
+    Requirement,
+    Rig,
+    Skip,
+    expect_code,
+    extension,
+    gl_sharing,
+    images,
+    name_of,
+)
+from clcheck_gl_images.formats import CLFormat, Format, cl_names
+from clcheck_gl_images.programs import image_program, launch
+from clcheck_gl_images.surfaces import Buffer, Surface, enum
+from clcheck_gl_images.targets import RENDERBUFFER, Size, Target, padded, size_text
+from clcheck_gl_images.texels import POISON, blank
+
+SHARES_IMAGES = (gl_sharing(), images())
+FLAGS = {"read": CL.MEM_READ_ONLY, "write": CL.MEM_WRITE_ONLY}
+_NO_MIP_LEVELS = (CL.INVALID_OPERATION, CL.INVALID_MIP_LEVEL)
+
+
+def needs_of(target: Target, format: Format, direction: str = "read") -> list[Requirement]:
+    """The extensions that it takes to read or write such an image in a kernel."""
+    wanted = {
+        "cl_khr_gl_msaa_sharing": target.is_multisample,
+        "cl_khr_gl_depth_images": format.is_depth,
+        "cl_khr_3d_image_writes": direction == "write" and target.name == "3d",
+        "cl_khr_srgb_image_writes": direction == "write" and format.name.startswith("srgb"),
+    }
+    return [extension(name) for name, needed in wanted.items() if needed]
+
+
+@contextmanager
+def acquired(context: Context, *objects: int, queue: int = 0) -> Iterator[None]:
+    """The portable hand-over: finish GL, acquire, work, release, finish CL."""
+    arguments = (queue or context.queue, len(objects), objects, 0, None, None)
+    GL.glFinish()
+    context.call.clEnqueueAcquireGLObjects(*arguments)
+    try:
+        yield
+    finally:
+        context.call.clEnqueueReleaseGLObjects(*arguments)
+        context.finish(queue)
+
+
+def gl_properties(rig: Rig) -> list[int]:
+    """The context properties that name the platform and `rig.gl`."""
+    return [CL.CONTEXT_PLATFORM, rig.platform_id, *rig.gl.cl_properties, 0]
+
+
+def device_type(rig: Rig) -> int:
+    """The type to ask clCreateContextFromType for."""
+    return rig.device.limits[CL.DEVICE_TYPE] & ~CL.DEVICE_TYPE_DEFAULT
+
+
+def share_buffer(context: Context, buffer: Buffer, flags: int = CL.MEM_READ_WRITE) -> Handle:
+    """The CL buffer of a GL buffer."""
+    GL.glFinish()
+    handle: Handle = context.call.clCreateFromGLBuffer(context.handle, flags, buffer.name)
+    return handle
+
+
+class Image:
+    """The CL image of a surface. Making one checks that its format and size are the surface's."""
+
+    def __init__(
+        self, surface: Surface, flags: int = CL.MEM_READ_WRITE, context: Context | None = None
+    ) -> None:
+        self.surface = surface
+        self.context = context or surface.rig.shared
+        self.handle = self._create(flags)
+        order, channel_type = self.info(CL.IMAGE_FORMAT).array(np.uint32).tolist()
+        self.cl_format: CLFormat = (order, channel_type)
+        self._check_format()
+        self._check_size()
+
+    def info(self, name: int) -> Answer:
+        """One CL.IMAGE_... value."""
+        return self.context.call.info("clGetImageInfo", self.handle, name)
+
+    def read(self, queue: int = 0, sample: int = 0) -> Array:
+        """The value of every texel, as a kernel reads it."""
+        format, size, call = self.surface.format, self.surface.size, self.context.call
+        queue = queue or self.context.queue
+        values = blank(size, format.lanes, format.encoding.value_type)
+        with call.scope():
+            output = call.clCreateBuffer(
+                self.context.handle, CL.MEM_WRITE_ONLY, values.nbytes, None
+            )
+            poison = bytes([POISON]) * 4
+            call.clEnqueueFillBuffer(queue, output, poison, 4, 0, values.nbytes, 0, None, None)
+            self._run("read_texels", output, [0, 0, 0, sample], [*padded(size, 1), 0], queue)
+            call.clEnqueueReadBuffer(queue, output, True, 0, values.nbytes, values, 0, None, None)
+        return values
+
+    def write(self, values: Array, origin: Size = (), region: Size = (), queue: int = 0) -> None:
+        """Enqueue a kernel that writes these values, repeated, over a region or over everything."""
+        given = self.context.buffer(values, CL.MEM_READ_ONLY)
+        extent = [*padded(region or self.surface.size, 1), len(values)]
+        self._run("write_texels", given, [*padded(origin, 0), 0], extent, queue)
+
+    def _run(
+        self, name: str, texels: Handle, origin: list[int], region: list[int], queue: int
+    ) -> None:
+        surface, context = self.surface, self.context
+        program = image_program(context, surface.rig.device, surface.target, surface.format)
+        vectors = np.array([origin, region], np.int32)
+        kernel = context.kernel(program, name, self.handle, texels, *vectors)
+        launch(context, kernel, math.prod(region[:3]), queue)
+
+    def _create(self, flags: int) -> Handle:
+        surface, call = self.surface, self.context.call
+        if surface.target is RENDERBUFFER:
+            function, where = "clCreateFromGLRenderbuffer", []
+        else:
+            function, where = "clCreateFromGLTexture", [enum(surface.target.gl), surface.level]
+        GL.glFinish()
+        made = getattr(call.raw, function)(self.context.handle, flags, *where, surface.name)
+        if made.code != CL.SUCCESS:
+            self._judge_refusal(CLError(function, made.code), flags)
+        if not made.handle:
+            expect_code(made, CL.SUCCESS, what=function)
+        return call.own(made.handle, "MemObject")
+
+    def _judge_refusal(self, refusal: CLError, flags: int) -> NoReturn:
+        """The table promises more than a device has to list, so only a listed format is owed."""
+        surface, format = self.surface, self.surface.format
+        said = f"GL_{format.internal} is refused with {name_of(refusal.code)}"
+        if surface.level and refusal.code in _NO_MIP_LEVELS:
+            raise Skip("needs a driver that shares mip levels above 0")
+        # Only textures are sure to give depth-stencil images, and only for reading.
+        writable = flags != CL.MEM_READ_ONLY
+        if not format.required or (
+            format.has_stencil and (writable or surface.target is RENDERBUFFER)
+        ):
+            raise Skip(f"needs an optional mapping: {said}")
+        listed = self.context.image_formats(surface.target.shape.mem_type, flags) & {*format.cl}
+        if listed:
+            raise Failure(
+                f"{refusal}, for GL_{format.internal}; the device lists {cl_names(*listed)}"
+            )
+        if refusal.code != CL.INVALID_IMAGE_FORMAT_DESCRIPTOR:
+            surface.rig.warn(f"{said}; the device does not list {cl_names(*format.cl)}")
+        raise Skip(f"needs the image format {cl_names(*format.cl)}, for GL_{format.internal}")
+
+    def _check_format(self) -> None:
+        format, got = self.surface.format, cl_names(self.cl_format)
+        if self.cl_format not in format.cl:
+            raise Failure(f"GL_{format.internal}: expected {cl_names(*format.cl)}, got {got}")
+        if not format.required and self.cl_format[1] == CL.UNORM_INT16:
+            raise Skip(f"needs a mapping with a defined precision: GL_{format.internal} is {got}")
+
+    def _check_size(self) -> None:
+        size, shape = self.surface.size, self.surface.target.shape
+        names = [CL.IMAGE_WIDTH, CL.IMAGE_HEIGHT, CL.IMAGE_DEPTH][: shape.axes]
+        if shape.layered:
+            names[-1] = CL.IMAGE_ARRAY_SIZE
+        got = tuple(self.info(name).number for name in names)
+        if got != size:
+            raise Failure(f"expected an image of {size_text(size)}, got {size_text(got)}")

@@ -1,0 +1,254 @@
+"""GL's images: each knows how to allocate, upload and read itself back."""
+
+import ctypes
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from attrs import define, field
+
+from clcheck import GL, Array, GLContext, Rig, Skip
+from clcheck_gl_images.formats import Format
+from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, RENDERBUFFER, TEXTURE_2D, Size, Target
+from clcheck_gl_images.texels import blank, period_of, repeated
+
+
+def enum(name: str) -> int:
+    """A GL enumerant, by its name less `GL_`."""
+    return int(getattr(GL, f"GL_{name}"))
+
+
+def _plain(function: str) -> Any:
+    """A pixel function without PyOpenGL's conversions, which do not know every pixel type."""
+    version = "1_2" if function.endswith("3D") else "1_1"
+    return getattr(importlib.import_module(f"OpenGL.raw.GL.VERSION.GL_{version}"), function)
+
+
+def _pointer(array: Array) -> ctypes.c_void_p:
+    return ctypes.c_void_p(array.ctypes.data)
+
+
+class Buffer:
+    """A GL buffer object that starts with these contents."""
+
+    def __init__(self, rig: Rig, contents: Array, gl: GLContext | None = None) -> None:
+        self.name = rig.gl_object("Buffer", gl)
+        GL.glBufferData(self._bound(), contents.nbytes, _pointer(contents), GL.GL_DYNAMIC_COPY)
+
+    def upload(self, contents: Array) -> None:
+        """Replace the contents, in the same store."""
+        GL.glBufferSubData(self._bound(), 0, contents.nbytes, _pointer(contents))
+
+    def download(self, into: Array) -> Array:
+        """Read the contents into the array, and return it."""
+        GL.glGetBufferSubData(self._bound(), 0, into.nbytes, _pointer(into))
+        return into
+
+    def _bound(self) -> Any:
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.name)
+        return GL.GL_ARRAY_BUFFER
+
+
+@define(eq=False)
+class Surface(ABC):
+    """What one CL image shares: a level of a texture or of a face, or a renderbuffer."""
+
+    rig: Rig
+    target: Target
+    format: Format
+    size: Size
+    name: int
+    level: int = 0
+    codes: Array = field(init=False)  # one period of what was last uploaded
+
+    def fill(self, codes: Array | None = None) -> None:
+        """Upload these codes, repeated, or else random ones."""
+        if codes is None:
+            shape = (period_of(self.size), self.format.channels)
+            codes = self.format.encoding.codes(self.rig, shape)
+        self.codes = codes
+        self._upload(repeated(self.format.packing.pack(codes), self.size))
+
+    def pixels(self) -> Array:
+        """All the texels, as GL reads them back."""
+        format = self.format
+        one = format.packing.pack(np.zeros((1, format.channels), format.encoding.code_type))
+        pixels = blank(self.size, one.shape[1], one.dtype)
+        self._download(pixels)
+        return pixels
+
+    def download(self) -> Array:
+        """All the codes, as GL reads them back."""
+        return self.format.packing.unpack(self.pixels())
+
+    @contextmanager
+    def attached(self, layer: int = 0) -> Iterator[int]:
+        """Bind a framebuffer that has this surface alone, or one layer of it, and give its name."""
+        format = self.format
+        depth = "DEPTH_STENCIL" if format.has_stencil else "DEPTH"
+        point = f"{depth}_ATTACHMENT" if format.is_depth else "COLOR_ATTACHMENT0"
+        with self.rig.call.scope():
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, name := GL.glGenFramebuffers(1))
+            self.rig.call.defer(GL.glDeleteFramebuffers, 1, [name])
+            self._attach(enum(point), layer)
+            if format.is_depth:
+                GL.glDrawBuffer(GL.GL_NONE)
+                GL.glReadBuffer(GL.GL_NONE)
+            if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) != GL.GL_FRAMEBUFFER_COMPLETE:
+                raise Skip(f"needs a GL that can render to GL_{format.internal}")
+            GL.glViewport(0, 0, *self.size[:2])
+            yield name
+
+    @property
+    def _transfer(self) -> tuple[int, int]:
+        return enum(self.format.layout), enum(self.format.pixel_type)
+
+    def _attach(self, point: int, layer: int) -> None:
+        where, image = (GL.GL_FRAMEBUFFER, point), (self.name, self.level)
+        if self.target.shape.layered:
+            GL.glFramebufferTextureLayer(*where, *image, layer)
+        else:
+            GL.glFramebufferTexture2D(*where, enum(self.target.gl), *image)
+
+    @abstractmethod
+    def _upload(self, pixels: Array) -> None: ...
+
+    @abstractmethod
+    def _download(self, pixels: Array) -> None: ...
+
+
+class Texture(Surface):
+    """A level of a texture, or of one of its faces."""
+
+    def allocate(self) -> None:
+        """Define the level, with no contents."""
+        define_level = _plain(f"glTexImage{len(self.size)}D")
+        internal = enum(self.format.internal)
+        define_level(self._bound(), self.level, internal, *self.size, 0, *self._transfer, None)
+
+    def _upload(self, pixels: Array) -> None:
+        upload, origin = _plain(f"glTexSubImage{len(self.size)}D"), [0] * len(self.size)
+        upload(self._bound(), self.level, *origin, *self.size, *self._transfer, _pointer(pixels))
+
+    def _download(self, pixels: Array) -> None:
+        _plain("glGetTexImage")(self._bound(), self.level, *self._transfer, _pointer(pixels))
+
+    def _bound(self) -> int:
+        GL.glBindTexture(enum(self.target.binding), self.name)
+        return enum(self.target.gl)
+
+
+class BufferTexture(Surface):
+    """A texture whose texels are in a buffer."""
+
+    def allocate(self, gl: GLContext | None) -> None:
+        """Give it a buffer."""
+        code_type = self.format.encoding.code_type
+        self._buffer = Buffer(self.rig, blank(self.size, self.format.channels, code_type), gl)
+        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self.name)
+        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, enum(self.format.internal), self._buffer.name)
+
+    def _upload(self, pixels: Array) -> None:
+        self._buffer.upload(pixels)
+
+    def _download(self, pixels: Array) -> None:
+        self._buffer.download(pixels)
+
+
+class Renderbuffer(Surface):
+    """GL cannot upload to one, so its texels come by a blit from a texture."""
+
+    def allocate(self, gl: GLContext | None) -> None:
+        """Give it storage."""
+        self._gl = gl
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self.name)
+        try:
+            GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, enum(self.format.internal), *self.size)
+        except GL.GLError as error:
+            if error.err != GL.GL_INVALID_ENUM:
+                raise
+            raise Skip(f"needs a GL that can render to GL_{self.format.internal}") from None
+
+    def _attach(self, point: int, layer: int) -> None:
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, point, GL.GL_RENDERBUFFER, self.name)
+
+    def _upload(self, pixels: Array) -> None:
+        with self.rig.call.scope():
+            (source,) = texture(self.rig, TEXTURE_2D, self.format, self.size, gl=self._gl)
+            source._upload(pixels)
+            with source.attached() as reading, self.attached():
+                GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, reading)
+                whole = (0, 0, *self.size)
+                GL.glBlitFramebuffer(*whole, *whole, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+
+    def _download(self, pixels: Array) -> None:
+        with self.attached():
+            GL.glClampColor(GL.GL_CLAMP_READ_COLOR, GL.GL_FALSE)  # or SNORM would lose its sign
+            _plain("glReadPixels")(0, 0, *self.size, *self._transfer, _pointer(pixels))
+
+
+def texture(
+    rig: Rig,
+    target: Target,
+    format: Format,
+    size: Size,
+    levels: range = range(1),
+    gl: GLContext | None = None,
+) -> list[Texture]:
+    """The levels of each face of a new, complete texture. `size` is that of level 0."""
+    name, binding = rig.gl_object("Texture", gl), enum(target.binding)
+    surfaces = [
+        Texture(rig, face, format, target.level_size(size, level), name, level)
+        for face in (FACES if target.is_face else [target])
+        for level in levels
+    ]
+    for each in surfaces:
+        each.allocate()
+    # An integer texture is complete only with these filters.
+    shrink = GL.GL_NEAREST_MIPMAP_NEAREST if len(levels) > 1 else GL.GL_NEAREST
+    GL.glTexParameteri(binding, GL.GL_TEXTURE_MIN_FILTER, shrink)
+    GL.glTexParameteri(binding, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST)
+    if target.mipmapped:
+        GL.glTexParameteri(binding, GL.GL_TEXTURE_BASE_LEVEL, levels[0])
+        GL.glTexParameteri(binding, GL.GL_TEXTURE_MAX_LEVEL, levels[-1])
+    return surfaces
+
+
+def allocate(
+    rig: Rig, target: Target, format: Format, size: Size, gl: GLContext | None = None
+) -> Surface:
+    """A new object of any target, with one level and no contents."""
+    surface: BufferTexture | Renderbuffer
+    if target is BUFFER_TEXTURE:
+        surface = BufferTexture(rig, target, format, size, rig.gl_object("Texture", gl))
+    elif target is RENDERBUFFER:
+        surface = Renderbuffer(rig, target, format, size, rig.gl_object("Renderbuffer", gl))
+    else:
+        faces = texture(rig, target, format, size, gl=gl)
+        return next(face for face in faces if face.target is target)
+    surface.allocate(gl)
+    return surface
+
+
+def filled(
+    rig: Rig, target: Target, format: Format, size: Size, gl: GLContext | None = None
+) -> Surface:
+    """A new object with random contents."""
+    surface = allocate(rig, target, format, size, gl)
+    surface.fill()
+    return surface
+
+
+def largest_size(rig: Rig, target: Target) -> Size:
+    """The longest that both GL and the device allow each side to be."""
+    _ = rig.gl
+    gl_limits = [target.gl_limit] * target.shape.axes
+    if target.shape.layered:
+        gl_limits[-1] = "MAX_ARRAY_TEXTURE_LAYERS"
+    return tuple(
+        min(int(GL.glGetIntegerv(enum(gl_limit))), rig.device.limits[cl_limit])
+        for gl_limit, cl_limit in zip(gl_limits, target.shape.limits, strict=True)
+    )
