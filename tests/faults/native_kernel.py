@@ -170,3 +170,27 @@ def capability_denied_but_runs(api):
         if name == CL.DEVICE_EXECUTION_CAPABILITIES and value and code == CL.SUCCESS:
             memory_at(value, np.uint64)[0] = CL.EXEC_KERNEL
         return code
+
+
+def pass_null_entries(api, to_wrong_slots=False):
+    """No real driver takes NULL in mem_list. This one does, by leaving such entries out."""
+
+    def drop_nulls(call):
+        if not (call["count"] and call["buffers"] and call["locations"]):
+            return None
+        buffers, slots = (
+            memory_at(call[name], np.uintp, call["count"]) for name in ("buffers", "locations")
+        )
+        real = buffers != 0
+        if not real.any():
+            return {"count": 0, "buffers": None, "locations": None}
+        slots = slots[: real.sum()] if to_wrong_slots else slots[real]
+        return {"count": real.sum(), "buffers": buffers[real], "locations": slots}
+
+    _alter(api, drop_nulls)
+
+
+@fault("native_kernel.mem_list.null_between")
+def null_entry_shifts_the_rest(api):
+    """Buffers after a NULL entry move up into its slot."""
+    pass_null_entries(api, to_wrong_slots=True)

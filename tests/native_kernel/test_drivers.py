@@ -20,3 +20,14 @@ EXPECTED = {
 def test_finds_each_drivers_faults_and_no_others(clcheck, driver):
     run = clcheck.holds_baseline("native_kernel", driver=driver)
     assert EXPECTED.get(driver, {}).items() <= run.statuses.items()
+
+
+def test_null_entries_pass_where_a_driver_takes_them(clcheck):
+    clcheck.install(
+        "takes_null",
+        """
+        from faults.native_kernel import pass_null_entries
+        def clcheck_wrap_api(api): pass_null_entries(api)
+        """,
+    )
+    assert list(clcheck.run("native_kernel.mem_list.null_*").statuses.values()) == ["pass"] * 3
