@@ -1,0 +1,199 @@
+"""Events that are linked to a GL fence."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from clcheck import CL, GL, Family, GLContext, Handle, Rig, expect, expect_equal, gl_sharing
+from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
+from clcheck_gl_sync.handover import Handover
+from clcheck_gl_sync.races import expect_not_before, race
+from clcheck_gl_sync.sides import TEXTURE, GLSide
+from clcheck_gl_sync.syncs import GL_EVENT, Sync
+
+family = Family("gl_sync.fence", needs=[gl_sharing(), GL_EVENT])
+
+_EARLY = "expected {} after the fence was signalled, but it came before"
+
+
+def _with_busy_gl(
+    rig: Rig, attempt: Callable[[Callable[[], Sync]], bool], gl: GLContext | None = None
+) -> None:
+    """Race `attempt(slow_fence)`, where that function places a fence behind slow GL work."""
+    side = GLSide(rig, TEXTURE, gl)
+
+    def slow_fence(spins: int) -> Sync:
+        side.idle(spins)
+        return Sync.fence(rig, gl)
+
+    race(rig, lambda seconds: attempt(partial(slow_fence, side.spins(seconds))))
+
+
+def _holds_acquire(rig: Rig, handover: Handover, wait: Sequence[int], last: Sync) -> bool:
+    """GL's work does not touch the object, so only the wait list holds the acquire back."""
+    acquire = handover.start_flushed("Acquire", wait)
+    was_open = not last.signalled()
+    message = _EARLY.format("the acquire's completion")
+    expect_not_before(completion(rig, acquire), last.signalled, message)
+    rig.shared.wait(acquire.result())
+    expect(last.signalled(), message)
+    rig.shared.wait(handover.start_flushed("Release").result())
+    return was_open
+
+
+def _finished_fence(rig: Rig) -> Handle:
+    fence = Sync.fence(rig)
+    fence.wait()
+    return fence.event(rig.shared)
+
+
+@family.case("info")
+def describes_itself(rig: Rig) -> None:
+    """The event has the type CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR, its context, and no queue."""
+    expected = {
+        CL.EVENT_COMMAND_TYPE: CL.COMMAND_GL_FENCE_SYNC_OBJECT_KHR,
+        CL.EVENT_COMMAND_QUEUE: 0,
+        CL.EVENT_CONTEXT: rig.shared.handle,
+    }
+    expect_info(rig, Sync.fence(rig).event(rig.shared), expected)
+
+
+@family.case("already_signalled")
+def signalled_before_linking(rig: Rig) -> None:
+    """The event of a fence that is already signalled completes, and calls back."""
+    event = _finished_fence(rig)
+    rig.shared.wait(event)
+    expect_equal(rig.shared.status(event), CL.COMPLETE, "the status after clWaitForEvents")
+    Callback(rig, event).expect_one_call()
+
+
+@family.case("status", alone=True)
+def status_follows_the_fence(rig: Rig) -> None:
+    """The status is CL_SUBMITTED until the fence is signalled, then CL_COMPLETE; never another."""
+
+    def is_complete(event: Handle) -> bool:
+        status = rig.shared.status(event)
+        allowed = status in (CL.SUBMITTED, CL.COMPLETE)
+        expect(allowed, f"expected the status CL_SUBMITTED (2) or CL_COMPLETE (0), got {status}")
+        return status == CL.COMPLETE
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        fence = slow_fence()
+        event = fence.event(rig.shared)
+        was_open = not fence.signalled()
+        expect_not_before(lambda: is_complete(event), fence.signalled, _EARLY.format("CL_COMPLETE"))
+        rig.shared.wait(event)
+        expect(is_complete(event), "expected CL_COMPLETE after clWaitForEvents, got CL_SUBMITTED")
+        return was_open
+
+    _with_busy_gl(rig, attempt)
+
+
+@family.case("wait.{on}", on=["gl_thread", "other_thread"], alone=True)
+def wait_outlasts_the_fence(rig: Rig, on: str) -> None:
+    """clWaitForEvents returns only once the fence is signalled, on any thread."""
+    handover = Handover(rig, [])
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        fence = slow_fence()
+        wait = partial(rig.shared.wait, fence.event(rig.shared))
+        if on == "other_thread":
+            wait = partial(handover.start(wait).result)
+        was_open = not fence.signalled()
+        wait()
+        expect(fence.signalled(), _EARLY.format("the end of clWaitForEvents"))
+        return was_open
+
+    _with_busy_gl(rig, attempt)
+
+
+@family.case("callback", alone=True)
+def calls_back_after_the_fence(rig: Rig) -> None:
+    """A callback for CL_COMPLETE is called once, and not before the fence is signalled."""
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        fence = slow_fence()
+        event = fence.event(rig.shared)
+        callback = Callback(rig, event)
+        was_open = not fence.signalled()
+        expect_not_before(callback.called.is_set, fence.signalled, _EARLY.format("the callback"))
+        rig.shared.wait(event)
+        callback.expect_one_call()
+        return was_open
+
+    _with_busy_gl(rig, attempt)
+
+
+@family.case("wait_list.{position}", position=["only", "first", "last", "twice"], alone=True)
+def acquire_waits_for_each(rig: Rig, position: str) -> None:
+    """An acquire waits for a pending fence wherever it stands among signalled ones."""
+    handover = Handover(rig, [shared_buffer(rig)])
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        done = [_finished_fence(rig) for _ in range(2)]
+        fence = slow_fence()
+        event = fence.event(rig.shared)
+        wait = {
+            "only": [event],
+            "first": [event, *done],
+            "last": [*done, event],
+            "twice": [event, fence.event(rig.shared)],
+        }[position]
+        return _holds_acquire(rig, handover, wait, fence)
+
+    _with_busy_gl(rig, attempt)
+
+
+@family.case("wait_list.all_pending", alone=True)
+def acquire_waits_for_the_latest(rig: Rig) -> None:
+    """An acquire waits for the latest of three pending fences, which is in the middle."""
+    handover = Handover(rig, [shared_buffer(rig)])
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        first, second, third = slow_fence(), slow_fence(), slow_fence()
+        wait = [fence.event(rig.shared) for fence in (first, third, second)]
+        return _holds_acquire(rig, handover, wait, third)
+
+    _with_busy_gl(rig, attempt)
+
+
+@family.case("other_context", alone=True)
+def fence_of_the_share_group(rig: Rig) -> None:
+    """A fence may come from any GL context of the share group."""
+    handover = Handover(rig, [shared_buffer(rig)])
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        fence = slow_fence()
+        return _holds_acquire(rig, handover, [fence.event(rig.shared)], fence)
+
+    _with_busy_gl(rig, attempt, rig.new_gl(share=rig.gl))
+
+
+@family.case("lifetime.sync_deleted", alone=True)
+def event_keeps_the_sync(rig: Rig) -> None:
+    """After glDeleteSync the event still waits for the fence, and still completes."""
+    handover = Handover(rig, [shared_buffer(rig)])
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        witness, fence = slow_fence(), Sync.fence(rig)  # fences are signalled in their order
+        event = fence.event(rig.shared)
+        fence.delete()
+        return _holds_acquire(rig, handover, [event], witness)
+
+    _with_busy_gl(rig, attempt)
+
+
+@family.case("lifetime.event_released", alone=True)
+def sync_outlives_the_event(rig: Rig) -> None:
+    """Releasing a pending event takes only its own reference from the sync object."""
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        fence = slow_fence()
+        event = fence.event(rig.shared)
+        was_open = not fence.signalled()
+        rig.call.release(event)
+        GL.glFinish()
+        expect(GL.glIsSync(fence.name), "expected the sync object to remain, but it was deleted")
+        rig.shared.wait(fence.event(rig.shared))
+        return was_open
+
+    _with_busy_gl(rig, attempt)

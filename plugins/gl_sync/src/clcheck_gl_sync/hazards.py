@@ -1,0 +1,121 @@
+"""One API comes to an object while the other is still at work on it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from attrs import frozen
+
+from clcheck import GL, Array, Family, Requirement, Rig, expect_equal, gl_sharing
+from clcheck_gl_sync.handover import TO_CL, TO_GL, Handover, Mechanism
+from clcheck_gl_sync.races import race
+from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
+
+family = Family("gl_sync.hazard", needs=[gl_sharing()])
+
+
+@frozen
+class Hazard:
+    """What the consumer does to the object, and what the producer is still doing."""
+
+    consumer: str
+    producer: str
+
+
+HAZARDS = (Hazard("reads", "writes"), Hazard("overwrites", "reads"), Hazard("overwrites", "writes"))
+
+
+class _Party:
+    """One API's part: a step from the shared object to one of its own, or the other way."""
+
+    def __init__(self, rig: Rig, side: GLSide | CLSide, shared: int, verb: str) -> None:
+        self.name = "GL" if isinstance(side, GLSide) else "CL"
+        self._side, self._reads = side, verb == "reads"
+        self._data, self._key = rig.random("uint", SHAPE), int(rig.random("uint", 1)[0])
+        self._own = side.new(self._data)
+        ends: Any = (shared, self._own) if self._reads else (self._own, shared)
+        self.step: partial[Any] = partial(side.step, *ends, self._key)
+
+    def check(self, contents: Array, when: str) -> Array:
+        """Given what the object should have held before this step, return what it should after."""
+        if not self._reads:
+            return stepped(self._data, self._key)
+        got = self._side.read(self._own)
+        expect_equal(got, stepped(contents, self._key), f"what {self.name} read {when}")
+        return contents
+
+
+class _Scene:
+    """A fresh shared object, with a party for each API."""
+
+    def __init__(self, rig: Rig, gl: GLSide, cl: CLSide, gl_does: str, cl_does: str) -> None:
+        self._rig, self._gl = rig, gl
+        self._contents = rig.random("uint", SHAPE)
+        self._name = gl.new(self._contents)
+        GL.glFinish()
+        shared = cl.share(self._name)
+        self.gl, self.cl = _Party(rig, gl, self._name, gl_does), _Party(rig, cl, shared, cl_does)
+        self.handover = Handover(rig, [shared])
+        GL.glFinish()
+
+    def check(self, producer: _Party, consumer: _Party) -> None:
+        """Everything must be as if the producer had finished before the consumer began."""
+        GL.glFinish()
+        self._rig.shared.finish()
+        contents = producer.check(self._contents, f"before {consumer.name} was to write")
+        contents = consumer.check(contents, f"after {producer.name} was to have written")
+        expect_equal(self._gl.read(self._name), contents, "the object in the end")
+
+
+def _needs(hazard: Hazard, kind: Kind, by: Mechanism) -> Sequence[Requirement]:
+    return [*kind.needs, *by.needs]
+
+
+@family.case(
+    "cl_{hazard.consumer}_gl_{hazard.producer}.{kind.name}.{by.name}",
+    cell=("GL to CL", "CL {hazard.consumer} what GL {hazard.producer}: {kind.name}", "{by.name}"),
+    needs=_needs,
+    hazard=HAZARDS,
+    kind=KINDS,
+    by=TO_CL,
+    alone=True,
+)
+def gl_to_cl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
+    """CL commands after an acquire touch an object only once GL's earlier commands have ended."""
+    gl, cl = GLSide(rig, kind), CLSide(rig, kind)
+
+    def attempt(seconds: float) -> bool:
+        spins = gl.spins(seconds)
+        scene = _Scene(rig, gl, cl, hazard.producer, hazard.consumer)
+        scene.gl.step(spins)
+        was_open = by.run(scene.handover, scene.cl.step)
+        scene.handover.before_cl_finish()
+        scene.check(scene.gl, scene.cl)
+        return was_open
+
+    race(rig, attempt)
+
+
+@family.case(
+    "gl_{hazard.consumer}_cl_{hazard.producer}.{kind.name}.{by.name}",
+    cell=("CL to GL", "GL {hazard.consumer} what CL {hazard.producer}: {kind.name}", "{by.name}"),
+    needs=_needs,
+    hazard=HAZARDS,
+    kind=KINDS,
+    by=TO_GL,
+    alone=True,
+)
+def cl_to_gl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
+    """GL commands after a release touch an object only once CL's earlier commands have ended."""
+    gl, cl = GLSide(rig, kind), CLSide(rig, kind)
+
+    def attempt(seconds: float) -> bool:
+        spins = cl.spins(seconds)
+        scene = _Scene(rig, gl, cl, hazard.consumer, hazard.producer)
+        scene.handover.after_gl_finish(partial(scene.cl.step, spins))
+        was_open = by.run(scene.handover)
+        scene.gl.step()
+        scene.check(scene.cl, scene.gl)
+        return was_open
+
+    race(rig, attempt)

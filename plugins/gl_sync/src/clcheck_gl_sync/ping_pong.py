@@ -1,0 +1,49 @@
+"""Many handovers in a row, of uneven length. One that is missed spoils all that follow."""
+
+from functools import partial
+
+from clcheck import GL, Family, Rig, expect_equal, gl_sharing
+from clcheck_gl_sync.handover import EXPLICIT, FINISH, IMPLICIT, Handover, RoundTrip
+from clcheck_gl_sync.races import BUSY_SECONDS
+from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
+
+family = Family("gl_sync.ping_pong", needs=[gl_sharing()])
+
+_RALLIES, _ROUNDS = 10, 100  # the data is checked after each rally
+_STEEPNESS = 10  # a step lasts from a half to a thousandth of the usual busy time
+
+
+@family.case(
+    "{kind.name}.{trip.name}",
+    needs=lambda kind, trip: [*kind.needs, *trip.needs],
+    level="full",
+    timeout=180,
+    kind=KINDS,
+    trip=[FINISH, IMPLICIT, EXPLICIT],
+    alone=True,
+)
+def ping_pong(rig: Rig, kind: Kind, trip: RoundTrip) -> None:
+    """A thousand round trips neither lose a step nor deadlock."""
+    gl, cl = GLSide(rig, kind), CLSide(rig, kind)
+    slowest = (gl.spins(BUSY_SECONDS), cl.spins(BUSY_SECONDS))
+    expected = rig.random("uint", SHAPE)
+    ping, pong = gl.new(expected), gl.new()
+    GL.glFinish()
+    cl_ping, cl_pong = cl.share(ping), cl.share(pong)
+    handover = Handover(rig, [cl_ping, cl_pong])
+    gl_was_busy = cl_was_busy = 0
+    for rally in range(_RALLIES):
+        with rig.call.scope():
+            for gl_key, cl_key in rig.random("uint", (_ROUNDS, 2)).tolist():
+                gl_spins, cl_spins = (slowest >> rig.rng.integers(1, _STEEPNESS + 1, 2)).tolist()
+                gl.step(ping, pong, gl_key, gl_spins)
+                answer = partial(cl.step, cl_pong, cl_ping, cl_key, cl_spins)
+                gl_was_busy += trip.to_cl(handover, answer)
+                cl_was_busy += trip.to_gl(handover)
+                expected = stepped(stepped(expected, gl_key), cl_key)
+            expect_equal(gl.read(ping), expected, f"after {(rally + 1) * _ROUNDS} round trips")
+            rig.shared.finish()
+    for producer, count in {"GL": gl_was_busy, "CL": cl_was_busy}.items():
+        rig.measure(f"open races with {producer}", count, at=f"{_RALLIES * _ROUNDS} handovers")
+        if not count:
+            rig.warn(f"the race was never open: {producer} had always finished by the handover")

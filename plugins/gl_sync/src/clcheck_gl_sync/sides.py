@@ -1,0 +1,185 @@
+"""The one operation that both APIs do in a race: sink = source * 3 + key, as slowly as asked."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from attrs import frozen
+
+from clcheck import CL, GL, Array, Context, GLContext, Handle, Requirement, Rig, images, opengl
+from clcheck_gl_sync.races import calibrated
+
+SIDE = 64
+SHAPE = (SIDE, SIDE, 4)  # of every buffer and texture, in uints
+_LIKE = np.zeros(SHAPE, np.uint32)
+
+
+@frozen
+class Kind:
+    """A kind of shared object."""
+
+    name: str
+    glsl: int
+    needs: Sequence[Requirement]
+
+
+BUFFER = Kind("buffer", 430, [opengl("4.3")])  # a fragment shader reaches it as a storage buffer
+TEXTURE = Kind("texture", 330, [images()])
+KINDS = (BUFFER, TEXTURE)
+
+
+@cache
+def source(name: str) -> str:
+    """The text of a kernel or a shader."""
+    return (Path(__file__).parent / "programs" / name).read_text()
+
+
+def stepped(data: Array, key: int) -> Array:
+    """What a step makes of the data."""
+    return data * np.uint32(3) + np.uint32(key)
+
+
+def new_buffer(rig: Rig, gl: GLContext, data: Array) -> int:
+    """A GL buffer with the data."""
+    name = rig.gl_object("Buffer", gl)
+    GL.glBindBuffer(GL.GL_ARRAY_BUFFER, name)
+    GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data, GL.GL_DYNAMIC_DRAW)
+    return name
+
+
+def new_texture(rig: Rig, gl: GLContext, data: Array) -> int:
+    """A complete 2D texture with the data, which is four uints or floats for each texel."""
+    name, (height, width, _) = rig.gl_object("Texture", gl), data.shape
+    internal, *transfer = {
+        "u": (GL.GL_RGBA32UI, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT),
+        "f": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
+    }[data.dtype.kind]
+    GL.glBindTexture(GL.GL_TEXTURE_2D, name)
+    for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, filter, GL.GL_NEAREST)
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, *transfer, data)
+    return name
+
+
+def draw_into(framebuffer: int, texture: int, width: int, height: int) -> None:
+    """Aim the draws that follow at a texture."""
+    GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+    GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, texture, 0)
+    GL.glViewport(0, 0, width, height)
+
+
+class GLSide:
+    """GL's objects of one kind, and its steps. Its context must be current."""
+
+    def __init__(self, rig: Rig, kind: Kind, gl: GLContext | None = None) -> None:
+        self._rig, self._kind, self._gl = rig, kind, gl or rig.gl
+        header = f"#version {kind.glsl}\n#define {kind.name.upper()}\n#define SIDE {SIDE}\n"
+        self._vertex_array = rig.gl_object("VertexArray", self._gl)
+        self._framebuffer = rig.gl_object("Framebuffer", self._gl)
+        self._program = self._gl.program(source("cover.vert"), header + source("step.frag"))
+        self.canvas = new_texture(rig, self._gl, _LIKE)  # what a step draws if it draws no texture
+        self._idle = (self.new(), self.new() if kind is BUFFER else self.canvas)
+
+    def new(self, data: Array = _LIKE) -> int:
+        """An object with the data."""
+        return (new_buffer if self._kind is BUFFER else new_texture)(self._rig, self._gl, data)
+
+    def read(self, name: int) -> Array:
+        """An object's contents."""
+        got = np.zeros_like(_LIKE)
+        if self._kind is BUFFER:
+            GL.glMemoryBarrier(GL.GL_BUFFER_UPDATE_BARRIER_BIT)
+            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, name)
+            GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, got.nbytes, got.view(np.uint8))
+        else:
+            GL.glBindTexture(GL.GL_TEXTURE_2D, name)
+            GL.glGetTexImage(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT, got)
+        return got
+
+    def step(self, source: int, sink: int, key: int, spins: int = 0) -> None:
+        """Issue a step. It binds its objects anew, as GL asks after a change from elsewhere."""
+        if self._kind is BUFFER:
+            GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 0, source)
+            GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 1, sink)
+        else:
+            GL.glBindTexture(GL.GL_TEXTURE_2D, source)
+        draw_into(self._framebuffer, self.canvas if self._kind is BUFFER else sink, SIDE, SIDE)
+        GL.glBindVertexArray(self._vertex_array)
+        GL.glUseProgram(self._program)
+        for name, value in {"key": key, "spins": spins, "zero": 0}.items():
+            GL.glUniform1ui(GL.glGetUniformLocation(self._program, name), value)
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
+
+    def idle(self, spins: int) -> None:
+        """Issue a step between objects that nothing else uses."""
+        self.step(*self._idle, 0, spins)
+
+    def spins(self, seconds: float) -> int:
+        """How many make a step last that long. GL must have nothing else to do."""
+
+        def work(spins: int) -> None:
+            self.idle(spins)
+            GL.glFinish()
+
+        renderer = GL.glGetString(GL.GL_RENDERER)
+        return calibrated((renderer, self._kind.name), seconds, work) if seconds else 0
+
+
+class CLSide:
+    """CL's objects of one kind, and its steps."""
+
+    def __init__(self, rig: Rig, kind: Kind, cl: Context | None = None) -> None:
+        self._kind, self._cl = kind, cl or rig.shared
+        self._program = self._cl.build(source("step.cl"), defines={kind.name.upper(): 1})
+        self._idle = (self.new(), self.new())
+
+    def new(self, data: Array = _LIKE) -> Handle:
+        """An object of CL's own with the data."""
+        if self._kind is BUFFER:
+            return self._cl.buffer(data)
+        format = (CL.RGBA, CL.UNSIGNED_INT32)
+        return self._cl.image(CL.MEM_OBJECT_IMAGE2D, format, (SIDE, SIDE), data)
+
+    def share(self, name: int) -> Handle:
+        """CL's view of a GL object."""
+        call, first = self._cl.call, (self._cl.handle, CL.MEM_READ_WRITE)
+        shared: Handle = (
+            call.clCreateFromGLBuffer(*first, name)
+            if self._kind is BUFFER
+            else call.clCreateFromGLTexture(*first, GL.GL_TEXTURE_2D, 0, name)
+        )
+        return shared
+
+    def read(self, memory: int) -> Array:
+        """An object's contents."""
+        if self._kind is BUFFER:
+            return self._cl.read(memory, _LIKE)
+        return self._cl.read_image(memory, _LIKE, (SIDE, SIDE))
+
+    def step(
+        self,
+        source: Handle,
+        sink: Handle,
+        key: int,
+        spins: int = 0,
+        *,
+        queue: int = 0,
+        wait: Sequence[int] = (),
+    ) -> Handle:
+        """Enqueue a step, and return its event."""
+        numbers = map(np.uint32, (key, spins, 0))
+        kernel = self._cl.kernel(self._program, "advance", source, sink, *numbers)
+        return self._cl.launch(kernel, (SIDE, SIDE), queue=queue, wait=wait)
+
+    def idle(self, spins: int) -> Handle:
+        """Enqueue a step between objects that nothing else uses."""
+        return self.step(*self._idle, 0, spins)
+
+    def spins(self, seconds: float) -> int:
+        """How many make a step last that long. The queue must have nothing else to do."""
+
+        def work(spins: int) -> None:
+            self._cl.wait(self.idle(spins))
+
+        return calibrated(("CL", self._kind.name), seconds, work) if seconds else 0

@@ -1,0 +1,151 @@
+"""A kernel fills vertex buffers and GL draws them, eight times, with both kept busy."""
+
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from clcheck import (
+    CL,
+    GL,
+    Array,
+    CLError,
+    Context,
+    Family,
+    GLContext,
+    GLUnavailable,
+    Handle,
+    Rig,
+    Skip,
+    expect_equal,
+    gl_sharing,
+)
+from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
+from clcheck_gl_sync.races import race
+from clcheck_gl_sync.sides import (
+    BUFFER,
+    TEXTURE,
+    CLSide,
+    GLSide,
+    draw_into,
+    new_buffer,
+    new_texture,
+    source,
+)
+from clcheck_gl_sync.syncs import GL_EVENT
+
+family = Family("gl_sync.stripes", needs=[gl_sharing(), GL_EVENT])
+
+WIDTH, HEIGHT, STRIPES = 512, 128, 8
+_PITCH, _THICKNESS = 15, 21  # so stripes overlap, and the top two rows stay clear
+_CLEAR = (0.5, 0.25, 0.125, 0.0)  # sums of these and whole numbers are exact in float
+_VERTICES = 6 * WIDTH
+_CANNOT_SHARE = (CL.INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL.INVALID_OPERATION)
+
+
+def expected_picture() -> Array:
+    """Red has one bit for each stripe, so any that is lost, doubled or moved shows."""
+    picture = np.full((HEIGHT, WIDTH, 4), _CLEAR, np.float32)
+    column, ones = np.arange(WIDTH), np.ones(WIDTH)
+    for number in range(STRIPES):
+        colour = [ones * 2**number, column + 1, (number + 1) * (column % 7 + 1), ones]
+        picture[number * _PITCH :][:_THICKNESS] += np.stack(colour, axis=-1)
+    return picture
+
+
+class _Painter:
+    """The GL half."""
+
+    def __init__(self, rig: Rig, gl: GLContext) -> None:
+        self.side = GLSide(rig, TEXTURE, gl)
+        self.buffers = [new_buffer(rig, gl, np.zeros((_VERTICES, 4), np.float32)) for _ in range(2)]
+        self.picture = new_texture(rig, gl, np.full((HEIGHT, WIDTH, 4), _CLEAR, np.float32))
+        self._framebuffer = rig.gl_object("Framebuffer", gl)
+        self._vertex_array = rig.gl_object("VertexArray", gl)
+        self._program = gl.program(source("stripe.vert"), source("stripe.frag"))
+        GL.glFinish()
+
+    def draw(self, spins: int) -> None:
+        """Add the stripe that is in the buffers, after a slow draw elsewhere."""
+        self.side.idle(spins)
+        draw_into(self._framebuffer, self.picture, WIDTH, HEIGHT)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.side.canvas)
+        GL.glBindVertexArray(self._vertex_array)
+        for location, buffer in enumerate(self.buffers):
+            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
+            GL.glVertexAttribPointer(location, 4, GL.GL_FLOAT, False, 0, None)
+            GL.glEnableVertexAttribArray(location)
+        GL.glUseProgram(self._program)
+        GL.glUniform2f(GL.glGetUniformLocation(self._program, "size"), WIDTH, HEIGHT)
+        GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, _VERTICES)
+        GL.glDisable(GL.GL_BLEND)
+
+
+def _paint(
+    rig: Rig, trip: RoundTrip, gl: GLContext, cl: Context, reader: GLContext, seconds: float
+) -> bool:
+    painter, side = _Painter(rig, gl), CLSide(rig, BUFFER, cl)
+    gl_spins, cl_spins = painter.side.spins(seconds), side.spins(seconds)
+    shared = [side.share(buffer) for buffer in painter.buffers]
+    program, handover = cl.build(source("stripe.cl")), Handover(rig, shared, gl, cl)
+
+    def fill(number: int, queue: int, wait: Sequence[int]) -> Handle:
+        side.idle(cl_spins)
+        numbers = map(np.int32, (number * _PITCH, number * _PITCH + _THICKNESS, number))
+        kernel = cl.kernel(program, "stripe", *shared, *numbers)
+        return cl.launch(kernel, WIDTH, queue=queue, wait=wait)
+
+    gl_was_busy = cl_was_busy = 0
+    painter.side.idle(gl_spins)
+    for number in range(STRIPES):
+        gl_was_busy += trip.to_cl(handover, partial(fill, number))
+        cl_was_busy += trip.to_gl(handover)
+        painter.draw(gl_spins)
+    GL.glFinish()
+    cl.finish()
+
+    got = np.zeros((HEIGHT, WIDTH, 4), np.float32)
+    reader.make_current()
+    GL.glBindTexture(GL.GL_TEXTURE_2D, painter.picture)
+    GL.glGetTexImage(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA, GL.GL_FLOAT, got)
+    GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
+    gl.make_current()
+    expected = expected_picture()
+    spoilt = (got != expected).any(axis=(1, 2))
+    own_rows = np.arange(STRIPES) * _PITCH + _PITCH - 1  # no neighbour overlaps these
+    wrong = np.flatnonzero(spoilt[own_rows]).tolist()
+    expect_equal(
+        got, expected, f"the picture, with stripes {wrong} wrong, by [row, column, channel]"
+    )
+    return min(gl_was_busy, cl_was_busy) > STRIPES // 2
+
+
+@family.case("{trip.name}", trip=[IMPLICIT, EXPLICIT], alone=True)
+def stripes(rig: Rig, trip: RoundTrip) -> None:
+    """Each draw sees its own kernel's vertices: not those of the round before, nor of the next."""
+    race(rig, partial(_paint, rig, trip, rig.gl, rig.shared, rig.gl), rounds=1)
+
+
+@family.case("device_pairs.{trip.name}", trip=[IMPLICIT, EXPLICIT], alone=True)
+def stripes_on_each_pair(rig: Rig, trip: RoundTrip) -> None:
+    """The stripes are right whichever GL device draws them, and whichever reads them back."""
+    if len(rig.gl_devices) == 1 and not rig.full:
+        raise Skip("needs several GL devices, or --level full")
+    for drawing, reading in itertools.product(rig.gl_devices, repeat=2):
+        with rig.subcase(f"GL device {drawing} draws and {reading} reads"):
+            try:
+                gl = rig.new_gl(device=drawing)
+                reader = rig.new_gl(share=gl, device=reading)
+            except GLUnavailable:
+                raise Skip(f"GL devices {drawing} and {reading} cannot share objects") from None
+            gl.make_current()
+            try:
+                cl = rig.new_context(gl)
+            except CLError as refusal:
+                if drawing == rig.device.gl.index or refusal.code not in _CANNOT_SHARE:
+                    raise
+                raise Skip(f"the device cannot share with GL device {drawing}") from None
+            race(rig, partial(_paint, rig, trip, gl, cl, reader), rounds=1)
