@@ -1,8 +1,12 @@
 """Takes the selected cases through one device, and their results into the journal."""
 
 import shlex
+import shutil
+import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, nullcontext
+from functools import cache
+from pathlib import Path
 
 from clcheck.cl.device import Device
 from clcheck.collect.family import Case
@@ -122,7 +126,20 @@ class DeviceRun:
 
     def _command(self, id: str) -> str:
         """It writes to a folder of its own, so that repeating a failure keeps the run's results."""
-        words = ["clcheck", "run", id, "--device", str(self._device.index)]
-        settings = {"--seed": ["--seed", str(self._config.option.seed)], **self._config.settings}
+        option = self._config.option
+        words = [_program(), "run", id, "--device", str(self._device.index)]
+        settings = {"--seed": ["--seed", str(option.seed)], **self._config.settings}
         words += [word for setting in settings.values() for word in setting]
+        words += ["--timeout", f"{option.timeout:g}"] if option.timeout else []
+        words += ["--wrap", option.wrap] if option.wrap else []
         return shlex.join([*words, "--out", "results/repeat"])
+
+
+@cache
+def _program() -> str:
+    """How to call this installation: its venv need not be active, as under scripts/run."""
+    ours = Path(sys.executable).with_name("clcheck")
+    if not ours.exists() or shutil.which("clcheck") == str(ours):
+        return "clcheck"
+    inside = ours.is_relative_to(Path.cwd())
+    return f"./{ours.relative_to(Path.cwd())}" if inside else str(ours)
