@@ -99,7 +99,8 @@ class TextureStore(Store):
                 unit = np.fmin(np.fmax(depth, 0), 1).astype(np.float64)
                 data = np.rint(unit * _TOP_DEPTH24).astype(np.uint32) << 8 | data & 0xFF
         origin = [0] * len(self.size)
-        put = getattr(GL, f"glTexSubImage{len(self.size)}D")
+        # Beneath the wrapper, which knows too few types.
+        put = getattr(GL, f"glTexSubImage{len(self.size)}D").wrappedOperation
         with bound("Texture", self.binding, self.name):
             put(self.target, self.level, *origin, *self.size, *self.format.transfer, _at(data))
 
@@ -135,7 +136,8 @@ class RenderbufferStore(Store):
         target, format = GL.GL_TEXTURE_RECTANGLE, self.format
         with _temporary("Texture") as name:
             with bound("Texture", target, name):
-                GL.glTexImage2D(target, 0, format.internal, *self.size, 0, *format.transfer, None)
+                define = GL.glTexImage2D.wrappedOperation  # the wrapper knows too few types
+                define(target, 0, format.internal, *self.size, 0, *format.transfer, None)
                 for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
                     GL.glTexParameteri(target, filter, GL.GL_NEAREST)
             self._copy(self.name, GL.GL_RENDERBUFFER, name, target)
