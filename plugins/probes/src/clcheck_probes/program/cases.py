@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from clcheck import (
@@ -90,6 +90,7 @@ def _test_needs(test: KernelTest) -> Iterator[Requirement]:
             yield _at_least("MAX_MEM_ALLOC_SIZE", argument.data.nbytes + GUARD.nbytes)
 
 
+@cache
 def _at_least(limit: str, amount: int) -> Requirement:
     query = getattr(CL, f"DEVICE_{limit}")
     wanted = f"a CL_DEVICE_{limit} of at least {amount}"
