@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from clcheck import Failure, Rig, expect
 
-BUSY_SECONDS = 0.04
+BUSY_SECONDS = 0.03
 _STRETCHES = (1, 1, 2, 4, 8)  # of the busy time, after each closed race; far below any watchdog
 _MOST_SPINS = 1 << 27
 _MOST_GROWTH = 8  # from one timing to the next
@@ -22,6 +22,8 @@ def calibrated(what: Hashable, seconds: float, work: Callable[[int], object]) ->
         work(spins)
         return time.perf_counter() - start
 
+    if not seconds:
+        return 0
     if (what, seconds) not in _spins:
         spins, enough = 16, 0.75 * seconds
         while spins < _MOST_SPINS:

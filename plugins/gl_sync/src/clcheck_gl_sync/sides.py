@@ -1,6 +1,6 @@
 """The one operation that both APIs do in a race: sink = source * 3 + key, as slowly as asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -69,17 +69,39 @@ def draw_into(framebuffer: int, texture: int, width: int, height: int) -> None:
     GL.glViewport(0, 0, width, height)
 
 
+def slow_program(gl: GLContext, vertex: str, fragment: str, kind: Kind) -> int:
+    """A program of two files, whose fragment shader may call `delay`."""
+    header = f"#version {kind.glsl}\n#define {kind.name.upper()}\n#define SIDE {SIDE}\n"
+    return gl.program(source(vertex), header + source("delay.glsl") + source(fragment))
+
+
+def use(program: int, **uniforms: int) -> None:
+    """Use the program, with these uint uniforms."""
+    GL.glUseProgram(program)
+    for name, value in uniforms.items():
+        GL.glUniform1ui(GL.glGetUniformLocation(program, name), value)
+
+
+def gl_spins(name: str, seconds: float, draw: Callable[[int], None]) -> int:
+    """How many make `draw(spins)` last that long. GL must have nothing else to do."""
+
+    def work(spins: int) -> None:
+        draw(spins)
+        GL.glFinish()
+
+    return calibrated((GL.glGetString(GL.GL_RENDERER), name), seconds, work)
+
+
 class GLSide:
     """GL's objects of one kind, and its steps. Its context must be current."""
 
     def __init__(self, rig: Rig, kind: Kind, gl: GLContext | None = None) -> None:
         self._rig, self._kind, self._gl = rig, kind, gl or rig.gl
-        header = f"#version {kind.glsl}\n#define {kind.name.upper()}\n#define SIDE {SIDE}\n"
         self._vertex_array = rig.gl_object("VertexArray", self._gl)
         self._framebuffer = rig.gl_object("Framebuffer", self._gl)
-        self._program = self._gl.program(source("cover.vert"), header + source("step.frag"))
-        self.canvas = new_texture(rig, self._gl, _LIKE)  # what a step draws if it draws no texture
-        self._idle = (self.new(), self.new() if kind is BUFFER else self.canvas)
+        self._program = slow_program(self._gl, "cover.vert", "step.frag", kind)
+        self._canvas = new_texture(rig, self._gl, _LIKE)  # drawn to when the sink is a buffer
+        self._idle = (self.new(), self.new() if kind is BUFFER else self._canvas)
 
     def new(self, data: Array = _LIKE) -> int:
         """An object with the data."""
@@ -104,11 +126,9 @@ class GLSide:
             GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 1, sink)
         else:
             GL.glBindTexture(GL.GL_TEXTURE_2D, source)
-        draw_into(self._framebuffer, self.canvas if self._kind is BUFFER else sink, SIDE, SIDE)
+        draw_into(self._framebuffer, self._canvas if self._kind is BUFFER else sink, SIDE, SIDE)
         GL.glBindVertexArray(self._vertex_array)
-        GL.glUseProgram(self._program)
-        for name, value in {"key": key, "spins": spins, "zero": 0}.items():
-            GL.glUniform1ui(GL.glGetUniformLocation(self._program, name), value)
+        use(self._program, key=key, spins=spins)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
 
     def idle(self, spins: int) -> None:
@@ -116,14 +136,8 @@ class GLSide:
         self.step(*self._idle, 0, spins)
 
     def spins(self, seconds: float) -> int:
-        """How many make a step last that long. GL must have nothing else to do."""
-
-        def work(spins: int) -> None:
-            self.idle(spins)
-            GL.glFinish()
-
-        renderer = GL.glGetString(GL.GL_RENDERER)
-        return calibrated((renderer, self._kind.name), seconds, work) if seconds else 0
+        """How many make a step last that long."""
+        return gl_spins(self._kind.name, seconds, self.idle)
 
 
 class CLSide:
@@ -182,4 +196,4 @@ class CLSide:
         def work(spins: int) -> None:
             self._cl.wait(self.idle(spins))
 
-        return calibrated(("CL", self._kind.name), seconds, work) if seconds else 0
+        return calibrated(("CL", self._kind.name), seconds, work)

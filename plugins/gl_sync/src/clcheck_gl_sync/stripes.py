@@ -25,17 +25,18 @@ from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
 from clcheck_gl_sync.races import race
 from clcheck_gl_sync.sides import (
     BUFFER,
-    TEXTURE,
     CLSide,
-    GLSide,
     draw_into,
+    gl_spins,
     new_buffer,
     new_texture,
+    slow_program,
     source,
+    use,
 )
 from clcheck_gl_sync.syncs import GL_EVENT
 
-family = Family("gl_sync.stripes", needs=[gl_sharing(), GL_EVENT])
+family = Family("gl_sync.stripes", needs=[gl_sharing(), GL_EVENT, *BUFFER.needs])
 
 WIDTH, HEIGHT, STRIPES = 512, 128, 8
 _PITCH, _THICKNESS = 15, 21  # so stripes overlap, and the top two rows stay clear
@@ -58,25 +59,28 @@ class _Painter:
     """The GL half."""
 
     def __init__(self, rig: Rig, gl: GLContext) -> None:
-        self.side = GLSide(rig, TEXTURE, gl)
-        self.buffers = [new_buffer(rig, gl, np.zeros((_VERTICES, 4), np.float32)) for _ in range(2)]
+        # Until CL first writes them, they hold a stripe that adds nothing and is as slow to draw.
+        corners = np.zeros((WIDTH, 6, 4), np.float32)
+        corners[..., 0] = np.arange(WIDTH)[:, None] + [0, 1, 0, 0, 1, 1]
+        corners[..., 1] = np.array([0, 0, 1, 1, 0, 1]) * _THICKNESS
+        corners[..., 3] = 1
+        self.buffers = [new_buffer(rig, gl, data) for data in (corners, np.zeros_like(corners))]
         self.picture = new_texture(rig, gl, np.full((HEIGHT, WIDTH, 4), _CLEAR, np.float32))
         self._framebuffer = rig.gl_object("Framebuffer", gl)
         self._vertex_array = rig.gl_object("VertexArray", gl)
-        self._program = gl.program(source("stripe.vert"), source("stripe.frag"))
+        self._program = slow_program(gl, "stripe.vert", "stripe.frag", BUFFER)
         GL.glFinish()
 
     def draw(self, spins: int) -> None:
-        """Add the stripe that is in the buffers, after a slow draw elsewhere."""
-        self.side.idle(spins)
+        """Add the stripe that is in the buffers."""
         draw_into(self._framebuffer, self.picture, WIDTH, HEIGHT)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, self.side.canvas)
+        GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 0, self.buffers[1])
         GL.glBindVertexArray(self._vertex_array)
         for location, buffer in enumerate(self.buffers):
             GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
             GL.glVertexAttribPointer(location, 4, GL.GL_FLOAT, False, 0, None)
             GL.glEnableVertexAttribArray(location)
-        GL.glUseProgram(self._program)
+        use(self._program, spins=spins)
         GL.glUniform2f(GL.glGetUniformLocation(self._program, "size"), WIDTH, HEIGHT)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE)
         GL.glEnable(GL.GL_BLEND)
@@ -88,7 +92,7 @@ def _paint(
     rig: Rig, trip: RoundTrip, gl: GLContext, cl: Context, reader: GLContext, seconds: float
 ) -> bool:
     painter, side = _Painter(rig, gl), CLSide(rig, BUFFER, cl)
-    gl_spins, cl_spins = painter.side.spins(seconds), side.spins(seconds)
+    draw_spins, cl_spins = gl_spins("stripe", seconds, painter.draw), side.spins(seconds)
     shared = [side.share(buffer) for buffer in painter.buffers]
     program, handover = cl.build(source("stripe.cl")), Handover(rig, shared, gl, cl)
 
@@ -99,11 +103,11 @@ def _paint(
         return cl.launch(kernel, WIDTH, queue=queue, wait=wait)
 
     gl_was_busy = cl_was_busy = 0
-    painter.side.idle(gl_spins)
+    painter.draw(draw_spins)
     for number in range(STRIPES):
         gl_was_busy += trip.to_cl(handover, partial(fill, number))
         cl_was_busy += trip.to_gl(handover)
-        painter.draw(gl_spins)
+        painter.draw(draw_spins)
     GL.glFinish()
     cl.finish()
 

@@ -1,6 +1,6 @@
 // The same step as in step.cl, one fragment for each element.
 
-uniform uint key, spins, zero;
+uniform uint key;
 out uvec4 colour;
 
 #ifdef BUFFER
@@ -13,10 +13,7 @@ uniform usampler2D source;
 void main() {
     ivec2 place = ivec2(gl_FragCoord.xy);
     int at = place.y * SIDE + place.x;
-    uint state = uint(at);
-    for (uint turn = 0u; turn < spins; turn++)
-        state = (state * 1664525u + 1u) ^ (state >> 7);
-    int late = int(state & zero);
+    int late = delay(at);
 #ifdef BUFFER
     colour = source[at + late] * 3u + key;
     sink[at] = colour;

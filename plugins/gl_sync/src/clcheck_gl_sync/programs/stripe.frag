@@ -1,11 +1,10 @@
-#version 330
 flat in vec4 paint;
-// What the slow draw before this one wrote. Reading it keeps a GPU from starting this draw, and
-// fetching the vertices, before that one has ended.
-uniform usampler2D slow;
-uniform uint zero;
+flat in int vertex;
+layout(std430, binding = 0) readonly buffer Colours { vec4 colours[]; };
 out vec4 colour;
 
+// Vertices are fetched when a draw begins. Half of the colour is fetched again at its end, so
+// that GL is reading the buffer for as long as it is busy.
 void main() {
-    colour = paint + float(texelFetch(slow, ivec2(0), 0).x & zero);
+    colour = 0.5 * paint + 0.5 * colours[vertex + delay(vertex)];
 }
