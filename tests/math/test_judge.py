@@ -9,7 +9,7 @@ from clcheck_probes.math import fast, inputs
 from clcheck_probes.math.catalogue import REAL_FUNCTIONS
 from clcheck_probes.math.judge import RealJudge
 from clcheck_probes.math.scalars import DOUBLE, FLOAT
-from clcheck_probes.math.tally import Tally
+from clcheck_probes.math.tally import THOROUGH_SAMPLES, Tally
 from clcheck_probes.math.ulps import Rules
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -26,7 +26,7 @@ def failure(name, args, got, scalar=FLOAT, **rules):
     """The verdict on one result, which must be the same in a first block and in a later one."""
     tally = tally_of(REAL_FUNCTIONS[name], scalar, **rules)
     later = tally_of(REAL_FUNCTIONS[name], scalar, **rules)
-    later.scores[1].samples = 1
+    later.scores[1].samples = THOROUGH_SAMPLES
     kinds = [parameter.scalar.dtype for parameter in REAL_FUNCTIONS[name].parameters(scalar)]
     for each in (tally, later):
         arrays = tuple(np.array([arg], kind) for arg, kind in zip(args, kinds, strict=True))

@@ -129,7 +129,7 @@ def _special_combinations(function: Function, scalar: Scalar) -> Arrays:
         vectors = np.concatenate([pairs, values.repeat(12)])
         return tuple(np.roll(vectors, 12 * i) for i in range(len(parameters)))
 
-    few = len(parameters) > 2 or any(function.uniforms)
+    few = len(parameters) > 2
     choices = [special_values(parameter.scalar, few) for parameter in parameters]
     if not scalar.is_real and len(parameters) == 1:
         single_bits = np.left_shift(1, np.arange(scalar.bits)).astype(scalar.dtype)

@@ -104,12 +104,8 @@ class RealJudge:
     def precise_truths(self, reference: Reference, args: Arrays) -> tuple[Truth, ...]:
         from . import precise  # gmpy2 is slow to import, and listing cases does not need it.
 
-        function = self.function
-        name = (
-            function.like or function.name
-            if reference is function.reference
-            else reference.__name__
-        )
+        main = self.function.like or self.function.name
+        name = main if reference is self.function.reference else reference.__name__
         return precise.truths(name, args, self._given, self._results)
 
     def _widely(self, reference: Reference, args: Arrays) -> Arrays:

@@ -7,9 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from .function import UNLIMITED, Function
+from .function import ROUNDED, UNLIMITED, Function
 from .judge import EXAMPLES, Errors, Finding, Judge, severity
 from .scalars import Arrays, bits_of, pick
+
+# Results that are correctly rounded cannot fail. They are measured only for the sake of a worst
+# error below half an ulp, in the blocks that start within this many samples.
+THOROUGH_SAMPLES = 2**15
 
 
 @dataclass
@@ -50,8 +54,7 @@ class Tally:
             judge, inputs, got = score.judge, args, results[width]
             if self.function.geometric:
                 inputs, got, last = _components(args, width), _components(got, width), None
-            # The first block is measured throughout, for the sake of the worst error below 0.5.
-            thorough = not score.samples
+            thorough = score.samples < THOROUGH_SAMPLES and score.worst < ROUNDED
             if last is None:
                 errors = judge.screen(inputs, got, thorough)
             else:
