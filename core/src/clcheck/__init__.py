@@ -42,6 +42,7 @@ from clcheck.hookspecs import hookimpl
 from clcheck.journal.result import Measure, Result, Status, Verdict
 from clcheck.journal.run import Run
 from clcheck.outcomes import Failure, Skip
+from clcheck.report.text import printable
 from clcheck.rig import Rig
 from clcheck.schedule.batches import Batch
 from clcheck.schedule.local import run_locally
@@ -111,6 +112,7 @@ __all__ = [
     "platform_extension",
     "platform_version",
     "predicate",
+    "printable",
     "read_text",
     "run_locally",
     "to_half",

@@ -1,6 +1,6 @@
 """Built-in plugin: runs on this machine."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
@@ -19,16 +19,19 @@ def clcheck_choose_devices(config: Config, with_gl: bool) -> Sequence[Device]:
 
 @hookimpl(trylast=True, specname="clcheck_execute")
 def run_locally(
-    config: Config, device: Device, batches: Sequence[Batch], stopped: Callable[[], bool]
+    config: Config, device: Device, batches: Iterable[Batch], stopped: Callable[[], bool]
 ) -> Iterator[Batch | Result]:
-    """Run batches in `-j` isolated workers of this machine, as `clcheck_execute` describes."""
+    """Run batches in `-j` isolated workers of this machine, as `clcheck_execute` describes.
+
+    Each batch is taken from `batches` only when a worker is free.
+    """
     if config.option.in_process:
         return _in_this_process(Runner(config, device), batches, stopped)
     return Pool(config, device, batches).run(stopped)
 
 
 def _in_this_process(
-    runner: Runner, batches: Sequence[Batch], stopped: Callable[[], bool]
+    runner: Runner, batches: Iterable[Batch], stopped: Callable[[], bool]
 ) -> Iterator[Batch | Result]:
     for batch in batches:
         yield batch

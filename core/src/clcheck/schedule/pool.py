@@ -1,8 +1,9 @@
 """Runs batches on several workers, so that one fault gives one failure."""
 
+import itertools
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
@@ -22,9 +23,10 @@ class Pool:
     it may have hung the device, so the failed case runs again alone.
     """
 
-    def __init__(self, config: Config, device: Device, batches: Sequence[Batch]) -> None:
+    def __init__(self, config: Config, device: Device, batches: Iterable[Batch]) -> None:
         self._device = device
-        self._queue = deque(batches)
+        self._unseen = iter(batches)
+        self._queue: deque[Batch] = deque()
         self._slots = [Slot(config, device) for _ in range(config.option.jobs)]
         self._health = (Job(HEALTH, patience(config)),)
         self._held: list[tuple[Ended, set[object]]] = []  # each with the turns that it waits for
@@ -35,7 +37,7 @@ class Pool:
         """Yield each batch as it starts, and each result."""
         try:
             then = time.monotonic()
-            while (self._queue or any(slot.worker for slot in self._slots)) and not stopped():
+            while not stopped() and (any(slot.worker for slot in self._slots) or self._has_work()):
                 yield from self._hand_out()
                 wait_for_any(slot.worker for slot in self._busy() if slot.worker)
                 gap, then = time.monotonic() - then, time.monotonic()
@@ -49,13 +51,19 @@ class Pool:
             for slot in self._slots:
                 slot.abandon()
 
+    def _has_work(self) -> bool:
+        """A batch is taken only when a worker is free for it: other hosts may be waiting too."""
+        if not self._queue:
+            self._queue.extend(itertools.islice(self._unseen, 1))
+        return bool(self._queue)
+
     def _busy(self) -> list[Slot]:
         return [slot for slot in self._slots if slot.jobs]
 
     def _hand_out(self) -> Iterator[Batch]:
         while idle := [slot for slot in self._slots if not slot.jobs]:
             busy = self._busy()
-            if not self._queue:
+            if not self._has_work():
                 for slot in idle:
                     if slot.worker and not self._held:
                         slot.retire()
