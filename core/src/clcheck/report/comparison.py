@@ -65,7 +65,7 @@ def show_comparison(old: Run, new: Run) -> int:
             added += was is None
             if change := classify(was, now):
                 changes[change].append(_describe(was, now))
-            elif was and now and not now.status.went_wrong:
+            if was and now and not now.status.went_wrong:
                 changes[Change.MARGIN] += _shrunk_margins(was, now)
         if before and after:
             had, has = set(before.extensions), set(after.extensions)
