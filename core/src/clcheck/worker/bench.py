@@ -42,6 +42,9 @@ class Bench:
         if device.gl.binding:
             # Now, because PyOpenGL reads it once, whoever imports it first.
             os.environ["PYOPENGL_PLATFORM"] = self.gl_binding.pyopengl_platform
+            # PyOpenGL 4 would put the driver under test into synchronous debug output, and
+            # with several contexts it then reports an old error from some later call.
+            os.environ["PYOPENGL_ERROR_DEBUG_OUTPUT"] = "0"
 
     @cached_property
     def device_id(self) -> int:
