@@ -1,0 +1,18 @@
+// Each work-item counts its visit and writes down where it is. `room` is the number of records.
+kernel void locate(global uint *records, uint room) {
+    size_t item = 0;
+    for (int axis = 2; axis >= 0; axis--)
+        item = item * get_global_size(axis) + get_global_id(axis) - get_global_offset(axis);
+    global uint *record = records + 23 * min(item, (size_t)room - 1);
+    atomic_inc(record);
+    record[1] = get_work_dim();
+    for (uint axis = 0; axis < 3; axis++) {
+        record[2 + axis] = get_global_id(axis);
+        record[5 + axis] = get_global_size(axis);
+        record[8 + axis] = get_global_offset(axis);
+        record[11 + axis] = get_local_id(axis);
+        record[14 + axis] = get_local_size(axis);
+        record[17 + axis] = get_group_id(axis);
+        record[20 + axis] = get_num_groups(axis);
+    }
+}

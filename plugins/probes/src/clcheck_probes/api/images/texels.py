@@ -1,0 +1,200 @@
+"""Every format that the device lists, in every type of image: stored, read, written and filled."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from clcheck import (
+    CL,
+    Array,
+    Case,
+    Handle,
+    Rig,
+    Skip,
+    expect,
+    expect_between,
+    expect_close,
+    expect_equal,
+    expect_ulp,
+    extension,
+    images,
+)
+from clcheck_probes.api import kit
+from clcheck_probes.api.images.formats import PLAIN_TYPES, SRGB, Format, short_name
+from clcheck_probes.api.images.kinds import KINDS, Kind, Picture
+
+family = kit.area("formats", images())
+
+_COMMON_ORDERS = (CL.R, CL.RG, CL.RGBA)
+_NAMED_ORDERS = (*_COMMON_ORDERS, CL.A, CL.BGRA, CL.sRGBA, CL.DEPTH)
+_3D_WRITES = "cl_khr_3d_image_writes"
+_Check = Callable[[Rig, Kind, Format], None]
+
+
+def _launch(picture: Picture, format: Format, name: str, colours: Handle) -> None:
+    rig, kind = picture.rig, picture.kind
+    defines, options = {"IMAGE": f"image{kind.name}_t", "AT": kind.coordinate}, ""
+    if format.order == CL.DEPTH:
+        defines |= {"IMAGE": f"image{kind.name}_depth_t", "DEPTH": "1"}
+        options = kit.newest_standard(rig.device)
+        if rig.device.c_version < (2, 0):
+            defines["EXTENSION"] = "cl_khr_depth_images"
+    elif kind.name == "3d":
+        writes = _3D_WRITES in rig.device.extensions
+        defines |= {"EXTENSION": _3D_WRITES} if writes else {"NO_WRITES": "1"}
+    program = rig.cl.build(kit.source("texels.cl"), options, defines=defines)
+    sort = np.int32("fiu".index(format.colour_type.kind))
+    rig.cl.launch(rig.cl.kernel(program, name, picture.image, colours, sort), kind.extent)
+
+
+def _filled(rig: Rig, kind: Kind, format: Format, flags: int) -> tuple[Picture, Array]:
+    codes = format.random_codes(rig.rng, tuple(kind.extent[::-1]))
+    return Picture(rig, kind, format, format.size, flags, format.pack(codes)), codes
+
+
+def _expect_codes(picture: Picture, format: Format, codes: Array) -> None:
+    got, expected = map(format.without_padding, (format.unpack(picture.read()), codes))
+    slack = int(format.is_normalized and kit.is_embedded(picture.rig.device))
+    expect_close(got, expected, slack, "stored values, by z, y, x and channel")
+
+
+def store(rig: Rig, kind: Kind, format: Format) -> None:
+    """An image of a listed format has the format's element size, and keeps the texels given."""
+    picture, codes = _filled(rig, kind, format, CL.MEM_READ_ONLY)
+    size = rig.call.info("clGetImageInfo", picture.image, CL.IMAGE_ELEMENT_SIZE).number
+    expect_equal(size, format.size, "CL_IMAGE_ELEMENT_SIZE")
+    expect_equal(format.unpack(picture.read()), codes, "stored values, by z, y, x and channel")
+
+
+def read(rig: Rig, kind: Kind, format: Format) -> None:
+    """A kernel reads each texel's colour: normalized ones within 1.5 ulp, the others exactly."""
+    picture, codes = _filled(rig, kind, format, CL.MEM_READ_ONLY)
+    exact = format.colours(codes)
+    like = exact.astype(format.colour_type)
+    output = rig.cl.output(like)
+    _launch(picture, format, "read_texels", output)
+    got, what = rig.cl.read(output, like), "colours, by z, y, x and component"
+    if format.order in SRGB:
+        expect_between(got, format.colours(codes - 0.5), format.colours(codes + 0.5), what)
+    elif format.is_normalized:
+        expect_ulp(got, exact, 2 if kit.is_embedded(rig.device) else 1.5, what)
+    else:
+        expect_equal(got, like, what)
+
+
+def write(rig: Rig, kind: Kind, format: Format) -> None:
+    """A colour that a kernel writes is rounded to the nearest value of the format, or saturated."""
+    if format.order in SRGB and "cl_khr_srgb_image_writes" not in rig.device.extensions:
+        raise Skip("needs cl_khr_srgb_image_writes")
+    picture, _ = _filled(rig, kind, format, CL.MEM_WRITE_ONLY)
+    colours, codes = format.to_store(rig.rng, picture.bytes.shape[:3])
+    _launch(picture, format, "write_texels", rig.cl.buffer(colours))
+    _expect_codes(picture, format, codes)
+
+
+def fill(rig: Rig, kind: Kind, format: Format) -> None:
+    """clEnqueueFillImage converts its colour as a kernel would, and changes only its region."""
+    picture, _ = _filled(rig, kind, format, CL.MEM_READ_ONLY)
+    colours, codes = format.to_store(rig.rng, (8,))
+    origin, region = kind.inner
+    for step, (colour, code) in enumerate(zip(colours, codes, strict=True)):
+        # Each fill leaves one column of the one before.
+        if step < region[0]:
+            area = [origin[0] + step, *origin[1:]], [region[0] - step, *region[1:]]
+            rig.call.clEnqueueFillImage(rig.cl.queue, picture.image, colour, *area, *kit.NO_EVENTS)
+            picture.part(*area)[...] = format.pack(code)
+    _expect_codes(picture, format, format.unpack(picture.bytes))
+
+
+def _each_format(rig: Rig, check: _Check, kind: Kind, chosen: Callable[[Format], bool]) -> None:
+    flags = CL.MEM_WRITE_ONLY if check is write else CL.MEM_READ_ONLY
+    listed = rig.cl.image_formats(kind.code, flags)
+    formats = [format for format in map(Format._make, sorted(listed)) if chosen(format)]
+    if not formats:
+        raise Skip("needs such an image format")
+    for format in formats:
+        with rig.subcase(str(format)):
+            if not format.is_known:
+                raise Skip(f"needs a format of the core specification, not {format}")
+            check(rig, kind, format)
+
+
+def _selections(kind: Kind) -> Iterator[tuple[str, Callable[[Format], bool]]]:
+    """Parts of ids with their formats. In 2D, the common formats have a case each."""
+
+    def is_other(format: Format) -> bool:
+        return format.order not in _NAMED_ORDERS or format.type not in PLAIN_TYPES
+
+    for order in _NAMED_ORDERS:
+        if kind.name == "2d" and order in _COMMON_ORDERS:
+            for type in PLAIN_TYPES:
+                yield f"{short_name(order)}_{short_name(type)}", Format(order, type).__eq__
+        elif order != CL.DEPTH or kind.name.startswith("2d"):
+            yield short_name(order), partial(_has_order, order)
+    yield "other", is_other
+
+
+def _has_order(order: int, format: Format) -> bool:
+    return format.order == order and format.type in PLAIN_TYPES
+
+
+@family.cases
+def _cases() -> Iterator[Case]:
+    for kind in KINDS:
+        for check in (store, fill, read, write):
+            needs = [kit.COMPILER] if check in (read, write) else []
+            if check is write and kind.name == "3d":
+                needs.append(extension(_3D_WRITES))
+            for label, chosen in _selections(kind):
+                yield Case(
+                    f"{check.__name__}.{kind.name}.{label}",
+                    partial(_each_format, check=check, kind=kind, chosen=chosen),
+                    check.__doc__ or "",
+                    needs,
+                    group=kind.name if needs else "",
+                )
+
+
+def _required(rig: Rig, kind: Kind, flags: int) -> set[Format]:
+    """The specification's minimum list."""
+    embedded, is_2x = kit.is_embedded(rig.device), rig.device.version[0] == 2
+    types = set(PLAIN_TYPES) - {CL.SNORM_INT8, CL.SNORM_INT16}
+    if flags == CL.MEM_KERNEL_READ_AND_WRITE:
+        return {Format(o, t) for o in (CL.R, CL.RGBA) for t in types - {CL.UNORM_INT16}}
+    formats = {Format(CL.RGBA, type) for type in types}
+    if not embedded:
+        formats.add(Format(CL.BGRA, CL.UNORM_INT8))
+    if is_2x and not embedded:
+        formats |= {Format(order, type) for order in _COMMON_ORDERS for type in PLAIN_TYPES}
+        if kind.name.startswith("2d"):
+            formats |= {Format(CL.DEPTH, CL.UNORM_INT16), Format(CL.DEPTH, CL.FLOAT)}
+        if flags == CL.MEM_READ_ONLY and kind.name != "1d_buffer":
+            formats.add(Format(CL.sRGBA, CL.UNORM_INT8))
+    return formats
+
+
+_ACCESS = {
+    "read_only": CL.MEM_READ_ONLY,
+    "write_only": CL.MEM_WRITE_ONLY,
+    "read_and_write": CL.MEM_KERNEL_READ_AND_WRITE,
+}
+
+
+@family.case("required.{kind.name}.{access}", kind=KINDS, access=_ACCESS)
+def lists_the_required_formats(rig: Rig, kind: Kind, access: str) -> None:
+    """The device lists the formats that its version and profile require."""
+    device = rig.device
+    if kind.name == "3d" and access != "read_only" and _3D_WRITES not in device.extensions:
+        raise Skip(f"needs {_3D_WRITES}")
+    if kind.name == "3d" and not device.limits[CL.DEVICE_IMAGE3D_MAX_WIDTH]:
+        raise Skip("needs 3D images")
+    if access == "read_and_write" and (
+        device.version < (2, 0)
+        or kit.is_embedded(device)
+        or not rig.info(CL.DEVICE_MAX_READ_WRITE_IMAGE_ARGS).number
+    ):
+        raise Skip("needs read-write images in the full profile")
+    flags = _ACCESS[access]
+    missing = _required(rig, kind, flags) - rig.cl.image_formats(kind.code, flags)
+    expect(not missing, f"expected these formats too: {', '.join(map(str, sorted(missing)))}")

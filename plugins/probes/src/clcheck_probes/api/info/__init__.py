@@ -1,0 +1,1 @@
+"""The clGet*Info functions."""

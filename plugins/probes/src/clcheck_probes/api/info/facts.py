@@ -1,0 +1,88 @@
+"""Ways to say what an answer must be."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from clcheck import Answer, Array, expect
+
+_NAME_VERSION = np.dtype([("version", np.uint32), ("name", "S64")])
+
+
+class Rule(NamedTuple):
+    """`holds(answer)`; `wanted` says the same in words."""
+
+    wanted: str
+    holds: Callable[[Answer], object]
+    unclear: str = ""  # why breaking it is only a warning
+
+
+# A number, a string, a list of sizes or handles, an array's very bytes, or a rule.
+Fact = int | str | list[int] | Array | Rule
+
+
+class Subject(NamedTuple):
+    """An object to ask about, and what is known of it, by parameter."""
+
+    label: str
+    arguments: tuple[object, ...]  # those before `param_name`
+    facts: Mapping[str, Fact]
+
+
+def at_least(least: int) -> Rule:
+    """A minimum."""
+    return Rule(f"at least {least}", lambda answer: answer.number >= least)
+
+
+def between(least: int, most: int) -> Rule:
+    """A closed range."""
+    return Rule(f"{least} to {most}", lambda answer: least <= answer.number <= most)
+
+
+def one_of(*values: int) -> Rule:
+    """One of several numbers."""
+    return Rule(" or ".join(map(str, values)), lambda answer: answer.number in values)
+
+
+def has_bits(bits: int) -> Rule:
+    """A bit field with at least these set."""
+    return Rule(f"the bits {bits:#x}", lambda answer: answer.number & bits == bits)
+
+
+def matches(pattern: str, wanted: str) -> Rule:
+    """A string with this grammar."""
+    return Rule(wanted, lambda answer: re.fullmatch(pattern, answer.text, re.DOTALL))
+
+
+def includes(words: Iterable[str]) -> Rule:
+    """A list, separated by spaces, that has these words."""
+    wanted = set(words)
+    return Rule(f"a list with {sorted(wanted)}", lambda a: wanted <= set(a.text.split(" ")))
+
+
+def name_versions(answer: Answer) -> list[tuple[str, tuple[int, int]]]:
+    """Decode an array of cl_name_version."""
+    entries = answer.array(_NAME_VERSION).tolist()
+    return [(Answer(name).text, major_minor(version)) for version, name in entries]
+
+
+def major_minor(packed: int) -> tuple[int, int]:
+    """Decode a cl_version."""
+    return packed >> 22, packed >> 12 & 0x3FF
+
+
+def expect_fact(answer: Answer, fact: Fact, shown: str) -> None:
+    """Check an answer, which a message gives as `shown`."""
+    if isinstance(fact, Rule):
+        wanted, holds = fact.wanted, fact.holds(answer)
+    elif isinstance(fact, np.ndarray):
+        wanted, holds = str(fact.tolist()), answer == fact.tobytes()
+    elif isinstance(fact, list):
+        wanted, holds = str(fact), answer.array().tolist() == fact
+    elif isinstance(fact, str):
+        wanted, holds = repr(fact), answer.text == fact
+    else:
+        wanted, holds = str(int(fact)), (answer.signed if fact < 0 else answer.number) == fact
+    expect(holds, f"expected {wanted}, got {shown}")

@@ -1,0 +1,125 @@
+"""Platforms, devices by type, sub-devices and contexts."""
+
+import ctypes
+
+import numpy as np
+
+from clcheck import CL, Context, Rig, Skip, expect, expect_code, expect_equal
+from clcheck_probes.api import kit
+
+family = kit.area("platform")
+
+_TYPES = ("cpu", "gpu", "accelerator", "custom", "default", "all")
+
+
+def _type(name: str) -> int:
+    return int(getattr(CL, f"DEVICE_TYPE_{name.upper()}"))
+
+
+def _type_of(rig: Rig, device: int) -> int:
+    return rig.call.info("clGetDeviceInfo", device, CL.DEVICE_TYPE).number
+
+
+def _of_type(rig: Rig, name: str) -> list[int]:
+    """The devices whose own answer says that they have the type."""
+    wanted = CL.DEVICE_TYPE_ALL if name == "default" else _type(name)
+    return [device for device in kit.all_devices(rig) if _type_of(rig, device) & wanted]
+
+
+def _expect_working(rig: Rig, cl: Context) -> None:
+    data = kit.noise(rig, 100)
+    kit.expect_holds(cl, cl.buffer(data), data)
+
+
+@family.case("list")
+def lists_platforms(rig: Rig) -> None:
+    """Each platform is listed once, and the device's is among them."""
+    platforms = kit.listed(rig, "clGetPlatformIDs")
+    expect_equal(len(set(platforms)), len(platforms), "different platforms")
+    expect(rig.platform_id in platforms, "expected the device's platform in the list")
+
+
+@family.case("devices.{type}", type=_TYPES)
+def lists_devices_by_type(rig: Rig, type: str) -> None:
+    """clGetDeviceIDs lists only devices of the type, one as the default, or CL_DEVICE_NOT_FOUND."""
+    matching, query = _of_type(rig, type), (rig.platform_id, _type(type))
+    if not matching:
+        # Before 3.0, CL_DEVICE_TYPE_ALL leaves custom devices out.
+        hidden = [CL.SUCCESS] if type == "custom" and rig.device.platform_version < (3, 0) else []
+        count = ctypes.c_uint32()
+        code = rig.raw.clGetDeviceIDs(*query, 0, None, count)
+        expect_code(code, CL.DEVICE_NOT_FOUND, *hidden)
+        return
+    devices = kit.listed(rig, "clGetDeviceIDs", *query)
+    expect(set(devices) <= set(matching), f"expected only {matching}, got {devices}")
+    expect_equal(len(devices), 1 if type == "default" else len(set(devices)), "different devices")
+    for device in devices:
+        platform = rig.call.info("clGetDeviceInfo", device, CL.DEVICE_PLATFORM).number
+        expect_equal(platform, rig.platform_id, "CL_DEVICE_PLATFORM")
+
+
+@family.case("devices.count_with_little_room")
+def counts_all_devices(rig: Rig) -> None:
+    """With room for one device, one is returned, and the count is still that of them all."""
+    devices, room, count = kit.all_devices(rig), np.zeros(2, np.uintp), ctypes.c_uint32()
+    rig.call.clGetDeviceIDs(rig.platform_id, CL.DEVICE_TYPE_ALL, 1, room, count)
+    expect(room[0] in devices and not room[1], f"expected one of {devices} and NULL, got {room}")
+    expect_equal(count.value, len(devices), "num_devices")
+
+
+@family.case("context_from_type.{type}", type=_TYPES)
+def makes_a_context_by_type(rig: Rig, type: str) -> None:
+    """A context from a type has only devices of that type and works, or there are none."""
+    matching = _of_type(rig, type)
+    arguments = ([CL.CONTEXT_PLATFORM, rig.platform_id, 0], _type(type), None, None)
+    if not matching:
+        expect_code(rig.raw.clCreateContextFromType(*arguments), CL.DEVICE_NOT_FOUND)
+        return
+    context = rig.call.clCreateContextFromType(*arguments)
+    devices = rig.call.info("clGetContextInfo", context, CL.CONTEXT_DEVICES).array().tolist()
+    expect(devices and set(devices) <= set(matching), f"expected {matching}, got {devices}")
+    _expect_working(rig, Context(context, devices[0], rig.call, rig.call))
+
+
+@family.case("context.repeated_device")
+def ignores_a_repeated_device(rig: Rig) -> None:
+    """A device that is given twice is ignored the second time."""
+    _expect_working(rig, cl := rig.new_context(devices=[rig.device_id] * 2))
+    count = rig.call.info("clGetContextInfo", cl.handle, CL.CONTEXT_NUM_DEVICES).number
+    with kit.unclear(rig, "the query may count the list as it was given"):
+        expect_equal(count, 1, "CL_CONTEXT_NUM_DEVICES")
+
+
+@family.case("context.with_callback")
+def takes_a_callback(rig: Rig) -> None:
+    """A context with an error callback and CL_CONTEXT_INTEROP_USER_SYNC works."""
+    given = [CL.CONTEXT_INTEROP_USER_SYNC, CL.FALSE, CL.CONTEXT_PLATFORM, rig.platform_id, 0]
+    context = rig.call.clCreateContext(given, 1, [rig.device_id], rig.callback(lambda: None), 1)
+    got = rig.call.info("clGetContextInfo", context, CL.CONTEXT_PROPERTIES).array().tolist()
+    kit.expect_same(got, given, "CL_CONTEXT_PROPERTIES")
+    _expect_working(rig, Context(context, rig.device_id, rig.call, rig.call))
+
+
+@family.case("sub_devices.{scheme}", scheme=["equally", "by_counts"])
+def partitions(rig: Rig, scheme: str) -> None:
+    """A sub-device knows its parent, its partition and its number of compute units."""
+    code = getattr(CL, f"DEVICE_PARTITION_{scheme.upper()}")
+    units = rig.device.limits[CL.DEVICE_MAX_COMPUTE_UNITS]
+    most = rig.info(CL.DEVICE_PARTITION_MAX_SUB_DEVICES).number
+    if code not in rig.info(CL.DEVICE_PARTITION_PROPERTIES).array() or min(units, most) < 2:
+        raise Skip(f"needs a device that can be partitioned {scheme.replace('_', ' ')}")
+    sizes = [units // 2] * (units // (units // 2)) if scheme == "equally" else [1, units - 1]
+    given = [code, sizes[0], 0] if scheme == "equally" else [code, *sizes, 0, 0]
+    parts = [
+        rig.call.own(part, "Device")
+        for part in kit.listed(rig, "clCreateSubDevices", rig.device_id, given)
+    ]
+
+    def answers(name: int) -> list[list[int]]:
+        found = [rig.call.info("clGetDeviceInfo", part, name) for part in parts]
+        return [each.array().tolist() if len(each) > 4 else [each.number] for each in found]
+
+    kit.expect_same(sorted(answers(CL.DEVICE_MAX_COMPUTE_UNITS)), [[n] for n in sizes], "units")
+    kit.expect_same(answers(CL.DEVICE_PARENT_DEVICE), [[rig.device_id]] * len(sizes), "parents")
+    for got in answers(CL.DEVICE_PARTITION_TYPE):
+        kit.expect_same([n for n in got if n], [n for n in given if n], "CL_DEVICE_PARTITION_TYPE")
