@@ -1,10 +1,11 @@
 """The two directions, which most cases are made of."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
-from clcheck import CL, Array, Context, Rig, Skip
-from clcheck_gl_images.sharing import Image, acquired
-from clcheck_gl_images.surfaces import Surface
+from clcheck import CL, Array, Context, Rig
+from clcheck_gl_images.formats import Format
+from clcheck_gl_images.sharing import FLAGS, Image, acquired
+from clcheck_gl_images.surfaces import Surface, filled
 from clcheck_gl_images.targets import Size, Target, size_text
 from clcheck_gl_images.texels import period_of
 from clcheck_gl_images.verify import expect_read, expect_written
@@ -29,39 +30,47 @@ def random_values(surface: Surface, region: Size = ()) -> Array:
     return format.encoding.values(surface.rig, (period_of(region or surface.size), format.lanes))
 
 
-def check_read(surface: Surface, context: Context | None = None) -> int:
-    """A kernel reads what GL uploaded. Returns the number of texels compared."""
+def check_read(surface: Surface, context: Context | None = None) -> None:
+    """A kernel reads what GL uploaded."""
     with surface.rig.call.scope():
         image = Image(surface, CL.MEM_READ_ONLY, context)
         with acquired(image.context, image.handle):
-            got = image.read()
-        return expect_read(surface, got)
+            expect_read(surface, image.read())
 
 
 def check_write(
     surface: Surface, context: Context | None = None, values: Array | None = None
-) -> int:
-    """GL reads back what a kernel wrote. Returns the number of texels compared."""
+) -> None:
+    """GL reads back what a kernel wrote: these values, or else random ones."""
     with surface.rig.call.scope():
         image = Image(surface, CL.MEM_WRITE_ONLY, context)
         values = random_values(surface) if values is None else values
         with acquired(image.context, image.handle):
             image.write(values)
-        return expect_written(surface, values)
+        expect_written(surface, values)
 
 
-CHECKS: dict[str, Callable[[Surface], int]] = {"read": check_read, "write": check_write}
+CHECKS: dict[str, Callable[[Surface], None]] = {"read": check_read, "write": check_write}
 
 
-def each_size(rig: Rig, sizes: Iterable[Size], check: Callable[[Size], object]) -> None:
-    """A failure at one size does not hide the next; a skip would only repeat, and ends it."""
-    skipped = False
-    for size in sizes:
-        with rig.subcase(size_text(size)):
-            try:
-                check(size)
-            except Skip:
-                skipped = True
-                raise
-        if skipped:
-            return
+def check_sizes(
+    rig: Rig, direction: str, target: Target, format: Format, sizes: Sequence[Size]
+) -> list[int]:
+    """Check an image of each size; return the number of texels of each one that was right.
+
+    One acquire serves them all: a GPU takes longer to change between GL and CL than to do the work.
+    """
+    images = [Image(filled(rig, target, format, size), FLAGS[direction]) for size in sizes]
+    compared, written = [], []
+    with acquired(rig.shared, *(image.handle for image in images)):
+        for image in images:
+            if direction == "write":
+                image.write(values := random_values(image.surface))
+                written.append((image.surface, values))
+            else:
+                with rig.subcase(size_text(image.surface.size)):
+                    compared.append(expect_read(image.surface, image.read()))
+    for surface, values in written:
+        with rig.subcase(size_text(surface.size)):
+            compared.append(expect_written(surface, values))
+    return compared

@@ -141,13 +141,11 @@ def _with_properties(*more: int) -> Callable[[Rig], list[int]]:
     return lambda rig: [*gl_properties(rig)[:-1], *more, 0]
 
 
-def _replacing(old: Sequence[int], new: int) -> Callable[[Rig], list[int]]:
-    """The valid properties, but with a handle of nothing in the place of the first of `old`."""
-
+def _without_display(*more: int) -> Callable[[Rig], list[int]]:
     def properties(rig: Rig) -> list[int]:
         valid = gl_properties(rig)
-        at = 2 * next(index for index, key in enumerate(valid[::2]) if key in old)
-        return [*valid[:at], new, ctypes.addressof(_NOT_A_HANDLE), *valid[at + 2 :]]
+        context = valid[2 * valid[::2].index(CL.GL_CONTEXT_KHR) + 1]
+        return [CL.CONTEXT_PLATFORM, rig.platform_id, CL.GL_CONTEXT_KHR, context, *more, 0]
 
     return properties
 
@@ -192,7 +190,9 @@ _FROM_TEXTURE = _CREATING | {
         needs=[no_extension("cl_khr_gl_msaa_sharing")],
     ),
     "other_target": _gives(_OBJECT, target=_target("TEXTURE_3D")),
-    "negative_level": _gives(_LEVEL, level=-1, needs=[no_extension("cl_khr_mipmap_image")]),
+    "negative_level": _gives(
+        _LEVEL, _OBJECT, level=-1, needs=[no_extension("cl_khr_mipmap_image")]
+    ),
     "level_below_base": _gives(_LEVEL, name=_chain(range(3), BASE_LEVEL=1)),
     "level_above_max": _gives(_LEVEL, _OPERATION, level=2, name=_chain(range(3), MAX_LEVEL=1)),
     "level_beyond_chain": _gives(_LEVEL, _OPERATION, _OBJECT, level=4, name=_chain(range(4))),
@@ -254,19 +254,19 @@ def _second(first: Callable[[Rig], Handle]) -> dict[str, Mistake]:
 
 def _naming_gl(unknown_property: int) -> dict[str, Mistake]:
     nothing = ctypes.addressof(_NOT_A_HANDLE)
-    displays = (CL.EGL_DISPLAY_KHR, CL.GLX_DISPLAY_KHR)
     # A driver need not know the properties of another system's binding.
     foreign = (_OPERATION, _GROUP, unknown_property)
     return {
-        "not_a_gl_context": _gives(
-            _GROUP, properties=_replacing([CL.GL_CONTEXT_KHR], CL.GL_CONTEXT_KHR)
+        # No driver can be asked to recognise a stray pointer, so the display is left out instead.
+        "no_display": _gives(_GROUP, _OPERATION, properties=_without_display()),
+        "unsupported_binding": _gives(
+            *foreign, properties=_without_display(CL.WGL_HDC_KHR, nothing)
         ),
-        "unsupported_binding": _gives(*foreign, properties=_replacing(displays, CL.WGL_HDC_KHR)),
         "two_bindings": _gives(
             _OPERATION, unknown_property, properties=_with_properties(CL.WGL_HDC_KHR, nothing)
         ),
         "cgl_with_gl_context": _gives(
-            *foreign, properties=_replacing(displays, CL.CGL_SHAREGROUP_KHR)
+            *foreign, properties=_without_display(CL.CGL_SHAREGROUP_KHR, nothing)
         ),
         "unknown_property": _gives(unknown_property, properties=_with_properties(0x1234, 1)),
     }
@@ -302,8 +302,11 @@ def _querying(query: int, **subject: Any) -> Callable[[Rig], Arguments]:
 def _handing_over(buffer: Callable[[Rig], Handle]) -> Callable[[Rig], Arguments]:
     return _valid(
         queue=lambda rig: rig.shared.queue,
-        count=1, objects=lambda rig: [buffer(rig)],
-        waits=0, wait=None, event=None,
+        count=1,
+        objects=lambda rig: [buffer(rig)],
+        waits=0,
+        wait=None,
+        event=None,
     )
 
 

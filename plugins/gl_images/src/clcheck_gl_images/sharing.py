@@ -72,7 +72,6 @@ def device_type(rig: Rig) -> int:
 
 def share_buffer(context: Context, buffer: Buffer, flags: int = CL.MEM_READ_WRITE) -> Handle:
     """The CL buffer of a GL buffer."""
-    GL.glFinish()
     handle: Handle = context.call.clCreateFromGLBuffer(context.handle, flags, buffer.name)
     return handle
 
@@ -131,7 +130,6 @@ class Image:
             function, where = "clCreateFromGLRenderbuffer", []
         else:
             function, where = "clCreateFromGLTexture", [enum(surface.target.gl), surface.level]
-        GL.glFinish()
         made = getattr(call.raw, function)(self.context.handle, flags, *where, surface.name)
         if made.code != CL.SUCCESS:
             self._judge_refusal(CLError(function, made.code), flags)
@@ -154,7 +152,8 @@ class Image:
         listed = self.context.image_formats(surface.target.shape.mem_type, flags) & {*format.cl}
         if listed:
             raise Failure(
-                f"{refusal}, for GL_{format.internal}; the device lists {cl_names(*listed)}"
+                f"{refusal}, for GL_{format.internal} of {size_text(surface.size)}; "
+                f"the device lists {cl_names(*listed)}"
             )
         if refusal.code != CL.INVALID_IMAGE_FORMAT_DESCRIPTOR:
             surface.rig.warn(f"{said}; the device does not list {cl_names(*format.cl)}")

@@ -99,7 +99,7 @@ def elements(rig: Rig, direction: str, scalar: str, width: str) -> None:
 
 @family.case("changed_between_acquires", group="uchar")
 def changed_between_acquires(rig: Rig) -> None:
-    """A kernel changes a read-write buffer in place, and starts each time from what GL put there."""
+    """A kernel changes a read-write buffer in place, each time from what GL has put there."""
     context = rig.shared
     for size in (1, 2, 4095, 4096, 4097, *[(64 << 20) + 1] * rig.full):
         with rig.subcase(f"{size} bytes"):

@@ -1,13 +1,15 @@
 """Large images, at --level full: the size ladder of Khronos's test_gl, and the limits."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from clcheck import CL, GL, CLError, Family, Rig, Skip
-from clcheck_gl_images.checks import CHECKS, each_size
+from clcheck_gl_images.checks import CHECKS, check_sizes
 from clcheck_gl_images.formats import COMMON_FORMATS, Format, formats
 from clcheck_gl_images.sharing import SHARES_IMAGES, needs_of
 from clcheck_gl_images.surfaces import filled, largest_size
-from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TARGETS, Size, Target
+from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TARGETS, Target, size_text
 
 family = Family("gl_images", SHARES_IMAGES)
 
@@ -26,25 +28,18 @@ def _most_texels(rig: Rig, target: Target) -> int:
     return budget // _TEXEL_BYTES // (6 if target.is_face else 1)
 
 
-def _run(rig: Rig, direction: str, target: Target, format: Format, sizes: list[Size]) -> None:
-    """Check each size, and record how much was compared."""
-    compared = []
-
-    def check(size: Size) -> None:
-        try:
-            compared.append(CHECKS[direction](filled(rig, target, format, size)))
-        except CLError as error:
-            if error.code not in _NO_MEMORY:
-                raise
-            rig.warn(f"no memory for {math.prod(size)} texels: {error}")
-        except GL.GLError as error:
-            if error.err != GL.GL_OUT_OF_MEMORY:
-                raise
-            raise Skip(f"needs GL memory for {math.prod(size)} texels") from None
-
-    each_size(rig, sizes, check)
-    rig.measure("images compared", len(compared))
-    rig.measure("texels compared", sum(compared))
+@contextmanager
+def _memory_may_run_out(rig: Rig) -> Iterator[None]:
+    try:
+        yield
+    except CLError as error:
+        if error.code not in _NO_MEMORY:
+            raise
+        rig.warn(f"no memory within the device's limits: {error}")
+    except GL.GLError as error:
+        if error.err != GL.GL_OUT_OF_MEMORY:
+            raise
+        raise Skip("needs more GL memory") from None
 
 
 @family.case(
@@ -65,7 +60,11 @@ def ladder(rig: Rig, direction: str, target: Target, format: Format) -> None:
         target.fit(tuple(min((7 << rung) + axis, limit) for axis, limit in enumerate(limits)))
         for rung in range(rungs)
     ]
-    _run(rig, direction, target, format, [size for size in sizes if math.prod(size) <= most])
+    affordable = [size for size in sizes if math.prod(size) <= most]
+    with _memory_may_run_out(rig):
+        compared = check_sizes(rig, direction, target, format, affordable)
+        rig.measure("images compared", len(compared))
+        rig.measure("texels compared", sum(compared))
 
 
 @family.case(
@@ -89,4 +88,6 @@ def limits(rig: Rig, direction: str, target: Target, format: Format) -> None:
             tuple(min(limit, most // 9) if axis == long else 3 for axis, limit in enumerate(limits))
             for long in range(len(limits))
         ]
-    _run(rig, direction, target, format, sizes)
+    for size in sizes:
+        with rig.subcase(size_text(size)), _memory_may_run_out(rig):
+            CHECKS[direction](filled(rig, target, format, size))

@@ -6,8 +6,8 @@ from clcheck import CL, Family, Rig, expect_equal
 from clcheck_gl_images.checks import (
     CHECKS,
     check_read,
+    check_sizes,
     check_write,
-    each_size,
     random_values,
     small,
 )
@@ -51,8 +51,7 @@ def _sizes(rig: Rig, target: Target) -> list[Size]:
 def transfers(rig: Rig, direction: str, target: Target, format: Format) -> None:
     """A shared image has the table's CL format and the GL object's size. A kernel reads what GL
     uploaded, and GL reads back what a kernel wrote, to the precision of the format."""
-    check = CHECKS[direction]
-    each_size(rig, _sizes(rig, target), lambda size: check(filled(rig, target, format, size)))
+    check_sizes(rig, direction, target, format, _sizes(rig, target))
 
 
 @family.case(

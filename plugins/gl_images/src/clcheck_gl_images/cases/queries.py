@@ -20,7 +20,8 @@ from clcheck_gl_images.checks import small
 from clcheck_gl_images.formats import FORMATS
 from clcheck_gl_images.sharing import Image, gl_properties, share_buffer
 from clcheck_gl_images.surfaces import Buffer, enum, filled, texture
-from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target
+from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target, padded
+from clcheck_gl_images.texels import POISON
 
 family = Family("gl_images.queries")
 
@@ -39,9 +40,10 @@ def _expect_info(rig: Rig, function: str, handle: int, **answers: tuple[int, int
     """Each answer, by its name less `CL_`, is a value and its size in bytes."""
     for name, (value, size) in answers.items():
         with rig.subcase(f"CL_{name}"):
-            got = rig.call.info(function, handle, getattr(CL, name))
-            expect_equal(len(got), size, "the size of the answer")
-            expect_equal(got.number, value)
+            got, got_size = np.full(1, POISON, f"u{size}"), ctypes.c_size_t()
+            getattr(rig.call, function)(handle, getattr(CL, name), size, got, got_size)
+            expect_equal(got[0], value)
+            expect_equal(got_size.value, size, "the size of the answer")
 
 
 def _expect_memory(rig: Rig, handle: Handle, mem_type: int, flags: int) -> None:
@@ -107,6 +109,15 @@ def _expect_texture(rig: Rig, image: Image) -> None:
     )
 
 
+@family.case("texture_info.size_alone", needs=_IMAGES)
+def size_alone(rig: Rig) -> None:
+    """With no place for the value, clGetGLTextureInfo ignores its size and says what it takes."""
+    handle = _image(rig, TEXTURE_2D).handle
+    for name in (CL.GL_TEXTURE_TARGET, CL.GL_MIPMAP_LEVEL):
+        rig.call.clGetGLTextureInfo(handle, name, 0, None, size := ctypes.c_size_t())
+        expect_equal(size.value, _INT, "the size of the answer")
+
+
 @family.case("one_sample", needs=[*_IMAGES, extension("cl_khr_gl_msaa_sharing")])
 def one_sample(rig: Rig) -> None:
     """CL_GL_NUM_SAMPLES is 1 for a texture that is not multisample."""
@@ -123,7 +134,7 @@ def image_info(rig: Rig, target: Target) -> None:
         _expect_memory(rig, image.handle, target.shape.mem_type, flags)
     size, layered = list(image.surface.size), target.shape.layered
     layers = size.pop() if layered else 0
-    width, height, depth = [*size, 0, 0][:3]
+    width, height, depth = padded(tuple(size), 0)
     _expect_info(
         rig,
         "clGetImageInfo",
