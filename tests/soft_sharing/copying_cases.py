@@ -1,7 +1,9 @@
 """A plugin whose cases check that the emulation moves every bit, whatever the families do."""
 
 import ctypes
+import mmap
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
@@ -71,8 +73,8 @@ def buffer_bytes(size):
     return GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, size)
 
 
-def share(rig, function, *arguments):
-    made = getattr(rig.raw, function)(rig.shared.handle, CL.MEM_READ_ONLY, *arguments)
+def share(rig, function, *arguments, flags=CL.MEM_READ_ONLY):
+    made = getattr(rig.raw, function)(rig.shared.handle, flags, *arguments)
     if made.code == CL.INVALID_IMAGE_FORMAT_DESCRIPTOR:
         raise Skip("needs the format")
     expect_code(made, CL.SUCCESS)
@@ -134,6 +136,75 @@ def buffer_texture_range(rig):
     exchange(rig, image, [32], old[256:768], new)
     old[256:768] = new
     expect_equal(buffer_bytes(1024), old, "in GL")
+
+
+@family.case("depth_stencil")
+def depth_stencil(rig):
+    from OpenGL.raw.GL.VERSION.GL_1_0 import glGetTexImage, glTexImage2D
+
+    flat, cl, size = GL.GL_TEXTURE_2D, rig.shared, (64, 64)
+    transfer = (GL.GL_DEPTH_STENCIL, GL.GL_UNSIGNED_INT_24_8)
+    old, got = rig.random("uint", 4096), np.zeros(4096, np.uint32)
+    name = texture(rig, flat, "R8", size, old)
+    glTexImage2D(flat, 0, GL.GL_DEPTH24_STENCIL8, *size, 0, *transfer, at(old))
+    image = share(rig, "clCreateFromGLTexture", flat, 0, name, flags=CL.MEM_WRITE_ONLY)
+    reported = rig.call.info("clGetImageInfo", image, CL.IMAGE_FORMAT).array(np.uint32)
+    expect_equal(reported, [CL.DEPTH_STENCIL, CL.UNORM_INT24])
+    expect(tuple(reported) in cl.image_formats(CL.MEM_OBJECT_IMAGE2D), "it is not listed")
+    move(rig, "Acquire", image)
+    read = (cl.queue, image, CL.TRUE, [0, 0, 0], [*size, 1], 0, 0, got, 0, None, None)
+    expect_code(rig.raw.clEnqueueReadImage(*read), CL.INVALID_OPERATION)
+    source = "kernel void far(write_only image2d_depth_t d) { write_imagef(d, (int2)(0), 1.0f); }"
+    cl.launch(cl.kernel(cl.build(source), "far", image), 1)
+    move(rig, "Release", image)
+    glGetTexImage(flat, 0, *transfer, at(got))
+    old[0] |= 0xFFFFFF00
+    expect_equal(got, old, "depth and stencil")
+
+
+# The sides of a texture's levels, its minifying filter, the level to share, and the answer.
+LEVELS = {
+    "whole_chain": ([4, 2, 1], "NEAREST_MIPMAP_NEAREST", 2, CL.SUCCESS),
+    "chain_cut_short": ([4, 2], "NEAREST_MIPMAP_NEAREST", 0, CL.INVALID_GL_OBJECT),
+    "chain_of_wrong_sizes": ([4, 3, 1], "NEAREST_MIPMAP_NEAREST", 0, CL.INVALID_GL_OBJECT),
+    "integer_and_linear": ([4], "LINEAR", 0, CL.INVALID_GL_OBJECT),
+    "undefined_level": ([4], "NEAREST", 1, CL.INVALID_GL_OBJECT),
+    "above_q": ([4, 2, 1], "NEAREST", 3, CL.INVALID_MIP_LEVEL),
+    "negative": ([4], "NEAREST", -1, CL.INVALID_MIP_LEVEL),
+}
+
+
+@family.case("levels.{name}", name=LEVELS)
+def levels(rig, name):
+    (sides, minify, level, code), flat = LEVELS[name], GL.GL_TEXTURE_2D
+    texture_name = texture(rig, flat, "RGBA32UI", (4, 4), np.zeros(256, np.uint8))
+    GL.glTexParameteri(flat, GL.GL_TEXTURE_MIN_FILTER, gl(minify))
+    for number, side in enumerate(sides):
+        transfer = map(gl, FORMATS["RGBA32UI"][:2])
+        GL.glTexImage2D(flat, number, GL.GL_RGBA32UI, side, side, 0, *transfer, None)
+    made = rig.raw.clCreateFromGLTexture(rig.shared.handle, 0, flat, level, texture_name)
+    expect_code(made, code)
+    if made.handle:
+        rig.call.own(made.handle, "MemObject")
+
+
+@family.case("nothing_leaks")
+def nothing_leaks(rig):
+    name = buffer(rig, np.zeros(1 << 20, np.uint8))
+
+    def resident_after_use():
+        for _ in range(10):
+            with rig.call.scope():
+                cl = rig.new_context(rig.gl)
+                memory = rig.call.clCreateFromGLBuffer(cl.handle, CL.MEM_READ_WRITE, name)
+                for verb in ("Acquire", "Release"):
+                    elsewhere(rig.call.enqueue, f"clEnqueue{verb}GLObjects", cl.queue, 1, [memory])
+                cl.finish()
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+    before = resident_after_use()
+    growth = resident_after_use() - before
+    expect(growth < 10 << 20, f"ten contexts left {growth >> 20} MiB behind")
 
 
 @family.case("asynchronous_without_gl")

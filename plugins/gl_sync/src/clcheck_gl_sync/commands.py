@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from clcheck import CL, GL, Family, Handle, Rig, expect, expect_equal, gl_sharing
+from clcheck import CL, GL, Family, Rig, expect, expect_equal, gl_sharing
 from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import BUSY_SECONDS, expect_not_before, race
@@ -111,7 +111,7 @@ def release_precedes_gl(rig: Rig) -> None:
     def attempt(seconds: float) -> bool:
         handover.after_gl_finish(partial(cl.step, own, shared, 0, cl.spins(seconds)))
         was_open = handover.cl_is_busy()
-        released: Handle = handover.enqueue("Release")
+        released = handover.enqueue("Release")
         gl.step(name, sink, 0)
         GL.glFinish()
         status = rig.shared.status(released)

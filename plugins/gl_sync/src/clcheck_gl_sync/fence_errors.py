@@ -131,11 +131,12 @@ def _deleted(rig: Rig) -> int:
 
 
 def _foreign(rig: Rig) -> int:
-    fence = Sync.fence(rig, rig.new_gl())
+    gl = rig.new_gl()
+    fence = [Sync.fence(rig, gl) for _ in range(100)][-1]  # where names count up, an unused one
     fence.wait()
     rig.gl.make_current()
     if GL.glIsSync(fence.name):
-        raise Skip("needs a GL whose share groups do not use the same names for sync objects")
+        raise Skip("needs a GL that keeps sync objects to their share group")
     return fence.address
 
 

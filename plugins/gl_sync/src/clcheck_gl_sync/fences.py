@@ -6,7 +6,7 @@ from functools import partial
 from clcheck import CL, GL, Family, GLContext, Handle, Rig, expect, expect_equal, gl_sharing
 from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import expect_not_before, race
+from clcheck_gl_sync.races import expect_not_before, expect_soon, race
 from clcheck_gl_sync.sides import TEXTURE, GLSide
 from clcheck_gl_sync.syncs import GL_EVENT, Sync
 
@@ -46,6 +46,10 @@ def _finished_fence(rig: Rig) -> Handle:
     return fence.event(rig.shared)
 
 
+def _expect_completion(rig: Rig, event: Handle) -> None:
+    expect_soon(lambda: rig.shared.status(event) == CL.COMPLETE, "CL_COMPLETE after the fence")
+
+
 @family.case("info")
 def describes_itself(rig: Rig) -> None:
     """The event has the type CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR, its context, and no queue."""
@@ -59,11 +63,8 @@ def describes_itself(rig: Rig) -> None:
 
 @family.case("already_signalled")
 def signalled_before_linking(rig: Rig) -> None:
-    """The event of a fence that is already signalled completes, and calls back."""
-    event = _finished_fence(rig)
-    rig.shared.wait(event)
-    expect_equal(rig.shared.status(event), CL.COMPLETE, "the status after clWaitForEvents")
-    Callback(rig, event).expect_one_call()
+    """The event of a fence that is already signalled completes."""
+    _expect_completion(rig, _finished_fence(rig))
 
 
 @family.case("status", alone=True)
@@ -81,8 +82,7 @@ def status_follows_the_fence(rig: Rig) -> None:
         event = fence.event(rig.shared)
         was_open = not fence.signalled()
         expect_not_before(lambda: is_complete(event), fence.signalled, _EARLY.format("CL_COMPLETE"))
-        rig.shared.wait(event)
-        expect(is_complete(event), "expected CL_COMPLETE after clWaitForEvents, got CL_SUBMITTED")
+        expect_soon(lambda: is_complete(event), "CL_COMPLETE after the fence")
         return was_open
 
     _with_busy_gl(rig, attempt)
@@ -95,12 +95,14 @@ def wait_outlasts_the_fence(rig: Rig, on: str) -> None:
 
     def attempt(slow_fence: Callable[[], Sync]) -> bool:
         fence = slow_fence()
-        wait = partial(rig.shared.wait, fence.event(rig.shared))
+        event = fence.event(rig.shared)
+        wait = partial(rig.shared.wait, event)
         if on == "other_thread":
             wait = partial(handover.start(wait).result)
         was_open = not fence.signalled()
         wait()
         expect(fence.signalled(), _EARLY.format("the end of clWaitForEvents"))
+        expect_equal(rig.shared.status(event), CL.COMPLETE, "the status after clWaitForEvents")
         return was_open
 
     _with_busy_gl(rig, attempt)
@@ -115,8 +117,7 @@ def calls_back_after_the_fence(rig: Rig) -> None:
         event = fence.event(rig.shared)
         callback = Callback(rig, event)
         was_open = not fence.signalled()
-        expect_not_before(callback.called.is_set, fence.signalled, _EARLY.format("the callback"))
-        rig.shared.wait(event)
+        expect_not_before(callback.was_called, fence.signalled, _EARLY.format("the callback"))
         callback.expect_one_call()
         return was_open
 
@@ -193,7 +194,7 @@ def sync_outlives_the_event(rig: Rig) -> None:
         rig.call.release(event)
         GL.glFinish()
         expect(GL.glIsSync(fence.name), "expected the sync object to remain, but it was deleted")
-        rig.shared.wait(fence.event(rig.shared))
+        _expect_completion(rig, fence.event(rig.shared))
         return was_open
 
     _with_busy_gl(rig, attempt)

@@ -1,6 +1,6 @@
 """One API comes to an object while the other is still at work on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -33,8 +33,9 @@ class _Party:
         self._side, self._reads = side, verb == "reads"
         self._data, self._key = rig.random("uint", SHAPE), int(rig.random("uint", 1)[0])
         self._own = side.new(self._data)
-        ends: Any = (shared, self._own) if self._reads else (self._own, shared)
-        self.step: partial[Any] = partial(side.step, *ends, self._key)
+        ends = (shared, self._own) if self._reads else (self._own, shared)
+        step: Callable[..., Any] = side.step
+        self.step = partial(step, *ends, self._key)
 
     def check(self, contents: Array, when: str) -> Array:
         """Given what the object should have held before this step, return what it should after."""

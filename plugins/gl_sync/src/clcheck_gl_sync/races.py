@@ -10,6 +10,7 @@ _STRETCHES = (1, 1, 2, 4, 8)  # of the busy time, after each closed race; far be
 _MOST_SPINS = 1 << 27
 _MOST_GROWTH = 8  # from one timing to the next
 _NAP_SECONDS = 0.0005
+_PATIENCE_SECONDS = 10
 
 _spins: dict[tuple[Hashable, float], int] = {}  # a worker has one device
 
@@ -71,3 +72,11 @@ def expect_not_before(later: Callable[[], bool], earlier: Callable[[], bool], me
             return
         expect(not too_soon, message)
         time.sleep(_NAP_SECONDS)
+
+
+def expect_soon(holds: Callable[[], bool], what: str) -> None:
+    """Poll for something that is due. The specification sets no deadline, so this one is long."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not holds() and time.monotonic() < deadline:
+        time.sleep(_NAP_SECONDS)
+    expect(holds(), f"expected {what}, but it had not come after {_PATIENCE_SECONDS} s")

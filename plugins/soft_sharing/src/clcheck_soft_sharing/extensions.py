@@ -1,7 +1,7 @@
 """Adds the emulated extensions to what devices and platforms list."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -34,7 +34,7 @@ def install(layer: Layer) -> None:
             *(CL.PLATFORM_EXTENSIONS, CL.PLATFORM_EXTENSIONS_WITH_VERSION),
         ),
     ):
-        extenders = {as_text: _extend_text, with_versions: _extend_versions}
+        extenders = {as_text: extend_text, with_versions: extend_versions}
         layer.wraps(function)(partial(_query, layer, function, added, extenders))
 
 
@@ -52,7 +52,7 @@ def _query(
     layer: Layer,
     function: str,
     added: Callable[[int], list[bytes]],
-    extenders: dict[int, Callable[[bytes, list[bytes]], bytes]],
+    extenders: Mapping[int, Callable[[bytes, list[bytes]], bytes]],
     inner: Entry,
     subject: int,
     name: int,
@@ -64,14 +64,15 @@ def _query(
     return answer(extenders[name](own, added(subject)), *out)
 
 
-def _extend_text(own: bytes, added: list[bytes]) -> bytes:
-    # Whatever follows the terminator stays, so that a driver's wrong size can still be seen.
+def extend_text(own: bytes, added: list[bytes]) -> bytes:
+    """Add to a string of names. What follows its terminator stays, so a wrong size still shows."""
     text, terminator, rest = own.partition(b"\0")
     kept = [name for name in text.split(b" ") if not name.startswith(_REPLACED)]
     return b" ".join(added + kept if text else added) + terminator + rest
 
 
-def _extend_versions(own: bytes, added: list[bytes]) -> bytes:
+def extend_versions(own: bytes, added: list[bytes]) -> bytes:
+    """Add to an array of cl_name_version."""
     size = _NAME_VERSION.itemsize
     entries = [own[start : start + size] for start in range(0, len(own), size)]
     kept = [entry for entry in entries if not entry[4:].startswith(_REPLACED)]

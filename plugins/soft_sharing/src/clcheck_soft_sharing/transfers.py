@@ -7,6 +7,7 @@ GL's half is done on another thread, and a user event, the gate, holds the queue
 import ctypes
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
@@ -33,7 +34,7 @@ def install(layer: Layer) -> None:
     layer.before_release.append(transfers.forget_finished)
 
 
-class _Transfer:
+class _Transfer(ABC):
     """One command. It owns its events, and the host memory that the driver copies through."""
 
     command_type: int
@@ -45,13 +46,16 @@ class _Transfer:
         self.events: list[int] = []
         self.gl_half: Future[None] | None = None
 
+    @abstractmethod
     def enqueue(self, wait: list[int], gl_is_settled: bool) -> int:
-        """Enqueue it all, and return the event that ends it."""
-        raise NotImplementedError
+        """Enqueue it all, and return the event that ends it.
 
+        GL is settled if no earlier transfer has yet to do its GL half.
+        """
+
+    @abstractmethod
     def copy_gl(self) -> None:
         """GL's half, in a current context."""
-        raise NotImplementedError
 
     def barrier(self, wait: Sequence[int]) -> int:
         """Enqueue a barrier."""
@@ -60,6 +64,7 @@ class _Transfer:
     def copy_cl(self, verb: str, wait: Sequence[int]) -> list[int]:
         """Enqueue CL's half: "Read" or "Write" each object."""
         events = []
+        where: list[object]
         for shared, data in self.copies:
             if shared.store.cl_type in (CL.MEM_OBJECT_BUFFER, CL.MEM_OBJECT_IMAGE1D_BUFFER):
                 kind, where = "Buffer", [0, data.nbytes]
@@ -130,7 +135,7 @@ class _Acquire(_Transfer):
 
     def enqueue(self, wait: list[int], gl_is_settled: bool) -> int:
         ready = [self.barrier(wait)]
-        if finish_current_context() and gl_is_settled and not wait:
+        if finish_current_context() and gl_is_settled and not wait:  # nothing can change GL now
             self.copy_gl_now()
         else:
             ready.append(self.copy_gl_after(tuple(ready)))
@@ -160,8 +165,7 @@ class _Release(_Transfer):
 
     def copy_gl(self) -> None:
         for shared, data in self.copies:
-            # What CL left alone is not written: GL may change it on the way in, or another CL
-            # object may stand for the same store.
+            # What CL left alone is not written: another CL object may stand for the same store.
             if _differ(data, shared.acquired) and still_there(shared.store):
                 shared.store.write(data)
             shared.acquired = data

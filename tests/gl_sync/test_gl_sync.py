@@ -1,0 +1,100 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clcheck import Failure
+from clcheck_gl_sync import races, stripes
+
+SOFT = ("--soft-sharing", "-j", 1)
+NEVER_SIGNALLED = """
+    def clcheck_wrap_api(api):
+        api.wraps("clCreateEventFromGLsyncKHR")(lambda _, cl, sync: api.clCreateUserEvent(cl))
+"""
+
+
+def test_holds_on_a_second_driver(clcheck):
+    chosen = ("gl_sync.stripes", "gl_sync.hazard.*_reads_*", "gl_sync.fence.refused_by")
+    run = clcheck.holds_baseline(*chosen, *SOFT, driver="intel")
+    assert run.results["gl_sync.stripes.explicit"].measures[0].value >= 1
+
+
+def test_holds_through_glx(clcheck, display):
+    chosen = ("gl_sync.stripes.device_pairs.explicit", "gl_sync.fence.other_context")
+    run = clcheck.run(*chosen, *SOFT, "--gl", "glfw", "--level", "full", env=display)
+    assert set(run.statuses.values()) == {"pass"}, run.text
+
+
+def test_a_race_that_cannot_be_opened_is_a_warning(clcheck):
+    # Without threads, llvmpipe has drawn everything by the time that it places a fence.
+    id = "gl_sync.hazard.cl_reads_gl_writes.texture.fence"
+    result = clcheck.run(id, *SOFT, env={"LP_NUM_THREADS": "0"}).results[id]
+    assert str(result.status) == "warn"
+    assert "the race was never open" in result.message
+
+
+def test_a_deadlock_is_a_timeout_with_every_thread(clcheck):
+    id = "gl_sync.fence.wait.other_thread"
+    clcheck.run(id, *SOFT)  # fills the drivers' caches, so that the time-out is the deadlock's
+    result = clcheck.install("stuck", NEVER_SIGNALLED).run(id, *SOFT, "--timeout", 8).results[id]
+    assert str(result.status) == "timeout"
+    threads = (result.stack + result.output).split("Thread 0x")
+    assert any("handover.py" in each and "in wait" in each for each in threads)
+    assert any("fences.py" in each and "in result" in each for each in threads)
+
+
+def test_ping_pong_notices_one_lost_handover(clcheck):
+    lossy = """
+        import itertools
+
+        def clcheck_wrap_api(api):
+            calls = itertools.count()
+
+            @api.wraps("clEnqueueAcquireGLObjects")
+            def acquire(inner, queue, count, objects, *events):
+                return inner(queue, *((0, 0) if next(calls) == 150 else (count, objects)), *events)
+    """
+    id = "gl_sync.ping_pong.buffer.explicit"
+    result = clcheck.install("lossy", lossy).run(id, *SOFT, "--level", "full").results[id]
+    assert result.message.startswith("after 200 round trips"), result.message
+
+
+def test_no_stripe_has_the_clear_colour():
+    picture = stripes.expected_picture()
+    clear = picture[-1, 0]
+    assert (picture[:-2] != clear).all()
+    reds = np.unique(picture[..., 0] - clear[0]).astype(int)
+    assert {1 << number for number in range(stripes.STRIPES)} < set(reds)
+
+
+@given(spin=st.floats(1e-9, 1e-4), overhead=st.floats(0, 2e-3), stalls=st.sets(st.integers(0, 9)))
+def test_calibration_fits_any_device(spin, overhead, stalls):
+    now, lengths = 0.0, []
+
+    def work(spins):
+        nonlocal now
+        stalled = len(lengths) in stalls and len(lengths) % 3  # never three in a row
+        lengths.append(spins * spin)
+        now += spins * spin + overhead + (1 if stalled else 0)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(races, "time", SimpleNamespace(perf_counter=lambda: now))
+        spins = races.calibrated(object(), races.BUSY_SECONDS, work)
+    assert spins * spin > races.BUSY_SECONDS / 2
+    assert max(lengths) <= races.BUSY_SECONDS * 1.01  # no try comes near a watchdog
+
+
+@given(first=st.integers(0, 20), second=st.integers(0, 20))
+def test_watching_blames_only_a_wrong_order(first, second):
+    looks = iter(range(100))
+
+    def watch():
+        races.expect_not_before(lambda: next(looks) >= second, lambda: next(looks) >= first, "")
+
+    if second >= first:
+        watch()
+    elif second < first - 2:
+        with pytest.raises(Failure):
+            watch()
