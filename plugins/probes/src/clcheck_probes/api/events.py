@@ -163,7 +163,8 @@ def orders_by_events(rig: Rig, queues: str) -> None:
     """A chain of events orders kernels across two queues, and in an out-of-order one."""
     bits = [0, 0] if queues == "two_queues" else [_OUT_OF_ORDER]
     scene, values = Scene(rig), rig.random("uint", 64)
-    lanes, buffer, last = [rig.cl.new_queue(each) for each in bits], rig.cl.buffer(values), []
+    lanes, buffer = [rig.cl.new_queue(each) for each in bits], rig.cl.buffer(values)
+    last: list[Handle] = []
     for step in range(12):
         lane = lanes[step % len(lanes)]
         last = [rig.cl.launch(scene.step_kernel(buffer, step), 64, wait=last, queue=lane)]
@@ -212,7 +213,7 @@ def reports_the_error(rig: Rig) -> None:
     rig.call.clSetEventCallback(event, CL.COMPLETE, seen.function, 1)
     rig.call.clSetUserEventStatus(event, -99)
     expect_equal(rig.cl.status(event), -99, "the status")
-    status = seen.take(1)[0][1]
+    status = seen.take(1, seconds=1)[0][1]  # no device is involved
     expect(status < 0, f"expected the callback to get an error, got the status {status}")
 
 

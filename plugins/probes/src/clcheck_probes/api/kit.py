@@ -35,7 +35,6 @@ OUT_OF_ORDER = predicate(
     lambda d: d.limits[CL.DEVICE_QUEUE_PROPERTIES] & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
 )
 NEWEST = (3, 1)
-_PATIENCE = 10  # seconds for a callback that is due
 
 
 def area(name: str, *needs: Requirement) -> Family:
@@ -148,12 +147,12 @@ class Callbacks:
         self.calls: queue.SimpleQueue[tuple[int, ...]] = queue.SimpleQueue()
         self.function = rig.callback(lambda *arguments: self.calls.put(arguments), *parameters)
 
-    def take(self, count: int) -> list[tuple[int, ...]]:
+    def take(self, count: int, seconds: float = 5) -> list[tuple[int, ...]]:
         """Wait for so many calls."""
         calls: list[tuple[int, ...]] = []
         try:
             while len(calls) < count:
-                calls.append(self.calls.get(timeout=_PATIENCE))
+                calls.append(self.calls.get(timeout=seconds))
         except queue.Empty:
-            raise Failure(f"expected {count} callbacks, got {calls} in {_PATIENCE} s") from None
+            raise Failure(f"expected {count} callbacks, got {calls} in {seconds} s") from None
         return calls

@@ -40,8 +40,8 @@ class Scene:
 
     @property
     def host(self) -> Array:
-        """Host memory, with room to spare in case the driver accepts a region that is too large."""
-        return np.zeros(8 * SIZE, np.uint8)
+        """Host memory, with room on both sides in case a region out of bounds is accepted."""
+        return np.zeros(9 * SIZE, np.uint8)[SIZE:]
 
     @property
     def callback(self) -> Any:

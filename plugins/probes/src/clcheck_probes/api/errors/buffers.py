@@ -91,13 +91,13 @@ def _add_range_mistakes(call: Call, *offsets: str) -> None:
 
 
 def _add_rectangle_mistakes(call: Call, *sides: str) -> None:
-    call.refuses("null_region", _VALUE, listed_since=(3, 0), region=None)
+    call.refuses("null_region", _VALUE, (3, 0), region=None)
     call.refuses("empty_region", _VALUE, region=[8, 0, 2])
     for side in sides:
         call.refuses(f"short_{side}_row", _VALUE, **{f"{side}_row": 7})
         call.refuses(f"short_{side}_slice", _VALUE, **{f"{side}_slice": 31})
         # Older texts join "too small" and "no multiple" with "and".
-        call.refuses(f"uneven_{side}_slice", _VALUE, (), kit.NEWEST, **{f"{side}_slice": 33})
+        call.refuses(f"uneven_{side}_slice", _VALUE, kit.NEWEST, **{f"{side}_slice": 33})
         if side != "host":
             call.refuses(f"{side}_out_of_bounds", _VALUE, **{f"{side}_origin": [SIZE - 63, 0, 0]})
 
@@ -167,7 +167,6 @@ call.refuses("image_as_buffer", CL.INVALID_MEM_OBJECT, buffer=the.image)
 call.refuses(
     "overlapping_writes",
     CL.INVALID_OPERATION,
-    (),
     (2, 0),
     buffer=the.mapped_buffer,
     flags=CL.MAP_WRITE,

@@ -70,8 +70,9 @@ _WAIT_LIST_MISTAKES: dict[str, tuple[int, dict[str, Any]]] = {
     "null_in_wait_list": (CL.INVALID_EVENT_WAIT_LIST, {"waits": 1, "wait": [None]}),
     "foreign_event": (CL.INVALID_CONTEXT, {"waits": 1, "wait": [the.foreign.event]}),
 }
-# A driver that crashes on a wait list does so in every command, and a crash costs a process.
-_QUICK_WAIT_LISTS = ("clEnqueueReadBuffer", "clEnqueueNDRangeKernel", "clEnqueueMarkerWithWaitList")
+# A driver that crashes on a wait list or a NULL object tends to do so in every command, and each
+# crash costs a process. So the quick level makes those mistakes in these commands alone.
+_REPRESENTATIVES = ("clEnqueueReadBuffer", "clEnqueueNDRangeKernel", "clEnqueueMarkerWithWaitList")
 
 
 class Call:
@@ -92,14 +93,15 @@ class Call:
         name: str,
         codes: int | tuple[int, ...],
         /,
-        needs: Sequence[Requirement] = (),
-        listed_since: tuple[int, int] = (1, 2),
+        *conditions: Requirement | tuple[int, int],
         **changes: Any,
     ) -> None:
-        """Add a mistake."""
+        """Add a mistake. A condition is a requirement, or the first version to list the error."""
         assert changes.keys() <= self.arguments.keys(), f"{self.function} has no {changes}"
         codes = codes if isinstance(codes, tuple) else (codes,)
-        self.mistakes[name] = Mistake(codes, changes, needs, listed_since)
+        needs = [each for each in conditions if isinstance(each, Requirement)]
+        versions = [each for each in conditions if isinstance(each, tuple)]
+        self.mistakes[name] = Mistake(codes, changes, needs, max(versions, default=(1, 2)))
 
     def needs(self, changes: Mapping[str, Any]) -> list[Requirement]:
         """What a device must have for the call to be made with these changes."""
@@ -141,7 +143,9 @@ class Command(Call):
         super().__init__(function, queue=the.queue, **arguments, waits=0, wait=None, event=None)
         self.type = type
         for name, (code, changes) in _WAIT_LIST_MISTAKES.items():
-            self.mistakes[name] = Mistake((code,), changes, is_quick=function in _QUICK_WAIT_LISTS)
+            self.refuses(name, code, **changes)
+        if function not in _REPRESENTATIVES:
+            self.mistakes = {name: m._replace(is_quick=False) for name, m in self.mistakes.items()}
         for name, value in arguments.items():
             sort = value.path[-1].removeprefix("new_") if isinstance(value, Thing) else ""
             if sort in ("buffer", "image"):

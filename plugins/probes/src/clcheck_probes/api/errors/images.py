@@ -87,8 +87,8 @@ def _command(name: str, type: int, **arguments: Any) -> Command:
     """A command on a region of 4 x 2 texels; a region that overruns stays in the image's rows."""
     command = Command(f"clEnqueue{name}", type, **arguments)
     CALLS.append(command)
-    command.refuses("null_region", _VALUE, listed_since=(3, 0), region=None)
-    command.refuses("empty_region", _VALUE, listed_since=(2, 0), region=[4, 0, 1])
+    command.refuses("null_region", _VALUE, (3, 0), region=None)
+    command.refuses("empty_region", _VALUE, (2, 0), region=[4, 0, 1])
     for argument, value in arguments.items():
         if argument.endswith("origin"):
             command.refuses(f"{argument}_out_of_bounds", _VALUE, **{argument: [SIDE - 3, 0, 0]})
@@ -103,7 +103,7 @@ _HOST: dict[str, Any] = {"blocking": CL.TRUE, **_AREA, "row": 0, "slice": 0, "ho
 for verb, other in (("Read", "write"), ("Write", "read")):
     call = _command(f"{verb}Image", getattr(CL, f"COMMAND_{verb.upper()}_IMAGE"), **_IMAGE, **_HOST)
     call.refuses("null_host", _VALUE, host=None)
-    call.refuses("slice_pitch_in_2d", _VALUE, listed_since=(3, 0), slice=64)
+    call.refuses("slice_pitch_in_2d", _VALUE, (3, 0), slice=64)
     add_access_mistakes(call, "image", other)
 
 _COPY: dict[str, Any] = {"source": the.image, "target": the.new_image, "source_origin": [0, 0, 0]}

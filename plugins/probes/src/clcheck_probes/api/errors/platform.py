@@ -43,7 +43,7 @@ call.refuses("null_devices", CL.INVALID_VALUE, devices=None)
 call.refuses("no_devices", CL.INVALID_VALUE, count=0)
 call.refuses("null_in_devices", CL.INVALID_DEVICE, devices=[None])
 
-CALLS.append(call := _context("clCreateContextFromType", type=CL.DEVICE_TYPE_DEFAULT))
+CALLS.append(call := _context("clCreateContextFromType", type=CL.DEVICE_TYPE_ALL))
 call.refuses("unknown_type", CL.INVALID_DEVICE_TYPE, type=_UNKNOWN_BIT)
 
 _ON_DEVICE = {"context": the.context, "device": the.device}
@@ -53,7 +53,7 @@ _BAD_BITS = (CL.INVALID_VALUE, CL.INVALID_QUEUE_PROPERTIES)
 CALLS.append(call := Call("clCreateCommandQueue", **_ON_DEVICE, bits=0))
 call.refuses("foreign_device", CL.INVALID_DEVICE, device=the.second_device)
 call.refuses("unknown_bit", _BAD_BITS, bits=_UNKNOWN_BIT)
-call.refuses("unsupported_bit", CL.INVALID_QUEUE_PROPERTIES, [_IN_ORDER_ONLY], bits=1)
+call.refuses("unsupported_bit", CL.INVALID_QUEUE_PROPERTIES, _IN_ORDER_ONLY, bits=1)
 
 CALLS.append(call := Call("clCreateCommandQueueWithProperties", "2.0", **_ON_DEVICE, list=None))
 call.refuses("foreign_device", CL.INVALID_DEVICE, device=the.second_device)
@@ -120,7 +120,7 @@ CALLS += _INFO.values()
 _INFO["clGetCommandQueueInfo"].refuses(
     "size_of_host_queue",
     CL.INVALID_COMMAND_QUEUE,
-    [device_version("2.0")],
+    device_version("2.0"),
     (3, 0),
     name=CL.QUEUE_SIZE,
 )

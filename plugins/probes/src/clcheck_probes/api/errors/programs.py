@@ -83,7 +83,7 @@ call.refuses("null_value", CL.INVALID_ARG_VALUE, value=None)
 call.refuses("handle_too_small", CL.INVALID_ARG_SIZE, index=0, size=2, value=[the.buffer])
 _LOCAL: dict[str, Any] = {"kernel": the.bare_kernel("shaped"), "index": 3}
 call.refuses("local_with_value", CL.INVALID_ARG_VALUE, **_LOCAL)
-_BEFORE_3_1 = [platform_version(most="3.0")]
+_BEFORE_3_1 = platform_version(most="3.0")
 call.refuses("empty_local", CL.INVALID_ARG_SIZE, _BEFORE_3_1, **_LOCAL, size=0, value=None)
 _OBJECT: dict[str, Any] = {"kernel": the.image_kernel, "size": _HANDLE}
 _BAD_IMAGE = (CL.INVALID_MEM_OBJECT, CL.INVALID_ARG_VALUE)  # 3.1 chose the first
@@ -100,7 +100,7 @@ for index, (name, flags) in enumerate(
 call.refuses(
     "foreign_buffer",
     CL.INVALID_CONTEXT,
-    [platform_version("3.1")],
+    platform_version("3.1"),
     index=0,
     size=_HANDLE,
     value=[the.foreign.buffer],
@@ -129,12 +129,12 @@ too_many = the.limit(CL.DEVICE_MAX_WORK_ITEM_DIMENSIONS, 1)
 call.refuses(
     "too_many_dimensions", CL.INVALID_WORK_DIMENSION, dimensions=too_many, size=[1] * 16, local=None
 )
-call.refuses("null_size", CL.INVALID_GLOBAL_WORK_SIZE, [device_version(most="2.0")], size=None)
-call.refuses("zero_size", CL.INVALID_GLOBAL_WORK_SIZE, [device_version(most="2.0")], size=[0])
+call.refuses("null_size", CL.INVALID_GLOBAL_WORK_SIZE, device_version(most="2.0"), size=None)
+call.refuses("zero_size", CL.INVALID_GLOBAL_WORK_SIZE, device_version(most="2.0"), size=[0])
 # In the second dimension, which the kernel does not use for its addresses.
 _FAR: dict[str, Any] = {"dimensions": 2, "offset": [0, -1], "size": [1, 2], "local": [1, 1]}
 call.refuses("offset_wraps", CL.INVALID_GLOBAL_OFFSET, **_FAR)
 call.refuses("uneven_groups", _GROUP, size=[3], local=[2])
-call.refuses("empty_group", _GROUP, listed_since=kit.NEWEST, local=[0])
+call.refuses("empty_group", _GROUP, kit.NEWEST, local=[0])
 for name, group in {"group_too_large": _too_large_group, "group_too_deep": _too_deep_group}.items():
     call.refuses(name, (_GROUP, _ITEM), dimensions=3, size=group, local=group)

@@ -8,18 +8,39 @@ from clcheck import CL, Array, name_of
 
 # The components that an order stores, in memory order; x is padding.
 _ORDERS = {
-    CL.R: "r", CL.A: "a", CL.RG: "rg", CL.RA: "ra", CL.RGB: "rgb", CL.RGBx: "rgb",
-    CL.RGBA: "rgba", CL.BGRA: "bgra", CL.ARGB: "argb", CL.ABGR: "abgr", CL.DEPTH: "r",
-    CL.INTENSITY: "r", CL.LUMINANCE: "r",
-    CL.sRGB: "rgb", CL.sRGBx: "rgbx", CL.sRGBA: "rgba", CL.sBGRA: "bgra",
+    CL.R: "r",
+    CL.A: "a",
+    CL.RG: "rg",
+    CL.RA: "ra",
+    CL.RGB: "rgb",
+    CL.RGBx: "rgb",
+    CL.RGBA: "rgba",
+    CL.BGRA: "bgra",
+    CL.ARGB: "argb",
+    CL.ABGR: "abgr",
+    CL.DEPTH: "r",
+    CL.INTENSITY: "r",
+    CL.LUMINANCE: "r",
+    CL.sRGB: "rgb",
+    CL.sRGBx: "rgbx",
+    CL.sRGBA: "rgba",
+    CL.sBGRA: "bgra",
 }
 _REPLICAS = {CL.INTENSITY: 4, CL.LUMINANCE: 3}
 SRGB = (CL.sRGB, CL.sRGBx, CL.sRGBA, CL.sBGRA)
 PLAIN_TYPES = {
-    CL.UNORM_INT8: "u1", CL.UNORM_INT16: "u2", CL.SNORM_INT8: "i1", CL.SNORM_INT16: "i2",
-    CL.SIGNED_INT8: "i1", CL.SIGNED_INT16: "i2", CL.SIGNED_INT32: "i4",
-    CL.UNSIGNED_INT8: "u1", CL.UNSIGNED_INT16: "u2", CL.UNSIGNED_INT32: "u4",
-    CL.HALF_FLOAT: "f2", CL.FLOAT: "f4",
+    CL.UNORM_INT8: "u1",
+    CL.UNORM_INT16: "u2",
+    CL.SNORM_INT8: "i1",
+    CL.SNORM_INT16: "i2",
+    CL.SIGNED_INT8: "i1",
+    CL.SIGNED_INT16: "i2",
+    CL.SIGNED_INT32: "i4",
+    CL.UNSIGNED_INT8: "u1",
+    CL.UNSIGNED_INT16: "u2",
+    CL.UNSIGNED_INT32: "u4",
+    CL.HALF_FLOAT: "f2",
+    CL.FLOAT: "f4",
 }
 # The word, and the widths of its fields from the highest to the lowest.
 _PACKED_TYPES = {

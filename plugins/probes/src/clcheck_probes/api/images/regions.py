@@ -150,10 +150,10 @@ def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
     origin, region = kind.inner
     for picture in _pictures(rig, kind):
         address, row, layer = _map(picture, getattr(CL, f"MAP_{access.upper()}"))
-        layer *= kind.has_slices
-        width, rows = region[0] * picture.texel, region[1] if "height" in kind.sizes else 1
+        width, has_rows = region[0] * picture.texel, "height" in kind.sizes
+        row, layer = row if has_rows else width, layer * kind.has_slices
         expect(width <= row < 1 << 24, f"expected a row pitch of at least {width}, got {row}")
-        least = row * rows * kind.has_slices
+        least = row * (region[1] if has_rows else 1) * kind.has_slices
         expect(least <= layer < 1 << 30, f"expected a slice pitch of at least {least}, got {layer}")
         memory = memory_at(address, np.uint8, max(row, layer) * region[1] * region[2])
         texels, part = (
@@ -172,9 +172,11 @@ def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
 def maps_without_slices(rig: Rig, kind: Kind) -> None:
     """Mapping a 1D or 2D image returns a slice pitch of 0."""
     picture = next(_pictures(rig, kind))
-    address, _, layer = _map(picture, CL.MAP_READ)
+    address, row, layer = _map(picture, CL.MAP_READ)
     rig.call.clEnqueueUnmapMemObject(rig.cl.queue, picture.image, address, *kit.NO_EVENTS)
     expect_equal(layer, 0, "image_slice_pitch")
+    with kit.unclear(rig, "a single row needs no pitch"):
+        expect(row, "expected a row pitch, got 0")
 
 
 @family.case("shares_its_buffer")

@@ -41,7 +41,7 @@ def sample(texels: Array, places: Array, mode: str, filter: str) -> Array:
 
 def _expect_samples(rig: Rig, sampler: Handle, normalized: bool, mode: str, filter: str) -> None:
     stored = rig.random("uchar", (*_SIZE[::-1], 4))
-    low, high = (np.ones(2), _SIZE - 1) if mode == "none" else (-2 * _SIZE, 3 * _SIZE)
+    low, high = (np.ones(2, int), _SIZE - 1) if mode == "none" else (-2 * _SIZE, 3 * _SIZE)
     # Odd eighths of a texel: no rounding of a coordinate can reach a neighbour.
     places = (2 * rig.rng.integers(4 * low, 4 * high, (512, 2)) + 1) / 8
     expected = sample(stored / 255, places, mode, filter).astype(np.float32)

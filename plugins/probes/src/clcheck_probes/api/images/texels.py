@@ -53,10 +53,16 @@ def _filled(rig: Rig, kind: Kind, format: Format, flags: int) -> tuple[Picture, 
     return Picture(rig, kind, format, format.size, flags, format.pack(codes)), codes
 
 
-def _expect_codes(picture: Picture, format: Format, codes: Array) -> None:
+def _expect_codes(picture: Picture, format: Format, codes: Array, is_fill: bool = False) -> None:
     got, expected = map(format.without_padding, (format.unpack(picture.read()), codes))
-    slack = int(format.is_normalized and kit.is_embedded(picture.rig.device))
-    expect_close(got, expected, slack, "stored values, by z, y, x and channel")
+    what = "stored values, by z, y, x and channel"
+    if format.colour_type.kind != "f" or format.is_normalized:
+        got, expected = got.astype(np.int64), expected.astype(np.int64)
+    rounds_freely = format.is_normalized and kit.is_embedded(picture.rig.device)
+    expect_close(got, expected, int(rounds_freely or (is_fill and format.is_normalized)), what)
+    if not rounds_freely:
+        with kit.unclear(picture.rig, "the rounding of a fill is not specified"):
+            expect_equal(got, expected, f"{format}: {what}")
 
 
 def store(rig: Rig, kind: Kind, format: Format) -> None:
@@ -94,7 +100,7 @@ def write(rig: Rig, kind: Kind, format: Format) -> None:
 
 
 def fill(rig: Rig, kind: Kind, format: Format) -> None:
-    """clEnqueueFillImage converts its colour as a kernel would, and changes only its region."""
+    """clEnqueueFillImage converts its colour to the format, and changes only its region."""
     picture, _ = _filled(rig, kind, format, CL.MEM_READ_ONLY)
     colours, codes = format.to_store(rig.rng, (8,))
     origin, region = kind.inner
@@ -104,7 +110,7 @@ def fill(rig: Rig, kind: Kind, format: Format) -> None:
             area = [origin[0] + step, *origin[1:]], [region[0] - step, *region[1:]]
             rig.call.clEnqueueFillImage(rig.cl.queue, picture.image, colour, *area, *kit.NO_EVENTS)
             picture.part(*area)[...] = format.pack(code)
-    _expect_codes(picture, format, format.unpack(picture.bytes))
+    _expect_codes(picture, format, format.unpack(picture.bytes), is_fill=True)
 
 
 def _each_format(rig: Rig, check: _Check, kind: Kind, chosen: Callable[[Format], bool]) -> None:
