@@ -111,7 +111,7 @@ def test_the_full_level_finds_one_wrong_half(clcheck):
 def test_a_sweep_finds_one_wrong_float(clcheck):
     altered(clcheck, 'faults.tamper(api, "fabs(a)", "if (x == 0x1.234568p+7f) out = 0")')
     flags = ("--math-sweep", "fabs", "--math-width", 4)
-    result = run(clcheck, "sweep.fabs.27", flags=flags)["sweep.fabs.27"]
+    result = run(clcheck, "sweep.fabs.45", flags=flags)["sweep.fabs.45"]
     assert "fabs is wrong at width 4, for about 1 of" in result.message
     assert "--math-sweep fabs --math-width 4" in result.command
 

@@ -12,7 +12,7 @@ from .scalars import FLOAT, Array, Arrays, Scalar, bits_of, pick
 
 GROUP = 16  # Work-items in a work-group.
 STEP = RUN * GROUP  # A block is a whole number of these,
-BLOCK = STEP * 256  # and no longer than this.
+BLOCK = STEP * 512  # and no longer than this.
 SLICES = 64  # The parts of a sweep over every float.
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from .integers import exact_results
 from .scalars import DOUBLE, Array, Arrays, Scalar, as_tuple, bits_of, pick
 from .ulps import Rules, Truth
 
-CHUNK = 16384  # Elements whose references fit the processor's cache.
+CHUNK = 65536  # Elements whose references fit the processor's cache.
 DOUBT = 0.125  # The error, in ulps, that a fast reference may have without hiding a failure.
 EXAMPLES = 3
 
@@ -40,7 +41,7 @@ class IntegerJudge:
     def __init__(self, function: Function, scalar: Scalar) -> None:
         self.function, self.scalar, self.rules = function, scalar, Rules()
 
-    def screen(self, args: Arrays, got: Arrays, thorough: bool) -> Errors:
+    def screen(self, args: Arrays, got: Arrays, thorough: int) -> Errors:
         places = np.flatnonzero(got[0] != exact_results(self.function, self.scalar, args))
         return Errors(places, np.full(len(places), ulps.WRONG))
 
@@ -62,10 +63,14 @@ class RealJudge:
         rounded_twice = scalar == DOUBLE or len(function.parameters(scalar)) > 2
         self._doubts_ties = rules.exact and rules.limit > 0 and rounded_twice
 
-    def screen(self, args: Arrays, got: Arrays, thorough: bool) -> Errors:
-        """Estimate errors. Unless `thorough`, pass over results that are correctly rounded."""
-        shortcut = self._wide and not (thorough or self._doubts_ties or self.rules.rounds_to_zero)
-        places = self._not_rounded(args, got) if shortcut else np.arange(len(got[0]))
+    def screen(self, args: Arrays, got: Arrays, thorough: int) -> Errors:
+        """Estimate errors. After the first `thorough`, pass over correctly rounded results."""
+        measured = np.ones(len(got[0]), bool)
+        if self._wide and not (self._doubts_ties or self.rules.rounds_to_zero):
+            for start in range(thorough, len(measured), CHUNK):
+                chunk = slice(start, start + CHUNK)
+                measured[chunk] = self._not_rounded(pick(args, chunk), pick(got, chunk))
+        places = np.flatnonzero(measured)
         places = places[self._defined(pick(args, places))]
         evaluate = self.fast_truths if self._wide else self.precise_truths
         sizes = [
@@ -95,7 +100,7 @@ class RealJudge:
             found = found[:EXAMPLES]
             if found[0].error > limit or not doubtful[candidates[:1]].any():
                 break
-            batch = min(4 * batch, CHUNK)
+            batch = min(4 * batch, 4096)
         return found
 
     def fast_truths(self, reference: Reference, args: Arrays) -> tuple[Truth, ...]:
@@ -112,13 +117,9 @@ class RealJudge:
         return as_tuple(reference(*(arg.astype(self._wide) for arg in args), *self._given))
 
     def _not_rounded(self, args: Arrays, got: Arrays) -> Array:
-        differs = np.zeros(len(got[0]), bool)
-        for start in range(0, len(differs), CHUNK):
-            chunk = slice(start, start + CHUNK)
-            exact = self._widely(self.function.reference, pick(args, chunk))
-            for value, result in zip(exact, pick(got, chunk), strict=False):
-                differs[chunk] |= bits_of(value.astype(result.dtype)) != bits_of(result)
-        return np.flatnonzero(differs)
+        pairs = zip(self._widely(self.function.reference, args), got, strict=False)
+        differs = (bits_of(exact.astype(each.dtype)) != bits_of(each) for exact, each in pairs)
+        return np.asarray(reduce(np.logical_or, differs))
 
     def _defined(self, args: Arrays) -> Array:
         defined = np.ones(len(args[0]), bool)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .function import ROUNDED, UNLIMITED, Function
+from .function import UNLIMITED, Function
 from .judge import EXAMPLES, Errors, Finding, Judge, severity
 from .scalars import Arrays, bits_of, pick
 
 # Results that are correctly rounded cannot fail. They are measured only for the sake of a worst
-# error below half an ulp, in the blocks that start within this many samples.
+# error below half an ulp, and only among the first so many.
 THOROUGH_SAMPLES = 2**15
 
 
@@ -54,7 +54,7 @@ class Tally:
             judge, inputs, got = score.judge, args, results[width]
             if self.function.geometric:
                 inputs, got, last = _components(args, width), _components(got, width), None
-            thorough = score.samples < THOROUGH_SAMPLES and score.worst < ROUNDED
+            thorough = max(THOROUGH_SAMPLES - score.samples, 0)
             if last is None:
                 errors = judge.screen(inputs, got, thorough)
             else:
@@ -130,7 +130,7 @@ def _revised(judge: Judge, args: Arrays, got: Arrays, before: Arrays, errors: Er
     if not len(places):
         return errors
     kept = ~changed[errors.places]
-    new = judge.screen(pick(args, places), pick(got, places), False)
+    new = judge.screen(pick(args, places), pick(got, places), 0)
     return Errors(
         np.concatenate([errors.places[kept], places[new.places]]),
         np.concatenate([errors.sizes[kept], new.sizes]),
