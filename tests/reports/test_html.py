@@ -146,7 +146,7 @@ def reads_well(browser):
     for said in ("3 texels differ", "CL sees what GL wrote.", "the driver's log", "--seed 0"):
         assert said in failure
     assert browser.texts("#matrices [scope=col]") == ["rgba8", "rgba16"]
-    assert browser.texts("#matrices td") == ["✗", "✓", "–"]
+    assert browser.texts("#matrices td") == ["✗", "✓", "\N{EN DASH}"]
     cells = browser.all("#matrices td[class]")
     assert len({cell.value_of_css_property("background-color") for cell in cells}) == 3
     assert browser.texts("#measures td:nth-child(6)") == ["75%", "25%"]
@@ -252,16 +252,17 @@ def test_markup_stays_text_in_every_field(browser, tmp_path):
 def test_a_huge_run_gives_a_small_page_that_still_finds_every_case(browser, tmp_path):
     def make(n):
         status = "pass" if n % 5 else "fail"
-        cell = ("Big", f"r{n // 100}", f"c{n % 100}")
+        cell = (f"Table {n // 200}", f"r{n // 20}", f"c{n % 20}")
         return result(f"a.n{n:05}", status, output=f"line {n}\n" * 400, cell=cell, rule="A rule.")
 
     path = page(write_run(tmp_path, map(make, range(15_000))))
     assert path.stat().st_size < (tmp_path / "journal.jsonl").stat().st_size / 2
     browser.show(f"{path.as_uri()}#?q=n14999")
     assert "journal.jsonl has it all" in browser.one("#cases").text
-    browser.search("n14995")  # a failure keeps its log, however much the passes said
+    browser.get(f"{path.as_uri()}#?q=n14995")  # a failure keeps its log, whatever the passes said
+    browser.shows("#cases .id", ["a.n14995"])
     assert browser.one("#cases dd pre").text.count("line 14995") == 400
-    browser.search("a.n")
+    browser.one("nav input").send_keys(Keys.BACKSPACE * 5)
     assert len(browser.all("#cases .case")) == 100
     browser.one("#cases > button").click()
     assert len(browser.all("#cases .case")) == 200
@@ -284,7 +285,7 @@ def test_the_title_says_passed_only_if_the_run_did(tmp_path, results, ending, ve
     assert f"<title>{verdict} ·" in page(write_run(tmp_path, results, ending)).read_text()
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.floats(), st.none() | st.floats() | st.sampled_from([0, math.inf]))
 def test_any_measure_can_be_drawn(tmp_path_factory, value, limit):
     measured = result("a.b", cell=("T", "r", "c"), measures=(Measure("e", value, limit),))

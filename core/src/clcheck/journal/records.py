@@ -67,6 +67,7 @@ _RESULT_FIELDS: dict[str, Callable[[Any], Any]] = {
     "attachments": tuple,
 }
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
+_from_json = json.JSONDecoder().decode
 
 
 def encode(record: Record) -> bytes:
@@ -90,7 +91,7 @@ def encode(record: Record) -> bytes:
 def decode(line: bytes) -> Record:
     """The record on a line. Raises ValueError if there is none."""
     try:
-        entry = json.loads(line)
+        entry = _from_json(line.decode())
         if values := entry.get("result"):
             for name in _RESULT_FIELDS.keys() & values.keys():
                 values[name] = _RESULT_FIELDS[name](values[name])

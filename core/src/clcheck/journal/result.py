@@ -2,9 +2,10 @@
 
 import math
 from enum import StrEnum
+from operator import attrgetter
 from typing import NamedTuple
 
-from attrs import define, field
+from attrs import define, field, fields_dict
 
 
 class Status(StrEnum):
@@ -93,3 +94,10 @@ class Result:
     command: str = ""  # repeats it alone, if it went wrong or warned
     attachments: tuple[str, ...] = ()  # paths within the run's folder
     files: dict[str, bytes] = field(factory=dict, repr=False)  # attachments not yet stored
+
+    def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
+        """Without the fields' names, which cost more to send than a quick case does to run."""
+        return Result, _values(self)
+
+
+_values = attrgetter(*fields_dict(Result))

@@ -23,7 +23,8 @@ def clcheck_run_finished(run: Run) -> None:
     names = [suite.name for suite in run.header.suites]
     merged = heapq.merge(*map(run.results, names), key=lambda result: result.id)
     by_id = itertools.groupby(merged, lambda result: result.id)
-    _write(run, "", (max(results, key=_badness) for _, results in by_id))
+    worst = (max(results, key=_badness) for _, results in by_id)
+    _write(run, "", worst if len(names) > 1 else run.results())
     for number, name in enumerate(names if len(names) > 1 else ()):
         _write(run, f"-{number}", run.results(name))
 

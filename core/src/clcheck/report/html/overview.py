@@ -5,6 +5,7 @@ import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from attrs import define, field
@@ -20,6 +21,7 @@ _TALLEST_BLOCK = 30
 _TONES = ("bad", "known", "warn", "pass", "skip")
 
 
+@cache
 def tone(status: Status, verdict: Verdict) -> str:
     """Which of the page's five colours a result has."""
     if verdict.fails_run:
@@ -65,7 +67,7 @@ class Cell:
         return -rank, self.measure.share if self.measure else 0.0
 
 
-@define
+@define(eq=False)
 class Matrix:
     """A table that cases placed themselves in, by (row, column)."""
 
