@@ -21,10 +21,28 @@ def test_holds_on_a_second_driver(clcheck):
     assert run.results["gl_sync.stripes.explicit"].measures[0].value >= 1
 
 
-def test_holds_through_glx(clcheck, display):
-    chosen = ("gl_sync.stripes.device_pairs.explicit", "gl_sync.fence.other_context")
-    run = clcheck.run(*chosen, *SOFT, "--gl", "glfw", "--level", "full", env=display)
-    assert set(run.statuses.values()) == {"pass"}, run.text
+def test_each_pair_of_gl_devices_through_glx(clcheck, display):
+    twins = """
+        from clcheck import GLBinding, GLUnavailable
+        from clcheck.gl import glx
+
+        def clcheck_gl_bindings():
+            def open(index, share):
+                if share and (share.index, index) == (1, 0):
+                    raise GLUnavailable("another display")
+                context = next(glx.clcheck_gl_bindings()).open(0, share)
+                context.index = index
+                return context
+
+            yield GLBinding("twins", "glx", lambda: 2, open)
+    """
+    id = "gl_sync.stripes.device_pairs.explicit"
+    result = (
+        clcheck.install("twins", twins).run(id, *SOFT, "--gl", "twins", env=display).results[id]
+    )
+    assert not result.status.went_wrong, result.message
+    assert len(result.measures) == 3
+    assert "GL devices 1 and 0 cannot share" in result.message
 
 
 def test_a_race_that_cannot_be_opened_is_a_warning(clcheck):

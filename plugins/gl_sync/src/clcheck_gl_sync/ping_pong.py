@@ -10,7 +10,7 @@ from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
 family = Family("gl_sync.ping_pong", needs=[gl_sharing()])
 
 _RALLIES, _ROUNDS = 10, 100  # the data is checked after each rally
-_STEEPNESS = 10  # a step lasts from a half to a thousandth of the usual busy time
+_HALVINGS = (2, 12)  # of the usual busy time: a step lasts from a quarter of it to next to nothing
 
 
 @family.case(
@@ -35,7 +35,7 @@ def ping_pong(rig: Rig, kind: Kind, trip: RoundTrip) -> None:
     for rally in range(_RALLIES):
         with rig.call.scope():
             for gl_key, cl_key in rig.random("uint", (_ROUNDS, 2)).tolist():
-                gl_spins, cl_spins = (slowest >> rig.rng.integers(1, _STEEPNESS + 1, 2)).tolist()
+                gl_spins, cl_spins = (slowest >> rig.rng.integers(*_HALVINGS, 2)).tolist()
                 gl.step(ping, pong, gl_key, gl_spins)
                 answer = partial(cl.step, cl_pong, cl_ping, cl_key, cl_spins)
                 gl_was_busy += trip.to_cl(handover, answer)

@@ -37,6 +37,15 @@ def calibrated(what: Hashable, seconds: float, work: Callable[[int], object]) ->
     return _spins[what, seconds]
 
 
+def lead_in(spins: int) -> range:
+    """One turn for each idle submission that goes before a slow one, and is as slow.
+
+    A GPU may switch between the APIs only between submissions. It would finish a single long one
+    before the consumer's, even for a driver that does not wait.
+    """
+    return range(3 if spins else 0)
+
+
 def race(rig: Rig, attempt: Callable[[float], bool], rounds: int = 2) -> None:
     """Repeat `attempt(busy seconds)` until it has said `rounds` times that the race was open.
 
@@ -54,7 +63,7 @@ def race(rig: Rig, attempt: Callable[[float], bool], rounds: int = 2) -> None:
             was_open = attempt(seconds)
         opened, closed = opened + was_open, closed + (not was_open)
     rig.measure(
-        "open races", opened, at=f"{opened + closed} tries of up to {1000 * seconds:.0f} ms"
+        "open races", opened, at=f"of {opened + closed}, with up to {1000 * seconds:.0f} ms"
     )
     if not opened:
         rig.warn(

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from clcheck import CL, GL, Array, Context, GLContext, Handle, Requirement, Rig, images, opengl
-from clcheck_gl_sync.races import calibrated
+from clcheck_gl_sync.races import calibrated, lead_in
 
 SIDE = 64
 SHAPE = (SIDE, SIDE, 4)  # of every buffer and texture, in uints
@@ -120,7 +120,14 @@ class GLSide:
         return got
 
     def step(self, source: int, sink: int, key: int, spins: int = 0) -> None:
-        """Issue a step. It binds its objects anew, as GL asks after a change from elsewhere."""
+        """Issue a step."""
+        for _ in lead_in(spins):
+            self._draw(*self._idle, key, spins)
+            GL.glFlush()
+        self._draw(source, sink, key, spins)
+
+    def _draw(self, source: int, sink: int, key: int, spins: int) -> None:
+        # Every object is bound anew, as GL asks after a change from elsewhere.
         if self._kind is BUFFER:
             GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 0, source)
             GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 1, sink)
@@ -182,9 +189,16 @@ class CLSide:
         wait: Sequence[int] = (),
     ) -> Handle:
         """Enqueue a step, and return its event."""
-        numbers = map(np.uint32, (key, spins, 0))
-        kernel = self._cl.kernel(self._program, "advance", source, sink, *numbers)
-        return self._cl.launch(kernel, (SIDE, SIDE), queue=queue, wait=wait)
+
+        def launch(*ends: Handle) -> Handle:
+            numbers = map(np.uint32, (key, spins, 0))
+            kernel = self._cl.kernel(self._program, "advance", *ends, *numbers)
+            return self._cl.launch(kernel, (SIDE, SIDE), queue=queue, wait=wait)
+
+        for _ in lead_in(spins):
+            launch(*self._idle)
+            self._cl.call.clFlush(queue or self._cl.queue)
+        return launch(source, sink)
 
     def idle(self, spins: int) -> Handle:
         """Enqueue a step between objects that nothing else uses."""

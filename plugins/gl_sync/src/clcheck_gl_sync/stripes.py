@@ -22,7 +22,7 @@ from clcheck import (
     gl_sharing,
 )
 from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
-from clcheck_gl_sync.races import race
+from clcheck_gl_sync.races import lead_in, race
 from clcheck_gl_sync.sides import (
     BUFFER,
     CLSide,
@@ -65,7 +65,8 @@ class _Painter:
         corners[..., 1] = np.array([0, 0, 1, 1, 0, 1]) * _THICKNESS
         corners[..., 3] = 1
         self.buffers = [new_buffer(rig, gl, data) for data in (corners, np.zeros_like(corners))]
-        self.picture = new_texture(rig, gl, np.full((HEIGHT, WIDTH, 4), _CLEAR, np.float32))
+        clear = np.full((HEIGHT, WIDTH, 4), _CLEAR, np.float32)
+        self.picture, self._scrap = new_texture(rig, gl, clear), new_texture(rig, gl, clear)
         self._framebuffer = rig.gl_object("Framebuffer", gl)
         self._vertex_array = rig.gl_object("VertexArray", gl)
         self._program = slow_program(gl, "stripe.vert", "stripe.frag", BUFFER)
@@ -73,7 +74,13 @@ class _Painter:
 
     def draw(self, spins: int) -> None:
         """Add the stripe that is in the buffers."""
-        draw_into(self._framebuffer, self.picture, WIDTH, HEIGHT)
+        for _ in lead_in(spins):
+            self._draw(self._scrap, spins)
+            GL.glFlush()
+        self._draw(self.picture, spins)
+
+    def _draw(self, picture: int, spins: int) -> None:
+        draw_into(self._framebuffer, picture, WIDTH, HEIGHT)
         GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 0, self.buffers[1])
         GL.glBindVertexArray(self._vertex_array)
         for location, buffer in enumerate(self.buffers):
