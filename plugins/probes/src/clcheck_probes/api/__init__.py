@@ -1,6 +1,8 @@
 """probes.api: the core API, with the right results and the specified errors."""
 
-from clcheck import Family
+from contextlib import AbstractContextManager
+
+from clcheck import Bench, Context, Family
 from clcheck_probes.api import (
     arguments,
     buffers,
@@ -9,6 +11,7 @@ from clcheck_probes.api import (
     programs,
     ranges,
     references,
+    scene,
     several,
 )
 from clcheck_probes.api.errors import cases as errors
@@ -32,3 +35,7 @@ def clcheck_families() -> list[Family]:
         events.family,
         errors.family,
     ]
+
+
+def clcheck_provide(name: str, bench: Bench) -> AbstractContextManager[Context] | None:
+    return scene.foreign_context(bench) if name == scene.FOREIGN else None

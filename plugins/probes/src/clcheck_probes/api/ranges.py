@@ -91,6 +91,12 @@ def divides_a_prime(rig: Rig) -> None:
     _expect_range(rig, [8209])
 
 
+@family.case("variable_dimension", group="locate")
+def takes_a_variable_dimension(rig: Rig) -> None:
+    """The work-item functions give the same answers when their argument is no constant."""
+    _expect_range(rig, *_SHAPES[2], options="-D IN_A_LOOP")
+
+
 @family.case("largest_group", group="locate")
 def runs_the_largest_group(rig: Rig) -> None:
     """A work-group may be as large as CL_KERNEL_WORK_GROUP_SIZE says."""

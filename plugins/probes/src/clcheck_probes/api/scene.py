@@ -1,18 +1,28 @@
 """Valid objects of every kind, made when a case first asks for them."""
 
 import ctypes
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from clcheck import CL, Array, Context, Handle, Local, Rig, Skip
+from clcheck import CL, Array, Bench, Calls, Context, Handle, Local, Rig, Skip
 from clcheck_probes.api import kit
 
 SIZE = 1024  # of the buffers
 SIDE = 8  # of the images
 FORMAT = (CL.RGBA, CL.UNSIGNED_INT8)  # every device with images has it
 OPTIONS = "-cl-kernel-arg-info"
+FOREIGN = "probes.api.foreign"
+
+
+@contextmanager
+def foreign_context(bench: Bench) -> Iterator[Context]:
+    """A second context, which the worker keeps: on a GPU a new one takes a quarter of a second."""
+    with closing(Calls(bench.raw)) as owner:
+        yield bench.new_context(owner)
 
 
 class Scene:
@@ -27,7 +37,9 @@ class Scene:
     @cached_property
     def foreign(self) -> "Scene":
         """The same things in another context."""
-        return Scene(self.rig, self.rig.new_context())
+        cl: Context = self.rig.resource(FOREIGN)
+        self.rig.call.settles(cl.queue)
+        return Scene(self.rig, cl)
 
     @property
     def second_device(self) -> int:

@@ -88,9 +88,7 @@ call.refuses("queued_status", CL.INVALID_VALUE, status=CL.QUEUED)
 CALLS.append(call := Call("clSetMemObjectDestructorCallback", memory=the.buffer, **_NOTIFY))
 call.refuses("null_callback", CL.INVALID_VALUE, notify=None)
 
-CALLS.append(
-    call := Call("clSetContextDestructorCallback", "3.0", context=the.foreign.context, **_NOTIFY)
-)
+CALLS.append(call := Call("clSetContextDestructorCallback", "3.0", context=the.context, **_NOTIFY))
 call.refuses("null_callback", CL.INVALID_VALUE, notify=None)
 
 # The info functions, with the arguments that come before `param_name`.

@@ -151,18 +151,21 @@ class Format(NamedTuple):
             rgb[...] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
         return colours
 
-    def to_store(self, rng: "np.random.Generator", shape: tuple[int, ...]) -> tuple[Array, Array]:
+    def to_store(
+        self, rng: "np.random.Generator", shape: tuple[int, ...], saturates: bool = True
+    ) -> tuple[Array, Array]:
         """Colours to write, and the only codes that they may become.
 
         A conversion may be off by 0.6, so a colour within 0.35 of a code has one right result.
-        The codes at the ends are reached from beyond the range, by saturation.
+        If it `saturates`, the codes at the ends are reached from beyond the range.
         """
         codes = wanted = self.random_codes(rng, shape)
-        if self._word.kind != "f" and (self.is_normalized or self._word.itemsize < 4):
+        if self._word.kind != "f" and self.colour_type != self._word:
             low, high = self._range
             if self.is_normalized and low:  # -1 may become either of the two lowest codes
                 codes = np.maximum(codes, low + 2)
-            beyond = (codes == high) * 300 - (codes == low) * 300 * (self.is_normalized or low < 0)
+            beyond = (codes == high) * 300 - (codes == low) * 300 * (self.colour_type.kind != "u")
             wanted = codes + beyond + self.is_normalized * rng.uniform(-0.35, 0.35, codes.shape)
+            wanted = wanted if saturates else wanted.clip(low, high)
         with np.errstate(invalid="ignore"):
             return self.colours(wanted).astype(self.colour_type), codes

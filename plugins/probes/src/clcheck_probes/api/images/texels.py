@@ -102,7 +102,7 @@ def write(rig: Rig, kind: Kind, format: Format) -> None:
 def fill(rig: Rig, kind: Kind, format: Format) -> None:
     """clEnqueueFillImage converts its colour to the format, and changes only its region."""
     picture, _ = _filled(rig, kind, format, CL.MEM_READ_ONLY)
-    colours, codes = format.to_store(rig.rng, (8,))
+    colours, codes = format.to_store(rig.rng, (8,), saturates=False)
     origin, region = kind.inner
     for step, (colour, code) in enumerate(zip(colours, codes, strict=True)):
         # Each fill leaves one column of the one before.

@@ -154,3 +154,11 @@ def _cases() -> Iterator[Case]:
                 [*needs, _NOT_CUSTOM] if limited else needs,
                 group="programs" if kit.COMPILER in needs else "",
             )
+
+
+@family.case("work_group_info_without_device", needs=[kit.COMPILER], group="programs")
+def implies_the_only_device(rig: Rig) -> None:
+    """With one device in the context, clGetKernelWorkGroupInfo takes NULL for it."""
+    scene = Scene(rig)
+    got = rig.call.info("clGetKernelWorkGroupInfo", scene.kernel, None, CL.KERNEL_WORK_GROUP_SIZE)
+    expect_equal(got.number, scene.group_limit(scene.kernel), "CL_KERNEL_WORK_GROUP_SIZE")

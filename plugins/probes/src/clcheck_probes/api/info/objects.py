@@ -155,16 +155,15 @@ def _kernels(scene: Scene) -> Iterator[Subject]:
 
 
 def _work_groups(scene: Scene) -> Iterator[Subject]:
-    def subject(label: str, kernel: int, on: int | None, shape: list[int], local: int) -> Subject:
+    def subject(label: str, kernel: int, shape: list[int], local: int) -> Subject:
         facts = _facts("KERNEL", compile_work_group_size=shape, local_mem_size=at_least(local))
         facts["KERNEL_WORK_GROUP_SIZE"] = between(1, scene.limit(CL.DEVICE_MAX_WORK_GROUP_SIZE))
         facts["KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"] = at_least(1)
-        return Subject(label, (kernel, on), facts)
+        return Subject(label, (kernel, scene.device), facts)
 
-    yield subject("a plain kernel", scene.kernel, scene.device, [0, 0, 0], 0)
-    yield subject("with a NULL device", scene.kernel, None, [0, 0, 0], 0)
-    yield subject("a local variable", scene.bare_kernel("shaped"), scene.device, [4, 2, 1], 128)
-    yield subject("a local argument too", scene.shaped_kernel, scene.device, [4, 2, 1], 128 + 256)
+    yield subject("a plain kernel", scene.kernel, [0, 0, 0], 0)
+    yield subject("a local variable", scene.bare_kernel("shaped"), [4, 2, 1], 128)
+    yield subject("a local argument too", scene.shaped_kernel, [4, 2, 1], 128 + 256)
 
 
 # Kernel -> for each argument: name, type, address space, access, type qualifiers.

@@ -1,0 +1,55 @@
+"""probes.api on real drivers."""
+
+import pytest
+
+# A few cases of every area. scripts/run's own test runs them all on the embedded driver.
+SAMPLE = [
+    f"probes.api.{pattern}"
+    for pattern in (
+        "info.CL_DEVICE_*",
+        "info.CL_IMAGE_*",
+        "platform",
+        "references.count",
+        "programs.failure.syntax",
+        "buffers.*.use_host_ptr*",
+        "images.read.3d",
+        "formats.*.2d.bgra",
+        "ranges.2d.local_size.offset",
+        "events.info.clEnqueue*Buffer",
+        "errors.clCreateBuffer",
+    )
+]
+
+
+def test_a_sample_holds_the_baseline(clcheck, driver):
+    run = clcheck.holds_baseline(*SAMPLE, "-j", 1, driver=driver)
+    assert list(run.statuses.values()).count("pass") > 200
+
+
+def test_nearly_everything_runs_on_intel(clcheck):
+    run = clcheck.holds_baseline("probes.api", "-j", 1, driver="intel")
+    assert list(run.statuses.values()).count("pass") > 1500
+
+
+@pytest.mark.parametrize("name", ["embedded", "pocl7"])
+def test_two_devices(clcheck, name):
+    two = {"POCL_DEVICES": "pthread pthread"}
+    patterns = ("probes.api.two_devices", "probes.api.errors.*.foreign_device")
+    run = clcheck.run(*patterns, "-j", 1, driver=name, env=two)
+    assert set(run.statuses.values()) == {"pass"}, run.text
+
+
+def test_one_device_skips_with_the_reason(clcheck):
+    run = clcheck.run("probes.api.two_devices.info", "-j", 1)
+    assert run.results["probes.api.two_devices.info"].message == "needs a platform with two devices"
+
+
+def test_a_device_is_judged_by_its_own_version(clcheck):
+    zero = "probes.api.errors.clEnqueueNDRangeKernel.null_size"
+    empty = "probes.api.ranges.empty.null"
+    old, new = (
+        clcheck.run(zero, empty, "-j", 1, "--out", name, driver=name).statuses
+        for name in ("oclgrind", "intel")
+    )
+    assert old[empty] == new[zero] == "skip"
+    assert old[zero] == new[empty] == "pass"

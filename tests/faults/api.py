@@ -1,0 +1,163 @@
+"""Faults in the core API."""
+
+import numpy as np
+
+from clcheck import CL, memory_at
+from faults import fault
+from faults.tools import miscompile
+
+
+def _after_query(api, function, parameter, change):
+    """Call `change(address of the value, address of the size)` after each successful query."""
+
+    @api.wraps(function)
+    def query(inner, *arguments):
+        code = inner(*arguments)
+        if arguments[-4] == parameter and code == CL.SUCCESS:
+            change(*arguments[-2:])
+        return code
+
+
+@fault("probes.api.info.CL_DEVICE_VENDOR.size")
+def terminator_not_counted(api):
+    """The size of a string leaves out its NUL."""
+
+    def shorten(_, size):
+        if size:
+            memory_at(size, np.uintp)[0] -= 1
+
+    _after_query(api, "clGetDeviceInfo", CL.DEVICE_VENDOR, shorten)
+
+
+@fault("probes.api.info.CL_MEM_SIZE.short")
+def room_not_checked(api):
+    """A memory object's answer is written whatever room the caller has."""
+    api.wraps("clGetMemObjectInfo")(lambda inner, *a: inner(*a[:2], max(a[2], 8), *a[3:]))
+
+
+@fault("probes.api.info.CL_DEVICE_MEM_BASE_ADDR_ALIGN.value")
+def alignment_in_bytes(api):
+    """The base address alignment is given in bytes, not bits."""
+
+    def divide(value, _):
+        if value:
+            memory_at(value, np.uint32)[0] //= 8
+
+    _after_query(api, "clGetDeviceInfo", CL.DEVICE_MEM_BASE_ADDR_ALIGN, divide)
+
+
+@fault("probes.api.info.CL_DEVICE_VERSION.value")
+def version_without_space(api):
+    """Nothing parts the version from the vendor's text."""
+
+    def join(value, _):
+        if value:
+            memory_at(value, np.uint8, 11)[10] = ord("-")
+
+    _after_query(api, "clGetDeviceInfo", CL.DEVICE_VERSION, join)
+
+
+@fault("probes.api.platform.devices.gpu")
+def device_type_ignored(api):
+    """Every device is listed, whatever type is asked for."""
+    api.wraps("clGetDeviceIDs")(lambda inner, on, _, *rest: inner(on, CL.DEVICE_TYPE_ALL, *rest))
+
+
+@fault("probes.api.references.destructor.buffer")
+def last_reference_leaked(api):
+    """Setting a destructor callback takes a reference that is never given back."""
+    api.wraps("clSetMemObjectDestructorCallback")(
+        lambda inner, memory, *rest: inner(memory, *rest) or api.clRetainMemObject(memory)
+    )
+
+
+@fault("probes.api.programs.failure.syntax")
+def failed_build_has_another_code(api):
+    """A syntax error gives CL_INVALID_PROGRAM."""
+    api.wraps("clBuildProgram")(lambda inner, *arguments: inner(*arguments) and CL.INVALID_PROGRAM)
+
+
+@fault("probes.api.buffers.fill.device")
+def fill_rounded_up(api):
+    """A fill with a pattern of two bytes ends on a whole word."""
+
+    @api.wraps("clEnqueueFillBuffer")
+    def fill(inner, queue, buffer, pattern, width, offset, size, *events):
+        return inner(queue, buffer, pattern, width, offset, size + 2 * (width == 2), *events)
+
+
+@fault("probes.api.buffers.write_rect.device")
+def host_slice_pitch_ignored(api):
+    """A rectangular write takes the host's slices to be tightly packed."""
+    api.wraps("clEnqueueWriteBufferRect")(lambda inner, *a: inner(*a[:9], 0, *a[10:]))
+
+
+@fault("probes.api.images.read.2d.padded")
+def image_row_pitch_ignored(api):
+    """Reading an image packs the rows tightly."""
+    api.wraps("clEnqueueReadImage")(lambda inner, *a: inner(*a[:5], 0, *a[6:]))
+
+
+@fault("probes.api.formats.write.2d.rgba_unorm_int8")
+def colours_truncated(api):
+    """write_imagef rounds toward zero."""
+    miscompile(api, b"as_float4(colours[texel])", b"trunc(as_float4(colours[texel]) * 255) / 255")
+
+
+@fault("probes.api.samplers.normalized.mirrored_repeat.nearest")
+def mirror_repeats(api):
+    """Mirrored addressing repeats without mirroring."""
+
+    @api.wraps("clCreateSampler")
+    def create(inner, context, normalized, addressing, filter):
+        return inner(context, normalized, min(addressing, CL.ADDRESS_REPEAT), filter)
+
+
+@fault("probes.api.arguments.value.int")
+def three_wide_vector_packed(api):
+    """An argument of three ints loses its last one."""
+
+    @api.wraps("clSetKernelArg")
+    def set_argument(inner, kernel, index, size, value):
+        if (index, size) == (4, 16):
+            value = memory_at(value, np.int32, 4) * np.array([1, 1, 0, 0], np.int32)
+        return inner(kernel, index, size, value)
+
+
+@fault("probes.api.ranges.3d.local_size.offset")
+def third_offset_dropped(api):
+    """The global offset of the third dimension is lost."""
+
+    @api.wraps("clEnqueueNDRangeKernel")
+    def launch(inner, queue, kernel, dimensions, offset, *rest):
+        if offset and dimensions == 3:
+            offset = [*memory_at(offset, np.uintp, 2), 0]
+        return inner(queue, kernel, dimensions, offset, *rest)
+
+
+@fault("probes.api.events.waits.clEnqueueCopyBuffer")
+def copy_awaits_one_event(api):
+    """A copy waits for the first event of its list alone."""
+    api.wraps("clEnqueueCopyBuffer")(lambda inner, *a: inner(*a[:6], min(a[6], 1), *a[7:]))
+
+
+@fault("probes.api.events.profiling.nanoseconds")
+def times_in_microseconds(api):
+    """Profiling counts microseconds."""
+
+    @api.wraps("clGetEventProfilingInfo")
+    def query(inner, event, name, room, value, size):
+        code = inner(event, name, room, value, size)
+        if value and code == CL.SUCCESS:
+            memory_at(value, np.uint64)[0] //= 1000
+        return code
+
+
+@fault("probes.api.errors.clEnqueueCopyBuffer.overlap")
+def overlap_off_by_one(api):
+    """Ranges that share only their last byte are not seen to overlap."""
+
+    @api.wraps("clEnqueueCopyBuffer")
+    def copy(inner, queue, source, target, start, end, size, *events):
+        shares_one = source == target and abs(start - end) == size - 1
+        return inner(queue, source, target, start, end, size - shares_one, *events)
