@@ -112,7 +112,7 @@ def last_byte_not_written_back(api):
     _alter(api, lose)
 
 
-@fault("native_kernel.wait_list.last")
+@fault("native_kernel.wait_list.of_2")
 def only_first_event_awaited(api):
     """Only the first event of the wait list is waited for."""
     _alter(api, lambda call: {"waits": min(call["waits"], 1)})

@@ -7,6 +7,8 @@ from clcheck_native_kernel.native import CAPABLE, block_at, enqueue
 
 family = Family("native_kernel.args", needs=[CAPABLE])
 
+_SIZES = (1, 3, 8, 63, 1024, 4097, 65537)
+
 
 def _seen_by_function(rig: Rig, block: Array, wait: list[int]) -> list[Array]:
     seen: list[Array] = []
@@ -19,7 +21,7 @@ def _seen_by_function(rig: Rig, block: Array, wait: list[int]) -> list[Array]:
 @family.case("sizes")
 def whole_block_arrives(rig: Rig) -> None:
     """The function gets all cb_args bytes of the block."""
-    for size in (1, 3, 8, 63, 1024, 4097, 65537):
+    for size in _SIZES:
         with rig.subcase(f"{size} bytes"):
             block = rig.random("uchar", size)
             seen = _seen_by_function(rig, block, [])
@@ -31,14 +33,18 @@ def whole_block_arrives(rig: Rig) -> None:
 @family.case("copied_at_enqueue")
 def block_is_copied_at_enqueue(rig: Rig) -> None:
     """The block is copied by the time clEnqueueNativeKernel returns, so the caller may reuse it."""
-    gate, block = rig.cl.user_event(), rig.random("uchar", 256)
-    original = block.copy()
-    seen = _seen_by_function(rig, block, [gate])
-    block[:] = unlike(original)
-    rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
-    rig.cl.finish()
-    expect_equal(len(seen), 1, "calls of the function")
-    expect_equal(seen[0], original, "the block, overwritten by the caller after the enqueue")
+    for size in _SIZES:
+        with rig.subcase(f"{size} bytes"):
+            gate, block = rig.cl.user_event(), rig.random("uchar", size)
+            original = block.copy()
+            seen = _seen_by_function(rig, block, [gate])
+            block[:] = unlike(original)
+            rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
+            rig.cl.finish()
+            expect_equal(len(seen), 1, "calls of the function")
+            expect_equal(
+                seen[0], original, "the block, overwritten by the caller after the enqueue"
+            )
 
 
 @family.case("callers_block_untouched")

@@ -66,9 +66,14 @@ def _expect_refusal(rig: Rig, code: int, changes: Changes) -> None:
     valid = {
         "queue": rig.cl.queue,
         "function": rig.callback(calls.append, ctypes.c_void_p),
-        "args": block, "size": block.nbytes,
-        "count": 1, "buffers": buffers, "locations": [block],
-        "waits": 0, "wait": None, "event": None,
+        "args": block,
+        "size": block.nbytes,
+        "count": 1,
+        "buffers": buffers,
+        "locations": [block],
+        "waits": 0,
+        "wait": None,
+        "event": None,
     }
     expect_code(rig.raw.clEnqueueNativeKernel(*(valid | changes).values()), code)
     rig.cl.finish()

@@ -44,12 +44,18 @@ def each_runs_once_in_order(rig: Rig) -> None:
     expect_equal(calls, np.arange(count), "the order of the calls")
 
 
-@family.case("wait_list.{position}", position=["only", "first", "last"])
-def waits_for_every_event(rig: Rig, position: str) -> None:
+@family.case("wait_list.of_{length}", length=[1, 2, 5, 33])
+def waits_for_every_event(rig: Rig, length: int) -> None:
     """The function does not run before every event in its wait list is complete."""
-    gate, done = rig.cl.user_event(), rig.cl.user_event()
-    rig.call.clSetUserEventStatus(done, CL.COMPLETE)
-    wait = {"only": [gate], "first": [gate, done], "last": [done, gate]}[position]
+    for position in range(length) if length < 8 else (length // 2, length - 1):
+        with rig.subcase(f"event {position} open"):
+            wait = [rig.cl.user_event() for _ in range(length)]
+            for event in wait[:position] + wait[position + 1 :]:
+                rig.call.clSetUserEventStatus(event, CL.COMPLETE)
+            _expect_held_back(rig, wait, wait[position])
+
+
+def _expect_held_back(rig: Rig, wait: list[Handle], gate: Handle) -> None:
     was_open: list[bool] = []
     with opening_soon(rig, gate) as opened:
         enqueue(rig, lambda _: was_open.append(opened.is_set()), wait=wait)
