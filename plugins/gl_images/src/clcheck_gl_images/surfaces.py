@@ -2,9 +2,11 @@
 
 import ctypes
 import importlib
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,9 @@ from attrs import define, field
 from clcheck import GL, Array, GLContext, Rig, Skip
 from clcheck_gl_images.formats import Format
 from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, RENDERBUFFER, TEXTURE_2D, Size, Target
-from clcheck_gl_images.texels import blank, period_of, repeated
+from clcheck_gl_images.texels import blank, period_of
+
+_FEW_TEXELS = 2000
 
 
 def enum(name: str) -> int:
@@ -31,16 +35,36 @@ def _pointer(array: Array) -> ctypes.c_void_p:
     return ctypes.c_void_p(array.ctypes.data)
 
 
+@contextmanager
+def _staging(binding: int, size: int) -> Iterator[int]:
+    """Bind a buffer for one pixel transfer."""
+    GL.glBindBuffer(binding, name := GL.glGenBuffers(1))
+    try:
+        GL.glBufferData(binding, size, None, GL.GL_STATIC_COPY)
+        yield binding
+    finally:
+        GL.glDeleteBuffers(1, [name])
+
+
+def _repeat(binding: int, period: Array, size: int) -> None:
+    """Fill the bound buffer with copies of the period. The GPU makes them, by doubling."""
+    done = period.nbytes
+    GL.glBufferSubData(binding, 0, done, _pointer(period))
+    while done < size:
+        GL.glCopyBufferSubData(binding, binding, 0, done, min(done, size - done))
+        done *= 2
+
+
 class Buffer:
     """A GL buffer object that starts with these contents."""
 
     def __init__(self, rig: Rig, contents: Array, gl: GLContext | None = None) -> None:
-        self.name = rig.gl_object("Buffer", gl)
+        self.name, self._size = rig.gl_object("Buffer", gl), contents.nbytes
         GL.glBufferData(self._bound(), contents.nbytes, _pointer(contents), GL.GL_DYNAMIC_COPY)
 
     def upload(self, contents: Array) -> None:
-        """Replace the contents, in the same store."""
-        GL.glBufferSubData(self._bound(), 0, contents.nbytes, _pointer(contents))
+        """Replace the contents, in the same store; shorter ones are repeated."""
+        _repeat(self._bound(), contents, self._size)
 
     def download(self, into: Array) -> Array:
         """Read the contents into the array, and return it."""
@@ -70,7 +94,7 @@ class Surface(ABC):
             shape = (period_of(self.size), self.format.channels)
             codes = self.format.encoding.codes(self.rig, shape)
         self.codes = codes
-        self._upload(repeated(self.format.packing.pack(codes), self.size))
+        self._upload(np.ascontiguousarray(self.format.packing.pack(codes)))
 
     def pixels(self) -> Array:
         """All the texels, as GL reads them back."""
@@ -114,10 +138,12 @@ class Surface(ABC):
             GL.glFramebufferTexture2D(*where, enum(self.target.gl), *image)
 
     @abstractmethod
-    def _upload(self, pixels: Array) -> None: ...
+    def _upload(self, pixels: Array) -> None:
+        """Upload these pixels, repeated if there is room for more."""
 
     @abstractmethod
-    def _download(self, pixels: Array) -> None: ...
+    def _download(self, pixels: Array) -> None:
+        """Read all the pixels back."""
 
 
 class Texture(Surface):
@@ -131,10 +157,24 @@ class Texture(Surface):
 
     def _upload(self, pixels: Array) -> None:
         upload, origin = _plain(f"glTexSubImage{len(self.size)}D"), [0] * len(self.size)
-        upload(self._bound(), self.level, *origin, *self.size, *self._transfer, _pointer(pixels))
+        where = (self._bound(), self.level, *origin, *self.size, *self._transfer)
+        if len(pixels) == math.prod(self.size):
+            upload(*where, _pointer(pixels))
+            return
+        total = math.prod(self.size) * pixels[0].nbytes
+        with _staging(GL.GL_PIXEL_UNPACK_BUFFER, total) as buffer:
+            _repeat(buffer, pixels, total)
+            upload(*where, None)
 
     def _download(self, pixels: Array) -> None:
-        _plain("glGetTexImage")(self._bound(), self.level, *self._transfer, _pointer(pixels))
+        download = partial(_plain("glGetTexImage"), self._bound(), self.level, *self._transfer)
+        if len(pixels) < _FEW_TEXELS or not (self.target.shape.layered or len(self.size) == 3):
+            download(_pointer(pixels))
+            return
+        # Straight into our memory, NVIDIA's GL waits for the GPU once for each layer.
+        with _staging(GL.GL_PIXEL_PACK_BUFFER, pixels.nbytes) as buffer:
+            download(None)
+            GL.glGetBufferSubData(buffer, 0, pixels.nbytes, _pointer(pixels))
 
     def _bound(self) -> int:
         GL.glBindTexture(enum(self.target.binding), self.name)

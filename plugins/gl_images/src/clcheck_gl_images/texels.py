@@ -46,17 +46,6 @@ def blank(size: Size, columns: int, dtype: DTypeLike) -> Array:
     return _arena.array(math.prod(size), columns, dtype)
 
 
-def repeated(period: Array, size: Size) -> Array:
-    """A whole image of these texels, over and over. It lasts as long as a `blank`."""
-    if len(period) == math.prod(size):
-        return np.ascontiguousarray(period)
-    image = blank(size, period.shape[1], period.dtype)
-    whole = len(image) - len(image) % len(period)
-    image[:whole].reshape(-1, period.size)[:] = period.reshape(-1)
-    image[whole:] = period[: len(image) - whole]
-    return image
-
-
 def region_rows(size: Size, origin: Size, region: Size) -> Array:
     """The rows that a region takes up in an image of this size."""
     window = [slice(start, start + side) for start, side in zip(origin, region, strict=True)]

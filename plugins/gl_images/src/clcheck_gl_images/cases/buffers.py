@@ -28,7 +28,7 @@ from clcheck_gl_images.surfaces import Buffer
 
 family = Family("gl_images.buffers", [gl_sharing()])
 
-_COUNTS = (1, 64, 1021)
+_COUNTS, _MORE_AT_FULL = (1, 257), (64, 1023, 1024, 60_013)
 _TAIL = 3  # bytes after the last element, which make the size odd
 _LONGS = predicate(
     "64-bit integers", lambda d: d.profile != "EMBEDDED_PROFILE" or "cles_khr_int64" in d.extensions
@@ -77,7 +77,7 @@ def elements(rig: Rig, direction: str, scalar: str, width: str) -> None:
     """A kernel reads each element that GL uploaded, or GL reads back each that a kernel wrote.
     The CL buffer has the GL buffer's size, and the bytes after the last element stay."""
     context, lanes = rig.shared, _WIDTHS[width]
-    for count in _COUNTS:
+    for count in _COUNTS + _MORE_AT_FULL * rig.full:
         with rig.subcase(f"{count} elements"):
             given, expected = _numbers(rig, scalar, count * lanes)
             tail = rig.random("uchar", _TAIL)

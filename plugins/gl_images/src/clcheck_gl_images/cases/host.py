@@ -19,7 +19,7 @@ from clcheck_gl_images.verify import expect_patched, expect_texels, expect_untou
 
 family = Family("gl_images.host", SHARES_IMAGES)
 
-_FORMATS = formats("rgba8 r16ui rgba32f")
+_FORMATS, _MORE_AT_FULL = formats("rgba8 rgba32f"), formats("r8 r16ui rgba16f rgba32i")
 _START = [0, 0, 0]
 
 
@@ -108,7 +108,7 @@ def _in_cl_order(image: Image, codes: Array) -> Array:
 
 
 def _each_format(rig: Rig, target: Target, check: Callable[[Image, _Region], None]) -> None:
-    for format in _FORMATS:
+    for format in _FORMATS + _MORE_AT_FULL * rig.full:
         with rig.subcase(format.name):
             image = Image(filled(rig, target, format, small(target)))
             check(image, _Region(image))

@@ -44,20 +44,20 @@ def _memory_may_run_out(rig: Rig) -> Iterator[None]:
 
 @family.case(
     "ladder.{direction}.{target}.{format}",
-    direction=CHECKS,
     # The longest cases first, so that the workers finish together.
     target=sorted(TARGETS.values(), key=lambda target: -target.shape.axes),
+    direction=CHECKS,
     format=[*COMMON_FORMATS, *_PACKED],
     where=_on_ladder,
     needs=needs_of,
     level="full",
 )
 def ladder(rig: Rig, direction: str, target: Target, format: Format) -> None:
-    """Both directions hold as the sides double, from 7 to about 900 (225 with three axes)."""
+    """Both directions hold as the sides double, from 6 to 864 (216 with three axes)."""
     rungs = 6 if target.shape.axes == 3 or target is RENDERBUFFER else 8
     limits, most = largest_size(rig, target), _most_texels(rig, target)
     sizes = [
-        target.fit(tuple(min((7 << rung) + axis, limit) for axis, limit in enumerate(limits)))
+        target.fit(tuple(min((27 << rung) // 4 + axis, limit) for axis, limit in enumerate(limits)))
         for rung in range(rungs)
     ]
     affordable = [size for size in sizes if math.prod(size) <= most]

@@ -20,22 +20,23 @@ family = Family("gl_images", SHARES_IMAGES)
 
 # By the number of axes: 1, primes, powers of two, and their odd neighbours.
 _SIZES: dict[int, list[Size]] = {
-    1: [(1,), (127,), (256,), (513,)],
-    2: [(1, 1), (31, 17), (16, 32), (33, 15)],
-    3: [(1, 1, 1), (7, 5, 3), (16, 8, 4), (9, 15, 5)],
+    1: [(1,), (256,), (257,)],
+    2: [(1, 1), (31, 17), (16, 32)],
+    3: [(1, 1, 1), (7, 9, 5), (16, 8, 4)],
 }
-_SIDES_AT_FULL = (2, 3, 63, 64, 65, 251, 255, 256, 257)
+_FACE_SIDES = dict(zip(FACES, ((1, 17), (16,), (7,), (15,), (31,), (32,)), strict=True))
+_SIDES_AT_FULL = (1, 2, 3, 63, 64, 65, 251, 255, 256, 257)
 
 
 def _sizes(rig: Rig, target: Target) -> list[Size]:
     axes = target.shape.axes
-    sizes = _SIZES[axes]
-    if rig.full:
-        long = [np.roll((side, 3, 1)[:axes], by) for side in _SIDES_AT_FULL for by in range(axes)]
-        sizes = sizes + [tuple(each.tolist()) for each in long]
-    elif target.is_face:  # the faces share the sizes out
-        sizes = sizes[FACES.index(target) % 2 :: 2]
-    return list(dict.fromkeys(map(target.fit, sizes)))
+    if target.is_face:
+        return [(side, side) for side in _FACE_SIDES[target] + _SIDES_AT_FULL * rig.full]
+    return _SIZES[axes] + [
+        tuple(side if axis == long else 3 for axis in range(axes))
+        for side in _SIDES_AT_FULL * rig.full
+        for long in range(axes)
+    ]
 
 
 @family.case(

@@ -36,7 +36,7 @@ def _check_levels(
     "mipmap.{direction}.{target}.{format}",
     direction=CHECKS,
     target=[each for each in DISTINCT_TARGETS if each.mipmapped],
-    format=formats("rgba8 rgba32f r16ui"),
+    format=formats("r8 rgba32f"),
     needs=needs_of,
     group="{target.shape.name}.{format.encoding.kind}",
 )

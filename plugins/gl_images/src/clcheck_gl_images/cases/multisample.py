@@ -26,10 +26,10 @@ def drawn_samples(rig: Rig, target: Target, format: Format, most: int) -> list[S
                 codes[~np.isfinite(codes) | (np.abs(codes) < np.finfo(codes.dtype).tiny)] = 1
         sample.fill(codes)
     for sample in samples:
-        # A float does not hold each 24-bit code, so what GL fetches may be the next one.
-        slack = int(format.name == "depth24_stencil8")
+        # A float does not hold each 24-bit code, so GL may fetch a neighbour.
+        slack = 2 if format.name == "depth24_stencil8" else 0
         fetched = sample.download()
-        if not np.allclose(fetched, sample.codes, rtol=0, atol=2 * slack):
+        if not np.allclose(fetched, sample.codes, rtol=0, atol=slack):
             raise RuntimeError(f"GL does not fetch what we drew into sample {sample.sample}")
         sample.codes = fetched
     return samples
@@ -49,9 +49,10 @@ def each_sample(rig: Rig, target: Target, format: Format) -> None:
         with rig.subcase(f"up to {most} samples"):
             samples = drawn_samples(rig, target, format, most)
             image = Image(samples[0], CL.MEM_READ_ONLY)
-            count = rig.call.info("clGetGLTextureInfo", image.handle, CL.GL_NUM_SAMPLES).number
-            # The query gives the number asked for, which GL may have rounded up.
-            expect_equal(count, most if count == most else len(samples), "CL_GL_NUM_SAMPLES")
+            count = np.zeros(1, np.int32)
+            rig.call.clGetGLTextureInfo(image.handle, CL.GL_NUM_SAMPLES, 4, count, None)
+            if count[0] != most:  # the number that was asked for is right too, if GL rounded it up
+                expect_equal(count[0], len(samples), "CL_GL_NUM_SAMPLES")
             with acquired(rig.shared, image.handle):
                 for sample in samples:
                     expect_read(sample, image.read(sample=sample.sample))

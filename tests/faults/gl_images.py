@@ -1,0 +1,209 @@
+"""Faults in shared buffers and images. They lie over the stand-in."""
+
+import numpy as np
+
+from clcheck import CL, GL, Made, memory_at
+from faults import fault
+from faults.tools import miscompile
+
+_SHARING = ["--soft-sharing"]
+_READ = b"texels[index] = READ(image, COORDINATE(at));"
+_WRITE = b"WRITE(image, COORDINATE(at), texels[index % region.w]);"
+_TEXTURE_PARAMETERS = "context flags target level name"
+
+
+def _caught_by(case, driver="embedded"):
+    return fault(f"gl_images.{case}", driver, _SHARING)
+
+
+def _after_reading(api, statement):
+    miscompile(api, _READ, _READ + statement)
+
+
+def _before_writing(api, statement):
+    value = b"TEXEL value = texels[index % region.w];"
+    miscompile(api, _WRITE, value + statement + b"WRITE(image, COORDINATE(at), value);")
+
+
+def _alter_texture(api, change):
+    """Share with what `change(arguments by name)` returns in the place of some arguments."""
+
+    @api.wraps("clCreateFromGLTexture")
+    def create(inner, *arguments):
+        call = dict(zip(_TEXTURE_PARAMETERS.split(), arguments, strict=True))
+        return inner(*(call | change(call)).values())
+
+
+def _alter_answer(api, function, query, old, new):
+    @api.wraps(function)
+    def info(inner, handle, name, size, value, returned):
+        code = inner(handle, name, size, value, returned)
+        if name == query and value and code == CL.SUCCESS:
+            words = memory_at(value, np.uint32, size // 4)
+            words[words == old] = new
+        return code
+
+
+@_caught_by("read.2d.rgba16")
+def unorm_read_two_ulp_low(api):
+    """Normalised reads are two ulps short, but for 0 and 1."""
+    down = b"nextafter(nextafter(texels[index], 0.f), 0.f)"
+    _after_reading(api, b"texels[index] = texels[index] == 1 ? texels[index] : " + down + b";")
+
+
+@_caught_by("write.2d.rgba8")
+def unorm_write_truncates(api):
+    """Writes to UNORM_INT8 round down."""
+    _before_writing(api, b"value = floor(value * 255) / 255;")
+
+
+@_caught_by("write.2d.rgba8ui")
+def integer_write_wraps(api):
+    """Writes to 8-bit integers keep the low bits, and do not saturate."""
+    _before_writing(api, b"value &= 255;")
+
+
+@_caught_by("read.3d.rgba32f")
+def nan_read_as_zero(api):
+    """NaN in a float image reads as 0."""
+    _after_reading(api, b"texels[index] = isnan(texels[index]) ? 0 : texels[index];")
+
+
+@_caught_by("write.rectangle.rgba32i")
+def last_row_of_odd_height_lost(api):
+    """The last row of an image of odd height is not written."""
+    _before_writing(api, b"if (region.y > 1 && region.y % 2 && at.y == region.y - 1) return;")
+
+
+@_caught_by("read.renderbuffer.rgba8")
+def red_and_blue_swapped(api):
+    """A kernel reads red for blue."""
+    _after_reading(api, b"texels[index] = texels[index].zyxw;")
+
+
+@_caught_by("read.2d.rgba8_snorm")
+def snorm_reported_as_unorm(api):
+    """CL_IMAGE_FORMAT says UNORM_INT8 of a SNORM_INT8 image."""
+    _alter_answer(api, "clGetImageInfo", CL.IMAGE_FORMAT, CL.SNORM_INT8, CL.UNORM_INT8)
+
+
+@_caught_by("read.1d_array.rgba16f")
+def listed_format_refused(api):
+    """1D array textures are refused, although the device lists their formats."""
+
+    @api.wraps("clCreateFromGLTexture")
+    def create(inner, context, flags, target, *rest):
+        refused = Made(0, CL.INVALID_IMAGE_FORMAT_DESCRIPTOR)
+        return refused if target == GL.GL_TEXTURE_1D_ARRAY else inner(context, flags, target, *rest)
+
+
+@_caught_by("other_faces.cube_neg_z")
+def last_face_is_its_neighbour(api):
+    """The negative Z face is taken for the positive one."""
+    _alter_texture(
+        api,
+        lambda call: {
+            "target": call["target"] - (call["target"] == GL.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
+        },
+    )
+
+
+@_caught_by("mipmap.read.2d.rgba32f")
+def levels_above_two_clamped(api):
+    """Mip levels above 2 give level 2."""
+    _alter_texture(api, lambda call: {"level": min(call["level"], 2)})
+
+
+@_caught_by("usage.another_is_bound.2d")
+def bound_texture_shared(api):
+    """The 2D texture that is bound is shared, whichever is named."""
+    _alter_texture(api, lambda _: {"name": int(GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D))})
+
+
+@_caught_by("usage.changed_between_acquires.2d")
+def read_only_image_copied_once(api):
+    """A read-only image is brought up to date at its first acquire only."""
+    seen, stale = set(), set()
+
+    def hand_over(inner, queue, count, objects, *events):
+        fresh = [each for each in memory_at(objects, np.uintp, count).tolist() if each not in stale]
+        return inner(queue, len(fresh), fresh or None, *events)
+
+    @api.wraps("clEnqueueAcquireGLObjects")
+    def acquire(inner, queue, count, objects, *events):
+        for each in memory_at(objects, np.uintp, count).tolist():
+            api.clGetMemObjectInfo(each, CL.MEM_FLAGS, 8, flags := np.zeros(1, np.uint64), None)
+            if flags[0] == CL.MEM_READ_ONLY:
+                (stale if each in seen else seen).add(each)
+        return hand_over(inner, queue, count, objects, *events)
+
+    api.wraps("clEnqueueReleaseGLObjects")(hand_over)
+
+
+@_caught_by("usage.partial_write.2d")
+def write_only_image_discarded(api):
+    """Acquiring a write-only image throws its contents away."""
+
+    @api.wraps("clEnqueueAcquireGLObjects")
+    def acquire(inner, queue, count, objects, *events):
+        code = inner(queue, count, objects, *events)
+        for each in memory_at(objects, np.uintp, count).tolist():
+            api.clGetMemObjectInfo(each, CL.MEM_FLAGS, 8, flags := np.zeros(1, np.uint64), None)
+            if flags[0] == CL.MEM_WRITE_ONLY:
+                api.clEnqueueFillImage(queue, each, bytes(16), [0] * 3, [1] * 3, 0, None, None)
+        return code
+
+
+@_caught_by("host.map_for_reading.2d_array")
+def mapped_slice_pitch_of_region(api):
+    """clEnqueueMapImage gives the slice pitch that the region would have on its own."""
+
+    @api.wraps("clEnqueueMapImage")
+    def map_image(inner, *arguments):
+        made, (region, row, slice) = inner(*arguments), arguments[5:8]
+        if made.handle and slice:
+            height = memory_at(region, np.uintp, 3)[1]
+            memory_at(slice, np.uintp)[0] = memory_at(row, np.uintp)[0] * height
+        return made
+
+
+@_caught_by("buffers.write.short3")
+def packed_triples_overrun(api):
+    """vstore3 of shorts spoils the byte after its last element."""
+    store = b"vstore3(OPERATOR vload3(i, in), i, out);"
+    miscompile(api, store, store + b"if (i == count - 1) ((global uchar *)out)[count * 6] ^= 1;")
+
+
+@_caught_by("depth.drawn.renderbuffer.depth32f", "intel")
+def depth_read_upside_down(api):
+    """A drawn depth buffer is read with its rows reversed."""
+    miscompile(api, _READ, b"at.y = region.y - 1 - at.y;" + _READ)
+
+
+@_caught_by("queries.texture_info.cube_pos_y")
+def face_reported_as_cube_map(api):
+    """CL_GL_TEXTURE_TARGET gives GL_TEXTURE_CUBE_MAP for a face."""
+    cube_map, positive_y = 0x8513, 0x8517
+    _alter_answer(api, "clGetGLTextureInfo", CL.GL_TEXTURE_TARGET, positive_y, cube_map)
+
+
+@_caught_by("lifetime.release.context_objects_queue")
+def context_released_first_breaks_objects(api):
+    """A memory object cannot be released once the application has released its context."""
+    gone = set()
+    api.wraps("clReleaseContext")(lambda inner, context: gone.add(context) or inner(context))
+
+    @api.wraps("clReleaseMemObject")
+    def release(inner, memory):
+        api.clGetMemObjectInfo(memory, CL.MEM_CONTEXT, 8, context := np.zeros(1, np.uintp), None)
+        return CL.INVALID_CONTEXT if int(context[0]) in gone else inner(memory)
+
+
+@_caught_by("errors.renderbuffer.multisample")
+def multisample_renderbuffer_wrong_code(api):
+    """A multisample renderbuffer is refused with CL_INVALID_GL_OBJECT."""
+
+    @api.wraps("clCreateFromGLRenderbuffer")
+    def create(inner, *arguments):
+        made = inner(*arguments)
+        return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made

@@ -1,0 +1,93 @@
+"""The family on real drivers, under the stand-in. scripts/run has all of it on the embedded one."""
+
+import pytest
+
+from clcheck import Status
+
+SHARING = ("--soft-sharing", "-j", 1)
+SAMPLE = [
+    f"gl_images.{pattern}"
+    for pattern in (
+        "*.2d.rgba8",
+        "*.renderbuffer.rgba16f",
+        "*.cube_neg_y.r8",
+        "usage.contexts",
+        "lifetime.release",
+        "errors.context*",
+        "queries.context",
+    )
+]
+
+REFUSING = """
+    from clcheck import CL, Made
+
+    def clcheck_wrap_api(api):
+        api.wraps("clCreateFromGLTexture")(lambda *_: Made(0, CL.INVALID_GL_OBJECT))
+"""
+
+
+def passes(run):
+    return {id for id, status in run.statuses.items() if status == "pass"}
+
+
+def test_intel_holds_its_baseline(clcheck):
+    run = clcheck.holds_baseline("gl_images", *SHARING, driver="intel")
+    # What the embedded driver has to skip.
+    assert passes(run) >= {
+        "gl_images.read.2d.srgb8_alpha8",
+        "gl_images.write.3d.rg16f",
+        "gl_images.read.2d_array.depth24_stencil8",
+        "gl_images.write.2d.depth16",
+        "gl_images.depth.drawn.renderbuffer.depth32f",
+        "gl_images.errors.host_commands.depth_stencil",
+    }
+
+
+@pytest.mark.parametrize("name", ["embedded", "intel"])
+def test_through_glfw(clcheck, display, name):
+    run = clcheck.holds_baseline(*SAMPLE, *SHARING, "--gl", "glfw", driver=name, env=display)
+    assert "gl_images.write.renderbuffer.rgba16f" in passes(run)
+
+
+def test_our_kernels_stay_within_bounds(clcheck):
+    cases = ("gl_images.*.2d_array.rgba8i", "gl_images.*.1d.r32f", "gl_images.buffers.*.short*")
+    run = clcheck.run(*cases, *SHARING, driver="oclgrind")
+    assert set(run.statuses.values()) == {"pass"}, run.text
+    assert not [each.output for each in run.results.values() if "Invalid" in each.output]
+
+
+def test_large_images_count_what_they_compared(clcheck):
+    cases = ("gl_images.ladder.*.2d.rgba8", "gl_images.limits.write.1d_array.r8")
+    run = clcheck.run(*cases, "--level", "full", *SHARING, driver="intel")
+    assert list(run.statuses.values()) == ["pass"] * 3, run.text
+    texels = sum(side * (side + 1) for side in (6, 13, 27, 54, 108, 216, 432, 864))
+    measures = run.results["gl_images.ladder.read.2d.rgba8"].measures
+    assert [each.value for each in measures] == [8, texels]
+
+
+def test_a_format_that_the_device_lacks_is_a_skip_that_names_it(clcheck):
+    result = clcheck.run("gl_images.read.2d.rg8", *SHARING).results["gl_images.read.2d.rg8"]
+    assert result.status is Status.SKIP
+    assert "CL_RG / CL_UNORM_INT8, for GL_RG8" in result.message
+
+
+def test_other_refusals_fail_if_the_format_is_listed_and_warn_if_not(clcheck):
+    # The stand-in answers the call itself, so the refusal has to lie above it.
+    cases = [f"gl_images.read.2d.{name}" for name in ("rgba8", "rg8", "rgb10_a2")]
+    run = clcheck.install("refusing", REFUSING).run(*cases, *SHARING)
+    assert [run.statuses[id] for id in cases] == ["fail", "warn", "skip"], run.text
+
+
+def test_without_sharing_everything_is_skipped(clcheck):
+    run = clcheck.run("gl_images", "-j", 1)
+    assert (run.code, set(run.statuses.values())) == (5, {"skip"})
+
+
+def test_a_failure_names_its_pattern_and_attaches_pictures(clcheck):
+    case, fault = "gl_images.read.2d.rgba8", "gl_images.red_and_blue_swapped"
+    run = clcheck.install("faults").run(case, "--fault", fault, *SHARING)
+    result = run.results[case]
+    assert "channels swapped: got BGRA" in result.message
+    kept = {(run.folder / path).name for path in result.attachments if (run.folder / path).exists()}
+    views = ("expected", "got", "difference")
+    assert kept >= {f"{view}.{suffix}" for view in views for suffix in ("png", "npy")}
