@@ -31,12 +31,23 @@ def test_nearly_everything_runs_on_intel(clcheck):
     assert list(run.statuses.values()).count("pass") > 1500
 
 
-@pytest.mark.parametrize("name", ["embedded", "pocl7"])
+# PoCL keeps one build status for all devices of a program, and does not check a build's devices.
+POCL_7 = {
+    "build.status_of_other",
+    "build.launch_on_other",
+    "clBuildProgram.foreign_device",
+    "clCompileProgram.foreign_device",
+}
+TWO_DEVICE_BUGS = {"pocl7": POCL_7, "embedded": POCL_7 | {"clGetProgramBuildInfo.foreign_device"}}
+
+
+@pytest.mark.parametrize("name", TWO_DEVICE_BUGS)
 def test_two_devices(clcheck, name):
     two = {"POCL_DEVICES": "pthread pthread"}
     patterns = ("probes.api.two_devices", "probes.api.errors.*.foreign_device")
     run = clcheck.run(*patterns, "-j", 1, driver=name, env=two)
-    assert set(run.statuses.values()) == {"pass"}, run.text
+    wrong = {id.split(".", 3)[3] for id, status in run.statuses.items() if status != "pass"}
+    assert wrong == TWO_DEVICE_BUGS[name], run.text
 
 
 def test_one_device_skips_with_the_reason(clcheck):

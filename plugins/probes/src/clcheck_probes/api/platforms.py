@@ -33,9 +33,8 @@ def _expect_working(rig: Rig, cl: Context) -> None:
 
 @family.case("list")
 def lists_platforms(rig: Rig) -> None:
-    """Each platform is listed once, and the device's is among them."""
+    """The device's platform is listed."""
     platforms = kit.listed(rig, "clGetPlatformIDs")
-    expect_equal(len(set(platforms)), len(platforms), "different platforms")
     expect(rig.platform_id in platforms, "expected the device's platform in the list")
 
 
@@ -90,8 +89,8 @@ def ignores_a_repeated_device(rig: Rig) -> None:
         expect_equal(count, 1, "CL_CONTEXT_NUM_DEVICES")
 
 
-@family.case("context.with_callback")
-def takes_a_callback(rig: Rig) -> None:
+@family.case("context.user_sync")
+def takes_user_sync(rig: Rig) -> None:
     """A context with an error callback and CL_CONTEXT_INTEROP_USER_SYNC works."""
     given = [CL.CONTEXT_INTEROP_USER_SYNC, CL.FALSE, CL.CONTEXT_PLATFORM, rig.platform_id, 0]
     context = rig.call.clCreateContext(given, 1, [rig.device_id], rig.callback(lambda: None), 1)

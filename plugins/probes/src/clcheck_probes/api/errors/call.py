@@ -70,8 +70,7 @@ _WAIT_LIST_MISTAKES: dict[str, tuple[int, dict[str, Any]]] = {
     "null_in_wait_list": (CL.INVALID_EVENT_WAIT_LIST, {"waits": 1, "wait": [None]}),
     "foreign_event": (CL.INVALID_CONTEXT, {"waits": 1, "wait": [the.foreign.event]}),
 }
-# A driver that crashes on a wait list or a NULL object tends to do so in every command, and each
-# crash costs a process. So the quick level makes those mistakes in these commands alone.
+# A driver that mishandles a wait list or a NULL object tends to do so in every command.
 _REPRESENTATIVES = ("clEnqueueReadBuffer", "clEnqueueNDRangeKernel", "clEnqueueMarkerWithWaitList")
 
 
@@ -102,6 +101,11 @@ class Call:
         needs = [each for each in conditions if isinstance(each, Requirement)]
         versions = [each for each in conditions if isinstance(each, tuple)]
         self.mistakes[name] = Mistake(codes, changes, needs, max(versions, default=(1, 2)))
+
+    def leave_to_full(self, *names: str) -> None:
+        """Keep mistakes out of the quick level: they tend to crash, and a crash costs a process."""
+        for name in names:
+            self.mistakes[name] = self.mistakes[name]._replace(is_quick=False)
 
     def needs(self, changes: Mapping[str, Any]) -> list[Requirement]:
         """What a device must have for the call to be made with these changes."""
@@ -145,7 +149,7 @@ class Command(Call):
         for name, (code, changes) in _WAIT_LIST_MISTAKES.items():
             self.refuses(name, code, **changes)
         if function not in _REPRESENTATIVES:
-            self.mistakes = {name: m._replace(is_quick=False) for name, m in self.mistakes.items()}
+            self.leave_to_full(*self.mistakes)
         for name, value in arguments.items():
             sort = value.path[-1].removeprefix("new_") if isinstance(value, Thing) else ""
             if sort in ("buffer", "image"):

@@ -19,6 +19,7 @@ CALLS.append(call := Call("clCreateProgramWithSource", context=the.context, **_S
 call.refuses("no_strings", _VALUE, count=0)
 call.refuses("null_strings", _VALUE, strings=None)
 call.refuses("null_in_strings", _VALUE, count=2, strings=["\n", None])
+call.leave_to_full("null_strings")
 
 _BINARY = {"lengths": [the.program_binary_size], "binaries": [the.program_binary], "status": None}
 CALLS.append(call := Call("clCreateProgramWithBinary", context=the.context, **_DEVICES, **_BINARY))
@@ -29,6 +30,7 @@ call.refuses("null_lengths", _VALUE, lengths=None)
 call.refuses("zero_length", _VALUE, lengths=[0])
 call.refuses("null_binaries", _VALUE, binaries=None)
 call.refuses("null_in_binaries", _VALUE, binaries=[None])
+call.leave_to_full("null_binaries")
 
 
 def _stage(function: str, bad_options: int, first: dict[str, Any], **more: Any) -> Call:
@@ -53,6 +55,7 @@ call.refuses("kernel_attached", CL.INVALID_OPERATION, program=the.program_with_k
 call.refuses("no_source", CL.INVALID_OPERATION, program=the.program_from_binary)
 call.refuses("count_without_headers", _VALUE, headers=1)
 call.refuses("headers_without_count", _VALUE, list=[the.unbuilt_program], names=["a.h"])
+call.leave_to_full("count_without_headers")
 
 _INPUTS: dict[str, Any] = {"inputs": 1, "list": [the.compiled_program]}
 call = _stage("clLinkProgram", CL.INVALID_LINKER_OPTIONS, {"context": the.context}, **_INPUTS)
@@ -61,6 +64,7 @@ call.refuses("count_without_inputs", _VALUE, list=None)
 call.refuses("null_in_inputs", CL.INVALID_PROGRAM, list=[None])
 mixed = [the.compiled_program, the.unbuilt_program]
 call.refuses("input_not_compiled", CL.INVALID_OPERATION, inputs=2, list=mixed)
+call.leave_to_full("count_without_inputs", "null_in_inputs")
 
 CALLS.append(call := Call("clCreateKernel", program=the.program, name="step_on"))
 call.refuses("not_built", CL.INVALID_PROGRAM_EXECUTABLE, program=the.unbuilt_program, name="answer")

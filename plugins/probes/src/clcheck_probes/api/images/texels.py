@@ -28,7 +28,7 @@ family = kit.area("formats", images())
 
 _COMMON_ORDERS = (CL.R, CL.RG, CL.RGBA)
 _NAMED_ORDERS = (*_COMMON_ORDERS, CL.A, CL.BGRA, CL.sRGBA, CL.DEPTH)
-_3D_WRITES = "cl_khr_3d_image_writes"
+_3D_WRITES, _DEPTH = "cl_khr_3d_image_writes", "cl_khr_depth_images"
 _Check = Callable[[Rig, Kind, Format], None]
 
 
@@ -36,10 +36,12 @@ def _launch(picture: Picture, format: Format, name: str, colours: Handle) -> Non
     rig, kind = picture.rig, picture.kind
     defines, options = {"IMAGE": f"image{kind.name}_t", "AT": kind.coordinate}, ""
     if format.order == CL.DEPTH:
+        if _DEPTH not in rig.device.extensions:
+            raise Skip(f"needs {_DEPTH}")
         defines |= {"IMAGE": f"image{kind.name}_depth_t", "DEPTH": "1"}
         options = kit.newest_standard(rig.device)
         if rig.device.c_version < (2, 0):
-            defines["EXTENSION"] = "cl_khr_depth_images"
+            defines["EXTENSION"] = _DEPTH
     elif kind.name == "3d":
         writes = _3D_WRITES in rig.device.extensions
         defines |= {"EXTENSION": _3D_WRITES} if writes else {"NO_WRITES": "1"}
