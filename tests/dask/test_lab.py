@@ -76,12 +76,16 @@ def slow(rig):
     time.sleep(60)
 
 
+@family.case("ends_the_scheduler")
+def ends_the_scheduler(rig):
+    if "LAB_SCHEDULER" in os.environ:
+        os.kill(int(os.environ["LAB_SCHEDULER"]), signal.SIGKILL)
+        time.sleep(60)
+    mark(rig)
+
+
 def clcheck_families():
     yield family
-
-
-def clcheck_emulation():
-    return os.environ.get("LAB_EMULATES")
 """
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -104,7 +108,11 @@ class Cluster:
         self.processes = {}
 
     def __enter__(self):
-        self._start("scheduler", "scheduler", "--port", "0", "--protocol", self.protocol)
+        # The scheduler needs no clcheck, so it gets one that cannot be imported.
+        (self.folder / "broken").mkdir()
+        (self.folder / "broken/clcheck.py").write_text("raise ImportError")
+        flags = ["--port", "0", "--protocol", self.protocol]
+        self._start("scheduler", "scheduler", *flags, PYTHONPATH=str(self.folder / "broken"))
         self.address = self._await("scheduler", r"Scheduler at: +(\S+)")[1]
         return self
 
@@ -187,7 +195,7 @@ def test_hosts_share_the_work_and_keep_their_workers(cluster, tmp_path):
 
 
 def test_a_crash_costs_one_case_and_files_come_back(cluster, tmp_path):
-    run = cluster.run(tmp_path, "lab.wrong", "lab.plain.n1", "--host", "b", "--retries", "1")
+    run = cluster.run(tmp_path, "lab.wrong", "lab.plain.n1", "--host", "b")
     assert run.code == 1, run.text
     assert run.statuses == {
         "lab.plain.n1": "pass",
@@ -219,25 +227,14 @@ def test_a_case_that_kills_hosts_stops_at_two(cluster, tmp_path):
     assert "two hosts were lost" in run.results["lab.killer.n3"].message
 
 
-def test_with_every_host_lost_the_run_can_be_resumed(cluster, tmp_path):
-    cases = ["lab.fatal.n1", "lab.fatal.n11"]
-    run = cluster.run(tmp_path, *cases, *cluster.add("mortal-last", LAB_SIGNAL="SIGKILL"))
-    assert run.code == 3, run.text
-    assert "every host is lost" in run.text
-    assert run.statuses == {"lab.fatal.n1": "pass"}
-    run = cluster.run(tmp_path, *cases, "--host", "a", "--resume")
-    assert run.code == 0, run.text
-    assert [host for host, *_ in marks(run, "lab")] == ["mortal-last", "a"]
-
-
 def test_hosts_that_differ_are_named_and_not_mixed(cluster, tmp_path):
     extra = Clcheck(tmp_path).install("extra", "").environment["PYTHONPATH"]
     path = os.pathsep.join([cluster.clcheck.environment["PYTHONPATH"], extra])
-    odd = cluster.add("odd", PYTHONPATH=path, LAB_EMULATES="make-believe")
+    odd = cluster.add("odd", PYTHONPATH=path, POCL_DEVICES="basic")
     run = cluster.run(tmp_path / "out", "lab.plain", "--host", "a", *odd)
     assert run.code == 3, run.text
     assert "plugin extra-dist is 1.0 on odd, but absent on this machine" in run.text
-    assert re.search(r"the choice of devices is .*\[make-believe\] on odd, but .* on a", run.text)
+    assert re.search(r"device is basic.* on odd, but pthread.* on a", run.text)
     assert not run.folder.exists()
 
 
@@ -270,7 +267,7 @@ def test_bad_flags_are_explained(cluster, tmp_path):
             assert "Traceback" not in run.text
 
 
-def test_over_tls(tmp_path):
+def test_a_run_over_tls_that_loses_its_scheduler_can_be_resumed(cluster, tmp_path):
     need("openssl", shutil.which("openssl"))
     key, certificate = tmp_path / "key.pem", tmp_path / "cert.pem"
     request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=lab"]
@@ -280,10 +277,17 @@ def test_over_tls(tmp_path):
     for role in ("SCHEDULER", "WORKER", "CLIENT"):
         env[f"DASK_DISTRIBUTED__COMM__TLS__{role}__KEY"] = str(key)
         env[f"DASK_DISTRIBUTED__COMM__TLS__{role}__CERT"] = str(certificate)
-    with Cluster(tmp_path, "tls", env) as cluster:
-        assert cluster.address.startswith("tls://")
-        run = cluster.run(tmp_path / "out", "lab.plain.n1", *cluster.add("safe"))
-        assert (run.code, run.statuses) == (0, {"lab.plain.n1": "pass"}), run.text
+    cases = ["lab.plain.n1", "lab.ends_the_scheduler"]
+    with Cluster(tmp_path, "tls", env) as doomed:
+        assert doomed.address.startswith("tls://")
+        doomed.add("safe", LAB_SCHEDULER=str(doomed.processes["scheduler"].pid))
+        run = doomed.run(tmp_path / "out", *cases)
+    assert (run.code, run.statuses) == (3, {"lab.plain.n1": "pass"}), run.text
+    assert "every host is lost" in run.text
+    assert "Traceback" not in run.text
+    run = cluster.run(tmp_path / "out", *cases, "--host", "a", "--resume")
+    assert run.code == 0, run.text
+    assert [host for host, *_ in marks(run, "lab")] == ["a", "safe"]
 
 
 def test_dask_is_imported_only_on_request(clcheck):

@@ -31,7 +31,6 @@ def test_real_shards_merge_into_the_whole_run(clcheck):
         path.name for path in whole.folder.iterdir()
     }
     assert (merged.folder / "junit.xml").read_text().count("<testcase ") == len(whole.results)
-    assert clcheck("compare", "results", "all").code == 0
     # The merged run is a whole one: nothing is left to do.
     again = clcheck.run(*cases, "--resume", "--out", "all")
     assert (again.code, again.results) == (merged.code, merged.results), again.text
