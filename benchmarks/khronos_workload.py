@@ -19,6 +19,7 @@ from pathlib import Path
 from clcheck import Run, Status
 
 LEAST = {"images compared": 2_072, "texels compared": 634_000_000}  # as in test_gl
+WORKERS = 5  # more only wait for one another in the driver of one GPU
 
 
 def measure(workers: int, flags: list[str]) -> bool:
@@ -53,10 +54,10 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument(
-        "-j", type=int, action="append", help="workers; repeatable (default: up to 8, then 1)"
+        "-j", type=int, action="append", help="workers; repeatable (default: up to 5, then 1)"
     )
     arguments, flags = parser.parse_known_args()
-    counts = arguments.j or dict.fromkeys([min(8, os.cpu_count() or 1), 1])
+    counts = arguments.j or dict.fromkeys([min(WORKERS, os.cpu_count() or 1), 1])
     outcomes = [measure(workers, flags) for workers in counts]
     return 0 if all(outcomes) else 1
 

@@ -22,7 +22,11 @@ def patterns(got: Array, allowed: Allowed, wrong: Array, size: Size) -> list[str
     """What can be seen in the wrong channels."""
     if not got.any():
         return ["all zero"]
-    return [*_places(wrong.any(1), size), *_contents(got, wrong), *_moves(got, allowed, size)]
+    return [
+        *_places(np.asarray(wrong.any(1)), size),
+        *_contents(got, wrong),
+        *_moves(got, allowed, size),
+    ]
 
 
 def _places(wrong: Array, size: Size) -> Iterator[str]:

@@ -7,29 +7,41 @@ import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from attrs import evolve, frozen
 
-from clcheck import CL, GL, Handle, Requirement, Rig, Skip, images, no_extension
-from clcheck_gl_images.formats import FORMATS, Format
-from clcheck_gl_images.sharing import Image, device_type, gl_properties, share_buffer
-from clcheck_gl_images.surfaces import Buffer, allocate, enum, texture
+from clcheck import CL, Handle, Requirement, Rig, images, no_extension
+from clcheck_gl_images.arguments import (
+    acquired_buffer,
+    cube_of_unequal_faces,
+    device_that_cannot_share,
+    gl_buffer,
+    gl_enum,
+    gl_image,
+    mip_chain,
+    multisample_renderbuffer,
+    plain_buffer,
+    plain_image,
+    shared_buffer,
+    shared_image,
+    with_properties,
+    without_display,
+    without_storage,
+)
+from clcheck_gl_images.formats import FORMATS
+from clcheck_gl_images.sharing import device_type, gl_properties
 from clcheck_gl_images.targets import (
     BUFFER_TEXTURE,
     FACES,
     RENDERBUFFER,
     TEXTURE_2D,
-    Target,
 )
 
 Arguments = dict[str, Any]  # by name, in the order of the C parameters
 
-_RGBA8 = FORMATS["rgba8"]
 # No CL format has a shared exponent or these small floats.
 _RGB9_E5, _R11F_G11F_B10F = (
-    evolve(_RGBA8, internal=each) for each in ("RGB9_E5", "R11F_G11F_B10F")
+    evolve(FORMATS["rgba8"], internal=each) for each in ("RGB9_E5", "R11F_G11F_B10F")
 )
-_SIZE = (8, 8)
 _UNUSED_NAME = 0x7654_3210
 _NOT_A_HANDLE = ctypes.create_string_buffer(4096)  # readable, in case the driver looks
 
@@ -41,6 +53,7 @@ class Mistake:
     codes: tuple[int, ...]
     change: Callable[[Rig], Arguments]
     needs: Sequence[Requirement] = ()
+    may_pass: bool = False  # the rule is unclear, so success is only a warning
 
 
 @frozen
@@ -62,104 +75,6 @@ def _gives(*codes: int, needs: Sequence[Requirement] = (), **changes: Any) -> Mi
     return Mistake(codes, change, needs)
 
 
-# GL objects
-
-
-def _buffer(rig: Rig, size: int = 64) -> Buffer:
-    return Buffer(rig, np.zeros(size, np.uint8))
-
-
-def _object(
-    target: Target, format: Format = _RGBA8, size: Sequence[int] = _SIZE
-) -> Callable[[Rig], int]:
-    return lambda rig: allocate(rig, target, format, target.fit(tuple(size))).name
-
-
-def _chain(levels: range, **parameters: int) -> Callable[[Rig], int]:
-    def make(rig: Rig) -> int:
-        name = texture(rig, TEXTURE_2D, _RGBA8, _SIZE, levels)[0].name
-        for parameter, value in parameters.items():
-            GL.glTexParameteri(GL.GL_TEXTURE_2D, enum(f"TEXTURE_{parameter}"), value)
-        return name
-
-    return make
-
-
-def _without_storage(kind: str, binding: str) -> Callable[[Rig], int]:
-    def make(rig: Rig) -> int:
-        getattr(GL, f"glBind{kind}")(enum(binding), name := rig.gl_object(kind))
-        return name
-
-    return make
-
-
-def _cube_of_unequal_faces(rig: Rig) -> int:
-    faces = texture(rig, FACES[0], _RGBA8, _SIZE)
-    evolve(faces[-1], size=(4, 4)).allocate()
-    return faces[0].name
-
-
-def _multisample_renderbuffer(rig: Rig) -> int:
-    name = _without_storage("Renderbuffer", "RENDERBUFFER")(rig)
-    GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, 2, GL.GL_RGBA8, *_SIZE)
-    return name
-
-
-def _target(name: str) -> Callable[[Rig], int]:
-    return lambda rig: enum(name)
-
-
-# CL objects
-
-
-def _shared_buffer(rig: Rig) -> Handle:
-    return share_buffer(rig.shared, _buffer(rig))
-
-
-def _acquired_buffer(rig: Rig) -> Handle:
-    queue, handle = rig.shared.queue, _shared_buffer(rig)
-    rig.call.enqueue("clEnqueueAcquireGLObjects", queue, 1, [handle])
-    # No code is judged: a faulty driver may have released it by then.
-    rig.call.defer(rig.raw.clFinish, queue)
-    rig.call.defer(rig.raw.clEnqueueReleaseGLObjects, queue, 1, [handle], 0, None, None)
-    return handle
-
-
-def _shared_image(target: Target) -> Callable[[Rig], Handle]:
-    return lambda rig: Image(allocate(rig, target, _RGBA8, _SIZE)).handle
-
-
-def _plain_buffer(rig: Rig) -> Handle:
-    return rig.shared.buffer(np.zeros(64, np.uint8))
-
-
-def _plain_image(rig: Rig) -> Handle:
-    return rig.shared.image(CL.MEM_OBJECT_IMAGE2D, _RGBA8.cl[0], _SIZE)
-
-
-def _with_properties(*more: int) -> Callable[[Rig], list[int]]:
-    return lambda rig: [*gl_properties(rig)[:-1], *more, 0]
-
-
-def _without_display(*more: int) -> Callable[[Rig], list[int]]:
-    def properties(rig: Rig) -> list[int]:
-        valid = gl_properties(rig)
-        context = valid[2 * valid[::2].index(CL.GL_CONTEXT_KHR) + 1]
-        return [CL.CONTEXT_PLATFORM, rig.platform_id, CL.GL_CONTEXT_KHR, context, *more, 0]
-
-    return properties
-
-
-def _device_that_cannot_share(rig: Rig) -> list[int]:
-    devices, count = np.zeros(64, np.uintp), ctypes.c_uint32()
-    rig.call.clGetDeviceIDs(rig.platform_id, CL.DEVICE_TYPE_ALL, len(devices), devices, count)
-    for device in devices[: count.value].tolist():
-        listed = rig.call.info("clGetDeviceInfo", device, CL.DEVICE_EXTENSIONS).text.split()
-        if "cl_khr_gl_sharing" not in {*listed, *rig.device.assumed}:
-            return [device]
-    raise Skip("needs a platform with another device that lacks cl_khr_gl_sharing")
-
-
 # The mistakes
 
 _VALUE, _OBJECT, _OPERATION = CL.INVALID_VALUE, CL.INVALID_GL_OBJECT, CL.INVALID_OPERATION
@@ -177,57 +92,57 @@ _CREATING = {
     "unused_name": _gives(_OBJECT, name=_UNUSED_NAME),
 }
 _FROM_BUFFER = _CREATING | {
-    "no_store": _gives(_OBJECT, name=_without_storage("Buffer", "ARRAY_BUFFER")),
-    "size_zero": _gives(_OBJECT, name=lambda rig: _buffer(rig, 0).name),
+    "no_store": _gives(_OBJECT, name=without_storage("Buffer", "ARRAY_BUFFER")),
+    "size_zero": _gives(_OBJECT, name=lambda rig: gl_buffer(rig, 0).name),
 }
 _FROM_TEXTURE = _CREATING | {
-    "not_a_target": _gives(_VALUE, target=_target("ARRAY_BUFFER")),
-    "whole_cube_map": _gives(_VALUE, target=_target("TEXTURE_CUBE_MAP"), name=_object(FACES[0])),
+    "not_a_target": _gives(_VALUE, target=gl_enum("ARRAY_BUFFER")),
+    "whole_cube_map": _gives(_VALUE, target=gl_enum("TEXTURE_CUBE_MAP"), name=gl_image(FACES[0])),
     "multisample_without_extension": _gives(
         _VALUE,
         _OBJECT,
-        target=_target("TEXTURE_2D_MULTISAMPLE"),
+        target=gl_enum("TEXTURE_2D_MULTISAMPLE"),
         needs=[no_extension("cl_khr_gl_msaa_sharing")],
     ),
-    "other_target": _gives(_OBJECT, target=_target("TEXTURE_3D")),
+    "other_target": _gives(_OBJECT, target=gl_enum("TEXTURE_3D")),
     "negative_level": _gives(
         _LEVEL, _OBJECT, level=-1, needs=[no_extension("cl_khr_mipmap_image")]
     ),
-    "level_below_base": _gives(_LEVEL, name=_chain(range(3), BASE_LEVEL=1)),
-    "level_above_max": _gives(_LEVEL, _OPERATION, level=2, name=_chain(range(3), MAX_LEVEL=1)),
-    "level_beyond_chain": _gives(_LEVEL, _OPERATION, _OBJECT, level=4, name=_chain(range(4))),
+    "level_below_base": _gives(_LEVEL, name=mip_chain(range(3), BASE_LEVEL=1)),
+    "level_above_max": _gives(_LEVEL, _OPERATION, level=2, name=mip_chain(range(3), MAX_LEVEL=1)),
+    "level_beyond_chain": _gives(_LEVEL, _OPERATION, _OBJECT, level=4, name=mip_chain(range(4))),
     "level_of_buffer_texture": _gives(
         _LEVEL,
         _OPERATION,
         _OBJECT,
-        target=_target("TEXTURE_BUFFER"),
+        target=gl_enum("TEXTURE_BUFFER"),
         level=1,
-        name=_object(BUFFER_TEXTURE),
+        name=gl_image(BUFFER_TEXTURE),
     ),
-    "no_storage": _gives(_OBJECT, name=_without_storage("Texture", "TEXTURE_2D")),
-    "size_zero": _gives(_OBJECT, name=_object(TEXTURE_2D, size=(0, 0))),
-    "missing_levels": _gives(_OBJECT, name=_chain(range(2), MAX_LEVEL=3)),
-    "unequal_faces": _gives(_OBJECT, target=_target(FACES[0].gl), name=_cube_of_unequal_faces),
-    "unlisted_format": _gives(*_UNLISTED, name=_object(TEXTURE_2D, _RGB9_E5)),
+    "no_storage": _gives(_OBJECT, name=without_storage("Texture", "TEXTURE_2D")),
+    "size_zero": _gives(_OBJECT, name=gl_image(TEXTURE_2D, size=(0, 0))),
+    "missing_levels": _gives(_OBJECT, name=mip_chain(range(2), MAX_LEVEL=3)),
+    "unequal_faces": _gives(_OBJECT, target=gl_enum(FACES[0].gl), name=cube_of_unequal_faces),
+    "unlisted_format": _gives(*_UNLISTED, name=gl_image(TEXTURE_2D, _RGB9_E5)),
 }
 _FROM_RENDERBUFFER = _CREATING | {
-    "no_storage": _gives(_OBJECT, name=_without_storage("Renderbuffer", "RENDERBUFFER")),
-    "size_zero": _gives(_OBJECT, name=_object(RENDERBUFFER, size=(0, 0))),
-    "multisample": _gives(_OPERATION, name=_multisample_renderbuffer),
-    "unlisted_format": _gives(*_UNLISTED, name=_object(RENDERBUFFER, _R11F_G11F_B10F)),
+    "no_storage": _gives(_OBJECT, name=without_storage("Renderbuffer", "RENDERBUFFER")),
+    "size_zero": _gives(_OBJECT, name=gl_image(RENDERBUFFER, size=(0, 0))),
+    "multisample": _gives(_OPERATION, name=multisample_renderbuffer),
+    "unlisted_format": _gives(*_UNLISTED, name=gl_image(RENDERBUFFER, _R11F_G11F_B10F)),
 }
 _OBJECT_INFO = {
     "null_object": _gives(CL.INVALID_MEM_OBJECT, object=None),
-    "plain_buffer": _gives(_OBJECT, object=_plain_buffer),
-    "plain_image": _gives(_OBJECT, object=_plain_image, needs=_IMAGES),
+    "plain_buffer": _gives(_OBJECT, object=plain_buffer),
+    "plain_image": _gives(_OBJECT, object=plain_image, needs=_IMAGES),
 }
 _QUERYING = {"unknown_query": _gives(_VALUE, query=0x1234), "too_small": _gives(_VALUE, size=3)}
 _TEXTURE_INFO = (
     _OBJECT_INFO
     | _QUERYING
     | {
-        "shared_buffer": _gives(_OBJECT, object=_shared_buffer),
-        "renderbuffer": _gives(_OBJECT, object=_shared_image(RENDERBUFFER)),
+        "shared_buffer": _gives(_OBJECT, object=shared_buffer),
+        "renderbuffer": _gives(_OBJECT, object=shared_image(RENDERBUFFER)),
         "nowhere_to_answer": _gives(_VALUE, value=None),
     }
 )
@@ -237,7 +152,7 @@ _HANDING_OVER = {
     "count_without_list": _gives(_VALUE, objects=None),
     "list_without_count": _gives(_VALUE, count=0),
     "null_object": _gives(CL.INVALID_MEM_OBJECT, objects=[None]),
-    "plain_buffer": _gives(_OBJECT, objects=lambda rig: [_plain_buffer(rig)]),
+    "plain_buffer": _gives(_OBJECT, objects=lambda rig: [plain_buffer(rig)]),
     "null_wait_list": _gives(CL.INVALID_EVENT_WAIT_LIST, waits=1),
     "wait_list_without_count": _gives(
         CL.INVALID_EVENT_WAIT_LIST,
@@ -248,7 +163,7 @@ _HANDING_OVER = {
 
 
 def _second(first: Callable[[Rig], Handle]) -> dict[str, Mistake]:
-    mistake = _gives(_OBJECT, count=2, objects=lambda rig: [first(rig), _plain_buffer(rig)])
+    mistake = _gives(_OBJECT, count=2, objects=lambda rig: [first(rig), plain_buffer(rig)])
     return {"plain_buffer_second": mistake}
 
 
@@ -258,27 +173,29 @@ def _naming_gl(unknown_property: int) -> dict[str, Mistake]:
     foreign = (_OPERATION, _GROUP, unknown_property)
     return {
         # No driver can be asked to recognise a stray pointer, so the display is left out instead.
-        "no_display": _gives(_GROUP, _OPERATION, properties=_without_display()),
+        "no_display": evolve(
+            _gives(_GROUP, _OPERATION, properties=without_display()), may_pass=True
+        ),
         "unsupported_binding": _gives(
-            *foreign, properties=_without_display(CL.WGL_HDC_KHR, nothing)
+            *foreign, properties=without_display(CL.WGL_HDC_KHR, nothing)
         ),
         "two_bindings": _gives(
-            _OPERATION, unknown_property, properties=_with_properties(CL.WGL_HDC_KHR, nothing)
+            _OPERATION, unknown_property, properties=with_properties(CL.WGL_HDC_KHR, nothing)
         ),
         "cgl_with_gl_context": _gives(
-            *foreign, properties=_without_display(CL.CGL_SHAREGROUP_KHR, nothing)
+            *foreign, properties=without_display(CL.CGL_SHAREGROUP_KHR, nothing)
         ),
-        "unknown_property": _gives(unknown_property, properties=_with_properties(0x1234, 1)),
+        "unknown_property": _gives(unknown_property, properties=with_properties(0x1234, 1)),
     }
 
 
 _CONTEXT = _naming_gl(CL.INVALID_PROPERTY) | {
     "user_sync": _gives(
-        CL.INVALID_PROPERTY, properties=_with_properties(CL.CONTEXT_INTEROP_USER_SYNC, CL.TRUE)
+        CL.INVALID_PROPERTY, properties=with_properties(CL.CONTEXT_INTEROP_USER_SYNC, CL.TRUE)
     )
 }
 _CANNOT_SHARE = {
-    "device_cannot_share": _gives(_OPERATION, _GROUP, devices=_device_that_cannot_share)
+    "device_cannot_share": _gives(_OPERATION, _GROUP, devices=device_that_cannot_share)
 }
 
 
@@ -329,35 +246,37 @@ CALLS = {
         _querying(CL.DEVICES_FOR_GL_CONTEXT_KHR, properties=gl_properties),
         _naming_gl(_VALUE) | _QUERYING,
     ),
-    "buffer": Call("clCreateFromGLBuffer", _creating(lambda rig: _buffer(rig).name), _FROM_BUFFER),
+    "buffer": Call(
+        "clCreateFromGLBuffer", _creating(lambda rig: gl_buffer(rig).name), _FROM_BUFFER
+    ),
     "texture": Call(
         "clCreateFromGLTexture",
-        _creating(_object(TEXTURE_2D), target=_target("TEXTURE_2D"), level=0),
+        _creating(gl_image(TEXTURE_2D), target=gl_enum("TEXTURE_2D"), level=0),
         _FROM_TEXTURE,
         _IMAGES,
     ),
     "renderbuffer": Call(
-        "clCreateFromGLRenderbuffer", _creating(_object(RENDERBUFFER)), _FROM_RENDERBUFFER, _IMAGES
+        "clCreateFromGLRenderbuffer", _creating(gl_image(RENDERBUFFER)), _FROM_RENDERBUFFER, _IMAGES
     ),
     "object_info": Call(
         "clGetGLObjectInfo",
-        _valid(object=_shared_buffer, type=bytes(4), name=bytes(4)),
+        _valid(object=shared_buffer, type=bytes(4), name=bytes(4)),
         _OBJECT_INFO,
     ),
     "texture_info": Call(
         "clGetGLTextureInfo",
-        _querying(CL.GL_TEXTURE_TARGET, object=_shared_image(TEXTURE_2D)),
+        _querying(CL.GL_TEXTURE_TARGET, object=shared_image(TEXTURE_2D)),
         _TEXTURE_INFO,
         _IMAGES,
     ),
     "acquire": Call(
         "clEnqueueAcquireGLObjects",
-        _handing_over(_shared_buffer),
-        _HANDING_OVER | _second(_shared_buffer),
+        _handing_over(shared_buffer),
+        _HANDING_OVER | _second(shared_buffer),
     ),
     "release": Call(
         "clEnqueueReleaseGLObjects",
-        _handing_over(_acquired_buffer),
-        _HANDING_OVER | _second(_acquired_buffer),
+        _handing_over(acquired_buffer),
+        _HANDING_OVER | _second(acquired_buffer),
     ),
 }

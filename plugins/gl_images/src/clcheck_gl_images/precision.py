@@ -246,7 +246,7 @@ class FloatDepth(Float):
 
     def codes(self, rig: Rig, shape: Shape) -> Array:
         depths = rig.rng.random(shape).astype(np.float32)
-        return _with_edges(rig, depths, [0, 1, 1 - 2**-24, 2**-30, _FLOAT.tiny])
+        return _with_edges(rig, depths, [0, 1, 1 - 2**-24, 2**-30, 2**-126])
 
 
 def _with_edges(rig: Rig, data: Array, edges: ArrayLike) -> Array:

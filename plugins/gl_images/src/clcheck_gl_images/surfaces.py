@@ -17,7 +17,7 @@ from clcheck_gl_images.formats import Format
 from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, RENDERBUFFER, TEXTURE_2D, Size, Target
 from clcheck_gl_images.texels import blank, period_of
 
-_FEW_TEXELS = 2000
+_FEW_LAYERS = 32
 
 
 def enum(name: str) -> int:
@@ -158,7 +158,7 @@ class Texture(Surface):
     def _upload(self, pixels: Array) -> None:
         upload, origin = _plain(f"glTexSubImage{len(self.size)}D"), [0] * len(self.size)
         where = (self._bound(), self.level, *origin, *self.size, *self._transfer)
-        if len(pixels) == math.prod(self.size):
+        if len(pixels) == math.prod(self.size) and not self._has_many_layers:
             upload(*where, _pointer(pixels))
             return
         total = math.prod(self.size) * pixels[0].nbytes
@@ -168,13 +168,18 @@ class Texture(Surface):
 
     def _download(self, pixels: Array) -> None:
         download = partial(_plain("glGetTexImage"), self._bound(), self.level, *self._transfer)
-        if len(pixels) < _FEW_TEXELS or not (self.target.shape.layered or len(self.size) == 3):
+        if not self._has_many_layers:
             download(_pointer(pixels))
             return
-        # Straight into our memory, NVIDIA's GL waits for the GPU once for each layer.
         with _staging(GL.GL_PIXEL_PACK_BUFFER, pixels.nbytes) as buffer:
             download(None)
             GL.glGetBufferSubData(buffer, 0, pixels.nbytes, _pointer(pixels))
+
+    @property
+    def _has_many_layers(self) -> bool:
+        """Without a buffer in between, NVIDIA's GL waits for the GPU once for each layer."""
+        stacked = self.target.shape.layered or len(self.size) == 3
+        return stacked and self.size[-1] > _FEW_LAYERS
 
     def _bound(self) -> int:
         GL.glBindTexture(enum(self.target.binding), self.name)

@@ -34,7 +34,10 @@ def _provoke(rig: Rig, call: Call, mistake: Mistake) -> None:
     answer = getattr(rig.raw, call.function)(*arguments.values())
     if isinstance(answer, Made) and answer.handle:
         rig.call.own(answer.handle, rig.raw.signatures[call.function].makes)
-    expect_code(answer, *mistake.codes, what=call.function)
+    if mistake.may_pass and (answer.code if isinstance(answer, Made) else answer) == CL.SUCCESS:
+        rig.warn(f"{call.function} succeeds, where {name_of(mistake.codes[0])} is likely meant")
+    else:
+        expect_code(answer, *mistake.codes, what=call.function)
 
 
 @family.cases
