@@ -51,7 +51,14 @@ class Runner:
         return findings.result(id, checked, time.perf_counter() - start)
 
     def _body(self, id: str) -> Callable[[Rig], None]:
-        return _device_works if id == HEALTH else self._catalogue.find(id).run
+        if id == HEALTH:
+            return _device_works
+        case = self._catalogue.find(id)
+        if not case.fresh_process and any(need.uses_gl for need in case.needs):
+            # CL loads first, whichever case a worker begins with. The other way round, a driver
+            # may bind to the LLVM of Mesa's GL: that is for cases about start-up to find.
+            _ = self.bench.device_id
+        return case.run
 
 
 def _device_works(rig: Rig) -> None:
