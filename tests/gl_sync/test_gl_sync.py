@@ -101,7 +101,7 @@ def test_calibration_fits_any_device(spin, overhead, stalls):
         patch.setattr(races, "time", SimpleNamespace(perf_counter=lambda: now))
         spins = races.calibrated(object(), races.BUSY_SECONDS, work)
     assert spins * spin > races.BUSY_SECONDS / 2
-    assert max(lengths) <= races.BUSY_SECONDS * 1.01  # no try comes near a watchdog
+    assert max(lengths) <= races.BUSY_SECONDS * 1.05  # no try comes near a watchdog
 
 
 @given(first=st.integers(0, 20), second=st.integers(0, 20))

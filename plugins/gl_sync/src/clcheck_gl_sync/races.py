@@ -1,5 +1,6 @@
 """Keeps a producer busy for long enough, and refuses to pass a race that was never open."""
 
+import math
 import time
 from collections.abc import Callable, Hashable
 
@@ -26,13 +27,13 @@ def calibrated(what: Hashable, seconds: float, work: Callable[[int], object]) ->
     if not seconds:
         return 0
     if (what, seconds) not in _spins:
-        spins, enough = 16, 0.75 * seconds
+        spins, enough = 1, 0.75 * seconds
         while spins < _MOST_SPINS:
             # A loaded machine makes a timing too long, never too short: believe only three.
             short = next((took for _ in range(3) if (took := timed(spins)) < enough), None)
             if short is None:
                 break
-            spins = min(int(spins * min(seconds / short, _MOST_GROWTH)), _MOST_SPINS)
+            spins = min(math.ceil(spins * min(seconds / short, _MOST_GROWTH)), _MOST_SPINS)
         _spins[what, seconds] = spins
     return _spins[what, seconds]
 
