@@ -168,7 +168,7 @@ def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
         picture.check()
 
 
-@family.case("map.{kind.name}.slice_pitch", kind=[kind for kind in KINDS if not kind.has_slices])
+@family.case("map.{kind.name}.slice_pitch", kind=[k for k in KINDS if k.name in ("1d", "2d")])
 def maps_without_slices(rig: Rig, kind: Kind) -> None:
     """Mapping a 1D or 2D image returns a slice pitch of 0."""
     picture = next(_pictures(rig, kind))

@@ -66,6 +66,7 @@ class _Asker:
         if self.query.code == CL.PROGRAM_BINARIES:  # the caller says where the binary goes
             sizes = self.rig.call.info("clGetProgramInfo", *self.arguments, CL.PROGRAM_BINARY_SIZES)
             binary = np.empty(sizes.number, np.uint8)
+            memory[:room] = 0
             memory[: len(sizes)].view(np.uintp)[0] = binary.ctypes.data
         beyond = memory[room:].copy()
         expect_code(self.call(room, memory, returned), code, what=f"{room} bytes for {self.size}")
