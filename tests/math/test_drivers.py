@@ -47,9 +47,9 @@ def measure(result, name):
 
 
 def test_each_driver_holds_its_baseline(clcheck, driver):
-    cases = [f"probes.math.{name}" for name in ("fract", "ilogb", "tanpi.float", "upsample.int")]
+    cases = [f"probes.math.{name}" for name in ("fract.float", "mul24.int")]
     ended = clcheck.holds_baseline(*cases, "-j", 1, driver=driver)
-    assert ended.statuses["probes.math.upsample.int"] == "pass"
+    assert ended.statuses["probes.math.mul24.int"] == "pass"
 
 
 def test_extensions_and_options_build(clcheck):

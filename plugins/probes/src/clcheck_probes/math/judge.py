@@ -129,7 +129,10 @@ class RealJudge:
             if self.rules.finite_only:
                 defined &= np.isfinite(arg)
             if self.rules.flushes and self.function.geometric:
-                defined &= ~_subnormal(arg)  # There are too many ways to flush eight operands.
+                # There are too many ways to flush eight operands, or their differences.
+                defined &= (arg == 0) | ~(
+                    np.abs(arg) < self.scalar.info.tiny / self.scalar.info.eps
+                )
         return defined
 
     def _measure(self, args: Arrays, got: Arrays, places: Array) -> list[Finding]:
