@@ -207,3 +207,16 @@ def multisample_renderbuffer_wrong_code(api):
     def create(inner, *arguments):
         made = inner(*arguments)
         return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made
+
+
+@_caught_by("queries.dependencies.cl_khr_gl_event")
+def gl_event_listed_alone(api):
+    """The device lists cl_khr_gl_event without cl_khr_gl_sharing."""
+
+    @api.wraps("clGetDeviceInfo")
+    def info(inner, device, name, size, value, returned):
+        code = inner(device, name, size, value, returned)
+        if name == CL.DEVICE_EXTENSIONS and value and code == CL.SUCCESS:
+            text = memory_at(value, np.uint8, size)
+            text[:] = list(text.tobytes().replace(b"cl_khr_gl_sharing", b" " * 17))
+        return code

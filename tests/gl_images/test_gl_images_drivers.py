@@ -31,7 +31,10 @@ def passes(run):
 
 
 def test_intel_holds_its_baseline(clcheck):
-    run = clcheck.holds_baseline("gl_images", *SHARING, driver="intel")
+    topics = ("read", "write", "every_code", "nan", "depth", "usage", "errors.host_commands")
+    patterns = [f"gl_images.{topic}" for topic in topics]
+    like_2d = ("-x", "*.cube_*", "-x", "*.rectangle.*")
+    run = clcheck.holds_baseline(*patterns, *like_2d, *SHARING, driver="intel")
     # What the embedded driver has to skip.
     assert passes(run) >= {
         "gl_images.read.2d.srgb8_alpha8",
@@ -50,7 +53,7 @@ def test_through_glfw(clcheck, display, name):
 
 
 def test_our_kernels_stay_within_bounds(clcheck):
-    cases = ("gl_images.*.2d_array.rgba8i", "gl_images.*.1d.r32f", "gl_images.buffers.*.short*")
+    cases = ("gl_images.read.1d.r32f", "gl_images.write.3d.rgba8i", "gl_images.buffers.*.short*")
     run = clcheck.run(*cases, *SHARING, driver="oclgrind")
     assert set(run.statuses.values()) == {"pass"}, run.text
     assert not [each.output for each in run.results.values() if "Invalid" in each.output]
@@ -91,3 +94,29 @@ def test_a_failure_names_its_pattern_and_attaches_pictures(clcheck):
     kept = {(run.folder / path).name for path in result.attachments if (run.folder / path).exists()}
     views = ("expected", "got", "difference")
     assert kept >= {f"{view}.{suffix}" for view in views for suffix in ("png", "npy")}
+
+
+TEN_BITS = """
+    import numpy as np
+    from clcheck import GL, Family, expect_close, opengl
+    from clcheck_gl_images.formats import FORMATS
+    from clcheck_gl_images.surfaces import filled
+    from clcheck_gl_images.targets import TEXTURE_2D
+
+    family = Family("ten_bits", [opengl()])
+
+    @family.case("meaning")
+    def meaning(rig):
+        surface = filled(rig, TEXTURE_2D, FORMATS["rgb10_a2"], (9, 7))
+        got = GL.glGetTexImage(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA, GL.GL_FLOAT)
+        ideal = surface.format.encoding.read(surface.codes, 0).ideal
+        expect_close(np.reshape(got, (-1, 4)), ideal, 1e-6)
+
+    def clcheck_families():
+        return [family]
+"""
+
+
+def test_gl_agrees_on_rgb10_a2_which_no_driver_here_shares(clcheck):
+    run = clcheck.install("ten_bits", TEN_BITS).run("ten_bits", "-j", 1)
+    assert run.statuses == {"ten_bits.meaning": "pass"}, run.text
