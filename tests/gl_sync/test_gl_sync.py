@@ -45,6 +45,16 @@ def test_each_pair_of_gl_devices_through_glx(clcheck, display):
     assert "GL devices 1 and 0 cannot share" in result.message
 
 
+@pytest.mark.parametrize(
+    ("fault", "id"),
+    [("no_implicit_wait_at_acquire", "implicit"), ("fence_ignored", "explicit")],
+)
+def test_stripes_notice_a_kernel_that_comes_early(clcheck, fault, id):
+    id = f"gl_sync.stripes.{id}"
+    run = clcheck.install("faults").run(id, *SOFT, "--fault", f"gl_sync.{fault}")
+    assert run.statuses[id] == "fail"
+
+
 def test_a_race_that_cannot_be_opened_is_a_warning(clcheck):
     # Without threads, llvmpipe has drawn everything by the time that it places a fence.
     id = "gl_sync.hazard.cl_reads_gl_writes.texture.fence"

@@ -17,12 +17,10 @@ _TYPES = {"acquire": CL.COMMAND_ACQUIRE_GL_OBJECTS, "release": CL.COMMAND_RELEAS
 
 
 def _ready_for(rig: Rig, command: str) -> Handover:
-    """A shared buffer that the command may be given. It ends the case released."""
+    """A shared buffer that the command may be given."""
     handover = Handover(rig, [shared_buffer(rig)])
     if command == "release":
         rig.shared.wait(handover.enqueue("Acquire"))
-    else:
-        rig.call.defer(lambda: rig.shared.wait(handover.enqueue("Release")))
     return handover
 
 

@@ -63,9 +63,6 @@ class _Props:
     def acquired(self) -> Handle:
         shared = shared_buffer(self._rig)
         Handover(self._rig, [shared]).enqueue("Acquire")
-        self._rig.call.defer(self._cl.finish)
-        release = self._rig.raw.clEnqueueReleaseGLObjects
-        self._rig.call.defer(release, self._cl.queue, 1, [shared], 0, None, None)
         return shared
 
     def function(self) -> Any:

@@ -36,7 +36,6 @@ def _holds_acquire(rig: Rig, handover: Handover, wait: Sequence[int], last: Sync
     expect_not_before(completion(rig, acquire), last.signalled, message)
     rig.shared.wait(acquire.result())
     expect(last.signalled(), message)
-    rig.shared.wait(handover.start_flushed("Release").result())
     return was_open
 
 

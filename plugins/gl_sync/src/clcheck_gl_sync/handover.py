@@ -42,12 +42,20 @@ class Handover:
         self._gl, self._cl = gl or rig.gl, cl or rig.shared
         self._thread = ThreadPoolExecutor(1, "cl-without-gl")
         rig.call.defer(self._thread.shutdown)
+        self._acquired = False
         self.last_work: Handle
 
     def enqueue(self, verb: str, wait: Sequence[int] = ()) -> Handle:
-        """Enqueue the "Acquire" or the "Release" on the calling thread."""
+        """Enqueue the "Acquire" or the "Release" on the calling thread.
+
+        What is still acquired when the scope ends is released, before GL touches it again.
+        """
         arguments = (self._cl.queue, len(self._objects), list(self._objects))
-        return self._rig.call.enqueue(f"clEnqueue{verb}GLObjects", *arguments, wait=wait)
+        event = self._rig.call.enqueue(f"clEnqueue{verb}GLObjects", *arguments, wait=wait)
+        self._acquired = verb == "Acquire"
+        if self._acquired:
+            self._rig.call.defer(self._give_back, arguments)
+        return event
 
     def start(self, function: Callable[[], _Result]) -> Future[_Result]:
         """Call the function on the second thread; return once that thread is about to."""
@@ -130,6 +138,13 @@ class Handover:
     def before_gl_client_wait(self) -> bool:
         """The release, then glClientWaitSync on its event."""
         return self._release_to_sync(Sync.wait)
+
+    def _give_back(self, arguments: Sequence[object]) -> None:
+        if self._acquired:
+            self._acquired = False
+            # Its code is ignored: a case about errors may have released the objects already.
+            self._rig.raw.clEnqueueReleaseGLObjects(*arguments, 0, None, None)
+            self._cl.finish()
 
     def _acquire_for(self, work: Work, wait: Sequence[int] = ()) -> None:
         self.enqueue("Acquire", wait)

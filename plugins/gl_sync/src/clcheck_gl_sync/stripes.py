@@ -1,4 +1,4 @@
-"""A kernel fills vertex buffers and GL draws them, eight times, with both kept busy."""
+"""A kernel fills vertex buffers and GL draws them, eight times, with each kept busy in turn."""
 
 import itertools
 from collections.abc import Sequence
@@ -41,6 +41,7 @@ family = Family("gl_sync.stripes", needs=[gl_sharing(), GL_EVENT, *BUFFER.needs]
 WIDTH, HEIGHT, STRIPES = 512, 128, 8
 _PITCH, _THICKNESS = 15, 21  # so stripes overlap, and the top two rows stay clear
 _CLEAR = (0.5, 0.25, 0.125, 0.0)  # sums of these and whole numbers are exact in float
+_HALF = STRIPES // 2
 _VERTICES = 6 * WIDTH
 _CANNOT_SHARE = (CL.INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL.INVALID_OPERATION)
 
@@ -104,17 +105,20 @@ def _paint(
     program, handover = cl.build(source("stripe.cl")), Handover(rig, shared, gl, cl)
 
     def fill(number: int, queue: int, wait: Sequence[int]) -> Handle:
-        side.idle(cl_spins)
+        if number >= _HALF:
+            side.idle(cl_spins)
         numbers = map(np.int32, (number * _PITCH, number * _PITCH + _THICKNESS, number))
         kernel = cl.kernel(program, "stripe", *shared, *numbers)
         return cl.launch(kernel, WIDTH, queue=queue, wait=wait)
 
-    gl_was_busy = cl_was_busy = 0
+    # A slow consumer would not overtake its producer. So in the first half of the rounds a quick
+    # kernel follows a slow draw, and in the second a quick draw follows a slow kernel.
+    gl_was_busy, cl_was_busy = [], []
     painter.draw(draw_spins)
     for number in range(STRIPES):
-        gl_was_busy += trip.to_cl(handover, partial(fill, number))
-        cl_was_busy += trip.to_gl(handover)
-        painter.draw(draw_spins)
+        gl_was_busy.append(trip.to_cl(handover, partial(fill, number)))
+        cl_was_busy.append(trip.to_gl(handover))
+        painter.draw(draw_spins if number + 1 < _HALF else 0)
     GL.glFinish()
     cl.finish()
 
@@ -131,7 +135,7 @@ def _paint(
     expect_equal(
         got, expected, f"the picture, with stripes {wrong} wrong, by [row, column, channel]"
     )
-    return min(gl_was_busy, cl_was_busy) > STRIPES // 2
+    return min(sum(gl_was_busy[:_HALF]), sum(cl_was_busy[_HALF:])) > _HALF // 2
 
 
 @family.case("{trip.name}", trip=[IMPLICIT, EXPLICIT], alone=True)
