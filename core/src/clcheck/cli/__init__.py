@@ -1,6 +1,7 @@
 """The `clcheck` command."""
 
 import argparse
+import gc
 import io
 import signal
 import sys
@@ -50,6 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(50_000)  # the default has it walk a large run's cases again and again
     try:
         command, config = _parse(sys.argv[1:] if arguments is None else arguments)
         return command.run(config)

@@ -1,6 +1,7 @@
 """The worker process: `python -m clcheck.worker SOCKET OUTPUT LIFELINE`, all file descriptors."""
 
 import os
+import pickle
 import sys
 from multiprocessing.connection import Connection
 from typing import NoReturn
@@ -18,7 +19,7 @@ def _serve(main: Connection, output: int) -> NoReturn:
     def answer(message: object) -> None:
         libc.fflush(None)
         os.write(output, END_OF_OUTPUT)
-        main.send(message)
+        main.send_bytes(pickle.dumps(message))  # `send` sets up a new pickler each time
 
     opening = main.recv()
     if isinstance(opening, Question):
