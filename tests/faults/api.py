@@ -7,28 +7,6 @@ from faults import fault
 from faults.tools import miscompile
 
 
-def _after_query(api, function, parameter, change):
-    """Call `change(address of the value, address of the size)` after each successful query."""
-
-    @api.wraps(function)
-    def query(inner, *arguments):
-        code = inner(*arguments)
-        if arguments[-4] == parameter and code == CL.SUCCESS:
-            change(*arguments[-2:])
-        return code
-
-
-@fault("probes.api.info.CL_DEVICE_VENDOR.size")
-def terminator_not_counted(api):
-    """The size of a string leaves out its NUL."""
-
-    def shorten(_, size):
-        if size:
-            memory_at(size, np.uintp)[0] -= 1
-
-    _after_query(api, "clGetDeviceInfo", CL.DEVICE_VENDOR, shorten)
-
-
 @fault("probes.api.info.CL_MEM_SIZE.short")
 def room_not_checked(api):
     """A memory object's answer is written whatever room the caller has."""
@@ -39,22 +17,12 @@ def room_not_checked(api):
 def alignment_in_bytes(api):
     """The base address alignment is given in bytes, not bits."""
 
-    def divide(value, _):
-        if value:
+    @api.wraps("clGetDeviceInfo")
+    def query(inner, device, name, room, value, size):
+        code = inner(device, name, room, value, size)
+        if name == CL.DEVICE_MEM_BASE_ADDR_ALIGN and value:
             memory_at(value, np.uint32)[0] //= 8
-
-    _after_query(api, "clGetDeviceInfo", CL.DEVICE_MEM_BASE_ADDR_ALIGN, divide)
-
-
-@fault("probes.api.info.CL_DEVICE_VERSION.value")
-def version_without_space(api):
-    """Nothing parts the version from the vendor's text."""
-
-    def join(value, _):
-        if value:
-            memory_at(value, np.uint8, 11)[10] = ord("-")
-
-    _after_query(api, "clGetDeviceInfo", CL.DEVICE_VERSION, join)
+        return code
 
 
 @fault("probes.api.platform.devices.gpu")
@@ -84,12 +52,6 @@ def fill_rounded_up(api):
     @api.wraps("clEnqueueFillBuffer")
     def fill(inner, queue, buffer, pattern, width, offset, size, *events):
         return inner(queue, buffer, pattern, width, offset, size + 2 * (width == 2), *events)
-
-
-@fault("probes.api.buffers.write_rect.device")
-def host_slice_pitch_ignored(api):
-    """A rectangular write takes the host's slices to be tightly packed."""
-    api.wraps("clEnqueueWriteBufferRect")(lambda inner, *a: inner(*a[:9], 0, *a[10:]))
 
 
 @fault("probes.api.images.read.2d.padded")

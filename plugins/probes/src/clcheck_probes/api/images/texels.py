@@ -155,11 +155,14 @@ def _cases() -> Iterator[Case]:
             if check is write and kind.name == "3d":
                 needs.append(extension(_3D_WRITES))
             for label, chosen in _selections(kind):
+                # A failure costs a build, and how a format converts seldom depends on the type.
+                is_quick = not needs or kind.name == "2d" or label in ("rgba", "depth")
                 yield Case(
                     f"{check.__name__}.{kind.name}.{label}",
                     partial(_each_format, check=check, kind=kind, chosen=chosen),
                     check.__doc__ or "",
                     needs,
+                    level="quick" if is_quick else "full",
                     group=kind.name if needs else "",
                 )
 
