@@ -6,7 +6,7 @@ from clcheck import CL, GL, Made, memory_at
 from faults import fault
 from faults.tools import miscompile
 
-_SHARING = ["--soft-sharing"]
+_SHARING = ["--soft-sharing", "--gl", "egl"]
 _READ = b"texels[index] = READ(image, COORDINATE(at));"
 _WRITE = b"WRITE(image, COORDINATE(at), texels[index % region.w]);"
 _TEXTURE_PARAMETERS = "context flags target level name"

@@ -4,7 +4,12 @@ import pytest
 
 from clcheck import Status
 
-SHARING = ("--soft-sharing", "-j", 1)
+
+def _flags(binding):
+    return ("--soft-sharing", "--gl", binding, "-j", 1)
+
+
+SHARING = _flags("egl")
 SAMPLE = [
     f"gl_images.{pattern}"
     for pattern in (
@@ -48,7 +53,8 @@ def test_intel_holds_its_baseline(clcheck):
 
 @pytest.mark.parametrize("name", ["embedded", "intel"])
 def test_through_glfw(clcheck, display, name):
-    run = clcheck.holds_baseline(*SAMPLE, *SHARING, "--gl", "glfw", driver=name, env=display)
+    run = clcheck.holds_baseline(*SAMPLE, *_flags("glfw"), driver=name, env=display)
+    assert "GL through glfw" in run.text
     assert "gl_images.write.renderbuffer.rgba16f" in passes(run)
 
 
@@ -75,7 +81,6 @@ def test_a_format_that_the_device_lacks_is_a_skip_that_names_it(clcheck):
 
 
 def test_other_refusals_fail_if_the_format_is_listed_and_warn_if_not(clcheck):
-    # The stand-in answers the call itself, so the refusal has to lie above it.
     cases = [f"gl_images.read.2d.{name}" for name in ("rgba8", "rg8", "rgb10_a2")]
     run = clcheck.install("refusing", REFUSING).run(*cases, *SHARING)
     assert [run.statuses[id] for id in cases] == ["fail", "warn", "skip"], run.text
