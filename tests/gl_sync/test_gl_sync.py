@@ -51,7 +51,9 @@ def test_each_pair_of_gl_devices_through_glx(clcheck, display):
 )
 def test_stripes_notice_a_kernel_that_comes_early(clcheck, fault, id):
     id = f"gl_sync.stripes.{id}"
-    run = clcheck.install("faults").run(id, *SOFT, "--fault", f"gl_sync.{fault}")
+    # On a loaded machine, the emulation's copies can take as long as the draw: try often.
+    often = ("--level", "full", "--repeat", 3)
+    run = clcheck.install("faults").run(id, *SOFT, *often, "--fault", f"gl_sync.{fault}")
     assert run.statuses[id] == "fail"
 
 

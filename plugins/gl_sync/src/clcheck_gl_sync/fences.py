@@ -1,5 +1,6 @@
 """Events that are linked to a GL fence."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -12,6 +13,7 @@ from clcheck_gl_sync.syncs import GL_EVENT, Sync
 
 family = Family("gl_sync.fence", needs=[gl_sharing(), GL_EVENT])
 
+_MARGIN = 4
 _EARLY = "expected {} after the fence was signalled, but it came before"
 
 
@@ -25,18 +27,25 @@ def _with_busy_gl(
         side.idle(spins)
         return Sync.fence(rig, gl)
 
-    race(rig, lambda seconds: attempt(partial(slow_fence, side.spins(seconds))))
+    race(rig, lambda seconds: attempt(partial(slow_fence, side.spins(seconds))), rounds=3)
 
 
 def _holds_acquire(rig: Rig, handover: Handover, wait: Sequence[int], last: Sync) -> bool:
-    """GL's work does not touch the object, so only the wait list holds the acquire back."""
-    acquire = handover.start_flushed("Acquire", wait)
-    was_open = not last.signalled()
+    """GL's work does not touch the object, so only the wait list holds the acquire back.
+
+    The race was open if the fence was pending for much longer than a free acquire takes.
+    """
     message = _EARLY.format("the acquire's completion")
-    expect_not_before(completion(rig, acquire), last.signalled, message)
-    rig.shared.wait(acquire.result())
-    expect(last.signalled(), message)
-    return was_open
+    with rig.call.scope():
+        acquire, start = handover.start_flushed("Acquire", wait), time.perf_counter()
+        was_pending = not last.signalled()
+        expect_not_before(completion(rig, acquire), last.signalled, message)
+        pending = time.perf_counter() - start
+        rig.shared.wait(acquire.result())
+        expect(last.signalled(), message)
+    start = time.perf_counter()
+    rig.shared.wait(handover.start_flushed("Acquire").result())
+    return was_pending and pending > _MARGIN * (time.perf_counter() - start)
 
 
 def _finished_fence(rig: Rig) -> Handle:
