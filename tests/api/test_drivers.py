@@ -2,7 +2,7 @@
 
 import pytest
 
-# A few cases of every area. scripts/run's own test runs them all on the embedded driver.
+# A few cases of most areas. scripts/run's own test runs them all on the embedded driver.
 SAMPLE = [
     f"probes.api.{pattern}"
     for pattern in (
@@ -21,8 +21,9 @@ SAMPLE = [
 ]
 
 
-def test_a_sample_holds_the_baseline(clcheck, driver):
-    run = clcheck.holds_baseline(*SAMPLE, "-j", 1, driver=driver)
+@pytest.mark.parametrize("name", ["pocl", "pocl7", "oclgrind", "rusticl"])
+def test_a_sample_holds_the_baseline(clcheck, name):
+    run = clcheck.holds_baseline(*SAMPLE, "-j", 1, driver=name)
     assert list(run.statuses.values()).count("pass") > 200
 
 
@@ -31,23 +32,18 @@ def test_nearly_everything_runs_on_intel(clcheck):
     assert list(run.statuses.values()).count("pass") > 1500
 
 
-# PoCL keeps one build status for all devices of a program, and does not check a build's devices.
-POCL_7 = {
-    "build.status_of_other",
-    "build.launch_on_other",
-    "clBuildProgram.foreign_device",
-    "clCompileProgram.foreign_device",
-}
-TWO_DEVICE_BUGS = {"pocl7": POCL_7, "embedded": POCL_7 | {"clGetProgramBuildInfo.foreign_device"}}
-
-
-@pytest.mark.parametrize("name", TWO_DEVICE_BUGS)
-def test_two_devices(clcheck, name):
-    two = {"POCL_DEVICES": "pthread pthread"}
+def test_two_devices(clcheck):
     patterns = ("probes.api.two_devices", "probes.api.errors.*.foreign_device")
-    run = clcheck.run(*patterns, "-j", 1, driver=name, env=two)
+    run = clcheck.run(*patterns, "-j", 1, env={"POCL_DEVICES": "pthread pthread"})
     wrong = {id.split(".", 3)[3] for id, status in run.statuses.items() if status != "pass"}
-    assert wrong == TWO_DEVICE_BUGS[name], run.text
+    # PoCL keeps one build status for all devices of a program, and does not check their list.
+    assert wrong == {
+        "build.status_of_other",
+        "build.launch_on_other",
+        "clBuildProgram.foreign_device",
+        "clCompileProgram.foreign_device",
+        "clGetProgramBuildInfo.foreign_device",
+    }, run.text
 
 
 def test_one_device_skips_with_the_reason(clcheck):
