@@ -84,6 +84,8 @@ def _install_python_packages(members: Sequence[Path], requirements: Sequence[Pat
     wanted += [f"--requirement={each}" for each in requirements]
     wanted += [_POCL_WHEEL] if HAS_POCL_WHEEL else []
     _step([str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *wanted])
+    # pip does this only for what it copies. Under PYTHONDONTWRITEBYTECODE every worker would.
+    _step([str(PYTHON), "-m", "compileall", "-q", *(str(member / "src") for member in members)])
 
 
 def _step(command: list[str]) -> None:

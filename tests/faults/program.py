@@ -6,24 +6,13 @@ import numpy as np
 
 from clcheck import CL, memory_at
 from faults import fault
-
-
-def _miscompile(api, old, new):
-    """Compile `new` wherever the source has `old`."""
-
-    @api.wraps("clCreateProgramWithSource")
-    def create(inner, context, count, strings, lengths):
-        length = int(memory_at(lengths, np.uintp)[0]) if lengths else 0
-        source = ctypes.string_at(int(memory_at(strings, np.uintp)[0]), length or -1)
-        if count != 1 or old not in source:
-            return inner(context, count, strings, lengths)
-        return inner(context, 1, [source.replace(old, new)], None)
+from faults.tools import miscompile
 
 
 def _redefine(api, name, definition):
     """Call a faulty function, which returns a float, in the place of a built-in one."""
     faulty = f"float faulty{definition}\n#undef {name}\n#define {name} faulty\n"
-    _miscompile(api, b"!*/\n", b"!*/\n" + faulty.encode())
+    miscompile(api, b"!*/\n", b"!*/\n" + faulty.encode())
 
 
 @fault("probes.program.floats.infinity_and_NaN")
@@ -48,13 +37,13 @@ def mix_has_an_8_bit_weight(api):
 def fma_rounds_twice(api):
     """fma of doubles is a multiplication and an addition."""
     unfused = b"#pragma OPENCL FP_CONTRACT OFF\n#undef fma\n#define fma(a, b, c) (a * b + c)\n"
-    _miscompile(api, b"kernel void fused", unfused + b"kernel void fused")
+    miscompile(api, b"kernel void fused", unfused + b"kernel void fused")
 
 
 @fault("probes.program.constant_is_read_only.build")
 def constant_is_writable(api):
     """The compiler takes constant pointers for global ones."""
-    _miscompile(api, b"(constant int", b"(global int")
+    miscompile(api, b"(constant int", b"(global int")
 
 
 @fault("probes.program.integers.three-wide_vectors")
