@@ -1,5 +1,6 @@
 """One worker process, as the main process holds it."""
 
+import atexit
 import fcntl
 import math
 import os
@@ -36,7 +37,7 @@ _PIPE_SIZE = 1 << 20  # at least a pipe's capacity, so one read never splits a m
 class Worker:
     """A process group that ends when we do, its messages, and its output case by case."""
 
-    def __init__(self, config: Config, opening: object) -> None:
+    def __init__(self, config: Config) -> None:
         ours, theirs = socket.socketpair()
         self._output, output = os.pipe()
         lifeline, self._lifeline = os.pipe()
@@ -72,7 +73,6 @@ class Worker:
         self._open = {self._socket.fileno(), self._output}
         self._stacks_began = math.inf
         self.is_ready = False  # Python has started and imported clcheck
-        self.send(opening)
 
     def send(self, message: object) -> None:
         """A dead worker is noticed elsewhere."""
@@ -137,6 +137,31 @@ class Worker:
             self._stacks_began = min(self._stacks_began, time.monotonic())
 
 
+_spares: deque[Worker] = deque()
+
+
+def start_spares(config: Config, count: int) -> None:
+    """Have workers import what they need while we wait for others; that is most of a start."""
+    if not (config.option.in_process or config.option.wrap):
+        _spares.extend(Worker(config) for _ in range(count))
+
+
+def start_worker(config: Config, opening: object, *, fresh: bool = False) -> Worker:
+    """A worker that has been sent its opening message: a spare, unless it must be `fresh`."""
+    try:
+        worker = Worker(config) if fresh else _spares.popleft()
+    except IndexError:
+        worker = Worker(config)
+    worker.send(opening)
+    return worker
+
+
+@atexit.register
+def _close_spares() -> None:
+    while _spares:
+        _spares.pop().close()
+
+
 def wait_for_any(workers: Iterable[Worker]) -> None:
     """Sleep until one has something to read, or for a tick."""
     poll, seconds = select.poll(), TICK
@@ -172,7 +197,7 @@ class NoAnswer(Exception):
 
 def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
     """Call a picklable function in a throwaway worker."""
-    worker = Worker(config, Question(question, patience(config)))
+    worker = start_worker(config, Question(question, patience(config)))
     deadline, answers, status = time.monotonic() + patience(config), list[Any](), None
     try:
         while not answers and status is None and not worker.is_overdue(time.monotonic() - deadline):

@@ -10,7 +10,7 @@ from clcheck.config import Config
 from clcheck.errors import SetupError
 from clcheck.journal.result import Result, Status
 from clcheck.schedule.batches import Batch
-from clcheck.schedule.process import Worker, describe_exit, patience
+from clcheck.schedule.process import Worker, describe_exit, patience, start_worker
 from clcheck.worker.protocol import Job
 from clcheck.worker.runner import HEALTH, TEAR_DOWN
 
@@ -45,7 +45,8 @@ class Slot:
     def start(self, batch: Batch) -> None:
         """Send a batch, to a new worker if there is none."""
         if self.worker is None:
-            self.worker = Worker(self._config, (self._config, self._device))
+            opening = (self._config, self._device)
+            self.worker = start_worker(self._config, opening, fresh=batch.fresh_process)
             self._history.clear()
             self._tore_down = False
         self.batch, self.jobs = batch, deque(batch.jobs)

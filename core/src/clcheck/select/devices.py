@@ -26,13 +26,13 @@ def local_devices(config: Config, with_gl: bool) -> list[Device]:
     """The devices of this machine that `--device` names, ready for a run."""
     marks = "".join(f" [{mark}]" for mark in config.hook.clcheck_emulation(config=config))
     seen: Counter[str] = Counter()
-    ready = []
+    ready, icd = [], _icd(config)
     for device in _chosen(all_devices(config), config.option.device):
         name = " ".join(_VERSIONS.sub("", device.name).split()) or "device"
         seen[name] += 1
         twin = f" #{seen[name]}" if seen[name] > 1 else ""
         gl = choose_gl(config, device) if with_gl else device.gl
-        ready.append(evolve(device, suite=f"{name}{twin}{marks}", gl=gl, icd=_icd(config)))
+        ready.append(evolve(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd))
     return ready
 
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from clcheck.errors import Abort
 from clcheck.outcomes import Failure
+from clcheck.plugins import load_plugins
 from clcheck.worker.last_words import LastWords, libc
 from clcheck.worker.protocol import END_OF_OUTPUT, READY, Question
 from clcheck.worker.runner import TEAR_DOWN, Runner
@@ -21,6 +22,9 @@ def _serve(main: Connection, output: int) -> NoReturn:
         os.write(output, END_OF_OUTPUT)
         main.send_bytes(pickle.dumps(message))  # `send` sets up a new pickler each time
 
+    load_plugins()
+    if not main.poll():  # a spare has time to spare; this loads no driver yet
+        import pyopencl  # noqa: F401
     opening = main.recv()
     if isinstance(opening, Question):
         main.send(READY)
