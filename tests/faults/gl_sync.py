@@ -31,6 +31,10 @@ def _filter_wait_list(api, function, keep):
         return inner(*first, len(kept), kept or None, event)
 
 
+def _drop_fences(api, function):
+    _filter_wait_list(api, function, lambda events: [e for e in events if not _is_fence(api, e)])
+
+
 def _completed_event(api, context):
     made = api.clCreateUserEvent(context)
     api.clSetUserEventStatus(made.handle, CL.COMPLETE)
@@ -44,11 +48,7 @@ def _hide_gl_context(api, function):
 @fault("gl_sync.fence.wait_list.only", flags=SOFT)
 def fence_ignored(api):
     """An acquire does not wait for fence events."""
-    _filter_wait_list(
-        api,
-        "clEnqueueAcquireGLObjects",
-        lambda events: [event for event in events if not _is_fence(api, event)],
-    )
+    _drop_fences(api, "clEnqueueAcquireGLObjects")
 
 
 @fault("gl_sync.fence.status", flags=SOFT)
@@ -97,11 +97,7 @@ def release_ignores_wait_list(api):
 @fault("gl_sync.fence.refused_by.clEnqueueReleaseGLObjects", flags=SOFT)
 def release_takes_fences(api):
     """A release accepts a fence event, as it would one of EGL."""
-    _filter_wait_list(
-        api,
-        "clEnqueueReleaseGLObjects",
-        lambda events: [event for event in events if not _is_fence(api, event)],
-    )
+    _drop_fences(api, "clEnqueueReleaseGLObjects")
 
 
 @fault("gl_sync.fence.status", flags=SOFT)

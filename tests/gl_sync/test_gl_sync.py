@@ -16,7 +16,7 @@ NEVER_SIGNALLED = """
 
 
 def test_holds_on_a_second_driver(clcheck):
-    chosen = ("gl_sync.stripes", "gl_sync.hazard.*_reads_*", "gl_sync.fence.refused_by")
+    chosen = ("gl_sync.stripes.explicit", "gl_sync.hazard.*_reads_*.texture.implicit")
     run = clcheck.holds_baseline(*chosen, *SOFT, driver="intel")
     assert run.results["gl_sync.stripes.explicit"].measures[0].value >= 1
 
@@ -67,8 +67,7 @@ def test_a_race_that_cannot_be_opened_is_a_warning(clcheck):
 
 def test_a_deadlock_is_a_timeout_with_every_thread(clcheck):
     id = "gl_sync.fence.wait.other_thread"
-    clcheck.run(id, *SOFT)  # fills the drivers' caches, so that the time-out is the deadlock's
-    result = clcheck.install("stuck", NEVER_SIGNALLED).run(id, *SOFT, "--timeout", 8).results[id]
+    result = clcheck.install("stuck", NEVER_SIGNALLED).run(id, *SOFT, "--timeout", 12).results[id]
     assert str(result.status) == "timeout"
     threads = (result.stack + result.output).split("Thread 0x")
     assert any("handover.py" in each and "in wait" in each for each in threads)

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,20 +17,19 @@ def emulate(clcheck, *arguments, **more):
     return run
 
 
-@pytest.mark.parametrize("beneath", ["embedded", "intel"])
-def test_every_bit_is_copied(clcheck, beneath):
-    run = emulate(clcheck, "soft", driver=beneath)
+def test_every_bit_is_copied(clcheck):
+    run = emulate(clcheck, "soft", driver="intel")  # it has depth images and two channels
     assert "[emulated sharing]" in run.stdout
-    assert run.statuses["soft.renderbuffer.RGBA32F"] == "pass"
-    # Only Intel's runtime has depth images and two channels.
-    for id in ("soft.depth_stencil", "soft.texture.3D.RG16I"):
-        assert run.statuses[id] == ("pass" if beneath == "intel" else "skip")
+    for id in ("soft.renderbuffer.RGBA32F", "soft.depth_stencil", "soft.texture.3D.RG16I"):
+        assert run.statuses[id] == "pass"
 
 
 def test_through_glx(clcheck, display):
     chosen = ("soft.*.RGBA32F", "soft.bad_gl_context", "soft.asynchronous_without_gl")
-    run = emulate(clcheck, *chosen, "--gl", "glfw", env=display)
-    assert set(run.statuses.values()) == {"pass"}
+    run = emulate(clcheck, *chosen, "soft.depth_stencil", "--gl", "glfw", env=display)
+    statuses = run.statuses
+    assert statuses.pop("soft.depth_stencil") == "skip"  # the embedded driver lacks the format
+    assert set(statuses.values()) == {"pass"}
 
 
 def test_off_without_the_flag(clcheck):
