@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from clcheck import Run
+from harness import library
 
 CASES = Path(__file__).with_name("toolkit_cases.py").read_text()
 STATUS_BY_NAME = {"right": "pass", "wrong": "fail", "met": "pass", "unmet": "skip"}
@@ -42,3 +43,9 @@ def test_without_gl_cases_skip_with_the_remedy(clcheck):
     assert run.code == 5
     reason = run.results["kit.gl.share_group"].message
     assert "libegl" in reason and "xvfb-run" in reason
+
+
+def test_icd_reaches_a_khronos_loader_that_gl_would_load(clcheck):
+    khronos_loader = library("intel").with_name("libOpenCL.so.1")
+    run = clcheck.run("loader", driver="pocl", env={"SECOND_LOADER": str(khronos_loader)})
+    assert run.statuses == {"loader.second": "pass"}

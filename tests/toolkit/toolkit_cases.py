@@ -1,6 +1,7 @@
 """A plugin that uses each part of the toolkit once. Its `wrong` cases must fail."""
 
 import ctypes
+import os
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from clcheck import (
 
 right, wrong = Family("kit.right"), Family("kit.wrong")
 needs, gl = Family("kit.needs"), Family("kit.gl", needs=[opengl()])
+loader = Family("loader")
 SOURCE = """
 kernel void test(global T *out, global T *in) { out[get_global_id(0)] = in[get_global_id(0)]; }
 kernel void mixed(global int *out, local int *scratch, int2 pair, global int *absent) {
@@ -44,7 +46,7 @@ REQUIREMENTS = {
 
 
 def clcheck_families():
-    return [right, wrong, needs, gl]
+    return [right, wrong, needs, gl, loader]
 
 
 @needs.case("{name}", name=REQUIREMENTS, needs=lambda name: REQUIREMENTS[name])
@@ -146,3 +148,10 @@ def share_group(rig):
 @gl.case("our_mistake")
 def our_mistake(rig):
     GL.glBindBuffer(rig.gl_object("Texture"), 0)
+
+
+@loader.case("second")
+def a_second_loader_finds_the_driver(rig):
+    ours, theirs = rig.platform_id, ctypes.c_size_t()
+    ctypes.CDLL(os.environ["SECOND_LOADER"]).clGetPlatformIDs(1, ctypes.byref(theirs), None)
+    expect_equal(theirs.value, ours)

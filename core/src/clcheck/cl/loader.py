@@ -25,7 +25,13 @@ class Loader:
             os.environ.pop("PYOPENCL_HOME", None)
             os.environ.pop("OCL_ICD_FILENAMES", None)
         # A look-up in the extension module also searches the libraries that it is linked to.
-        return ctypes.CDLL(_cl.__file__)
+        library = ctypes.CDLL(_cl.__file__)
+        if self._icd:
+            # NVIDIA's GL finds its CL through the system's loader, which must see the driver too.
+            # Ours would list it twice, so it reads the environment first.
+            library.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint32()))
+            os.environ["OCL_ICD_FILENAMES"] = self._icd
+        return library
 
     def address(self, name: str) -> int:
         """Where the function is. A name that ends in a vendor tag is asked of the platform."""
