@@ -32,15 +32,12 @@ class Driver(NamedTuple):
         return min(self.folder.glob(self.pattern), default=None)
 
     @property
-    def baselines(self) -> list[Path]:
-        """Its baseline, or nothing if the project has none for this version."""
-        return sorted(ROOT.glob(f"baselines/{self.product}-{self.version or _version(self)}*.csv"))
-
-    @property
     def expectations(self) -> list[str]:
-        """The flags that give `clcheck run` its baseline and its known flakes."""
-        flakes = ROOT.glob(f"baselines/{self.product}-{self.version or _version(self)}*.flakes.txt")
-        return [f"--baseline={path}" for path in self.baselines] + [f"--flakes={p}" for p in flakes]
+        """The flags for its baseline and flakes; none if the project has none for this version."""
+        stem = f"{self.product}-{self.version or _version(self)}"
+        files = {"--baseline": f"{stem}.csv", "--flakes": f"{stem}.flakes.txt"}
+        paths = {flag: ROOT / "baselines" / name for flag, name in files.items()}
+        return [f"{flag}={path}" for flag, path in paths.items() if path.exists()]
 
 
 DRIVERS = {

@@ -100,6 +100,6 @@ class Clcheck:
         Of a version that has no baseline, only that no case of ours breaks.
         """
         run = self.run_with_baseline(*arguments, driver=driver, **more)
-        assert run.code in ((0,) if DRIVERS[driver].baselines else (0, 1)), run.text
+        assert run.code in ((0,) if DRIVERS[driver].expectations else (0, 1)), run.text
         assert not [each for each in run.results.values() if each.status is Status.ERROR], run.text
         return run
