@@ -47,5 +47,6 @@ def test_without_gl_cases_skip_with_the_remedy(clcheck):
 
 def test_icd_reaches_a_khronos_loader_that_gl_would_load(clcheck):
     khronos_loader = library("intel").with_name("libOpenCL.so.1")
-    run = clcheck.run("loader", driver="pocl", env={"SECOND_LOADER": str(khronos_loader)})
+    env = {"SECOND_LOADER": str(khronos_loader), "LD_LIBRARY_PATH": str(khronos_loader.parent)}
+    run = clcheck.run("loader", driver="intel", env=env)
     assert run.statuses == {"loader.second": "pass"}

@@ -61,6 +61,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("clcheck: interrupted", file=sys.stderr)
         return ExitCode.INTERRUPTED
+    finally:
+        gc.freeze()  # or Python's shutdown would walk them once more
 
 
 def _parse(arguments: Sequence[str]) -> tuple[_Command, Config]:

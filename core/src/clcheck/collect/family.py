@@ -5,9 +5,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
-
-from attrs import evolve, field, frozen
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from clcheck.collect.requirements import Requirement
 
@@ -21,20 +19,19 @@ _Maker = TypeVar("_Maker", bound=Callable[[], Iterable["Case"]])
 _ID = re.compile(r"[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*")
 
 
-@frozen
-class Case:
+class Case(NamedTuple):
     """One test. Within a family its id is written without the family's name."""
 
     id: str
     run: Callable[["Rig"], None]
     rule: str = ""  # what it checks, for reports
     needs: Sequence[Requirement] = ()
-    level: Level = field(default="quick", kw_only=True)  # "full" leaves it out of quick runs
-    timeout: float | None = field(default=None, kw_only=True)
-    fresh_process: bool = field(default=False, kw_only=True)  # nothing has touched CL or GL in it
-    alone: bool = field(default=False, kw_only=True)  # no other case runs meanwhile
-    group: str = field(default="", kw_only=True)  # a group runs on one worker, and shares builds
-    cell: Sequence[str] = field(default=(), kw_only=True)  # (table, row, column) in the HTML report
+    level: Level = "quick"  # "full" leaves it out of quick runs
+    timeout: float | None = None
+    fresh_process: bool = False  # nothing has touched CL or GL in it
+    alone: bool = False  # no other case runs meanwhile
+    group: str = ""  # a group runs on one worker, and shares builds
+    cell: Sequence[str] = ()  # (table, row, column) in the HTML report
 
 
 class Family:
@@ -100,8 +97,7 @@ class Family:
     def __iter__(self) -> Iterator[Case]:
         for make in self._makers:
             for case in make():
-                yield evolve(
-                    case,
+                yield case._replace(
                     id=_checked(f"{self.name}.{case.id}"),
                     needs=(*self.needs, *case.needs),
                     group=case.group and f"{self.name}.{case.group}",

@@ -1,8 +1,6 @@
 """`--soft-sharing`: CL-GL sharing emulated by copying, for drivers that have none."""
 
 from clcheck import Api, Config, Options, hookimpl
-from clcheck_soft_sharing import contexts, depth_stencil, events, extensions, objects, transfers
-from clcheck_soft_sharing.layer import Layer
 
 
 def clcheck_options(options: Options) -> None:
@@ -20,6 +18,10 @@ def clcheck_emulation(config: Config) -> str | None:
 @hookimpl(tryfirst=True)
 def clcheck_wrap_api(api: Api, config: Config) -> None:
     if config.option.soft_sharing:
+        # Imported late, so that only the runs that use it pay for it.
+        from . import contexts, depth_stencil, events, extensions, objects, transfers
+        from .layer import Layer
+
         layer = Layer(api)
         for part in (extensions, contexts, objects, depth_stencil, transfers, events):
             part.install(layer)
