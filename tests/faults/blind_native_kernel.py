@@ -1,0 +1,85 @@
+"""Faults in native kernels, written from the specification alone."""
+
+import ctypes
+from functools import partial
+
+from clcheck import CL
+from faults import fault
+from faults.blind_tools import NativeKernel, ask, native, words
+
+_ENQUEUE = "clEnqueueNativeKernel"
+
+
+def _around(api, choose):
+    """Run `choose(block, size, buffers)(function, copy)` for the function, if there is a choice."""
+
+    @api.wraps(_ENQUEUE)
+    def enqueue(inner, queue, function, block, size, count, buffers, *rest):
+        if function and (stand_in := choose(block, size, words(buffers, count))):
+            function = native(partial(stand_in, NativeKernel(function)))
+        return inner(queue, function, block, size, count, buffers, *rest)
+
+
+@fault("native_kernel.args.sizes")
+def arguments_copied_in_words(api):
+    """The argument block is copied in 4-byte words: the 1 to 3 bytes left over arrive as 0."""
+
+    def cut(size, function, copy):
+        ctypes.memset(copy + (size & ~3), 0, size & 3)
+        function(copy)
+
+    _around(api, lambda block, size, buffers: size & 3 and partial(cut, size))
+
+
+@fault("native_kernel.args.copied_at_enqueue")
+def large_arguments_not_copied(api):
+    """A block of more than 4 KiB that holds no buffer is not copied: the function gets it as is."""
+
+    def choose(block, size, buffers):
+        return size > 4096 and not buffers and (lambda function, _: function(block))
+
+    _around(api, choose)
+
+
+@fault("native_kernel.copy.use_host_ptr")
+def host_pointer_writes_lost(api):
+    """What the function writes to a CL_MEM_USE_HOST_PTR buffer goes to a copy that is dropped."""
+
+    def undo(stores, function, copy):
+        before = [ctypes.string_at(*store) for store in stores]
+        function(copy)
+        for (address, size), data in zip(stores, before, strict=True):
+            ctypes.memmove(address, data, size)
+
+    def choose(block, size, buffers):
+        stores = [
+            (ask(api, "MemObject", each, CL.MEM_HOST_PTR), ask(api, "MemObject", each, CL.MEM_SIZE))
+            for each in buffers
+            if (ask(api, "MemObject", each, CL.MEM_FLAGS) or 0) & CL.MEM_USE_HOST_PTR
+        ]
+        return stores and partial(undo, stores)
+
+    _around(api, choose)
+
+
+@fault("native_kernel.wait_list.of_5")
+def third_event_not_awaited(api):
+    """A native kernel waits for only the first two events of its wait list."""
+
+    @api.wraps(_ENQUEUE)
+    def enqueue(inner, *arguments):
+        *head, count, wait_list, event = arguments
+        context = ask(api, "CommandQueue", head[0], CL.QUEUE_CONTEXT)
+        if all(ask(api, "Event", e, CL.EVENT_CONTEXT) == context for e in words(wait_list, count)):
+            count = min(count, 2)
+        return inner(*head, count, wait_list, event)
+
+
+@fault("native_kernel.errors.locations_without_count")
+def stray_locations_accepted(api):
+    """args_mem_loc with no objects and no mem_list is accepted, where CL_INVALID_VALUE is due."""
+
+    @api.wraps(_ENQUEUE)
+    def enqueue(inner, queue, function, block, size, count, buffers, locations, *events):
+        locations = locations if count or buffers else 0
+        return inner(queue, function, block, size, count, buffers, locations, *events)
