@@ -57,6 +57,39 @@ def test_stripes_notice_a_kernel_that_comes_early(clcheck, fault, id):
     assert run.statuses[id] == "fail"
 
 
+def test_a_wait_list_that_is_dropped_on_the_gl_thread_is_noticed(clcheck):
+    careless = """
+        import threading
+
+        def clcheck_wrap_api(api):
+            @api.wraps("clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects")
+            def enqueue(inner, *arguments):
+                if threading.current_thread().name.startswith("cl-without-gl"):
+                    return inner(*arguments)
+                return inner(*arguments[:3], 0, None, arguments[-1])
+    """
+    run = clcheck.install("careless", careless).run("gl_sync.*.wait_list.gl_thread*", *SOFT)
+    assert list(run.statuses.values()) == ["fail"] * 4
+
+
+def test_faults_of_a_release_and_an_acquire_are_noticed_in_the_other(clcheck):
+    mirrored = """
+        from faults import blind_gl_sync as blind
+
+        def clcheck_wrap_api(api):
+            blind.ACQUIRE, blind.RELEASE = blind.RELEASE, blind.ACQUIRE
+            blind.release_ignores_other_queues(api)
+            blind.wait_list_replaces_implicit_wait(api)
+            blind.ACQUIRE, blind.RELEASE = blind.RELEASE, blind.ACQUIRE
+    """
+    ids = (
+        "gl_sync.acquire.wait_list.other_queue",
+        "gl_sync.hazard.gl_reads_cl_writes.buffer.implicit_wait_list",
+    )
+    run = clcheck.install("faults").install("mirrored", mirrored).run(*ids, *SOFT)
+    assert run.statuses == dict.fromkeys(ids, "fail")
+
+
 def test_a_race_that_cannot_be_opened_is_a_warning(clcheck):
     # Without threads, llvmpipe has drawn everything by the time that it places a fence.
     id = "gl_sync.hazard.cl_reads_gl_writes.texture.fence"

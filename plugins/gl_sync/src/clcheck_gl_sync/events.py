@@ -1,7 +1,7 @@
 """What the cases about events have in common."""
 
 import ctypes
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from clcheck import CL, GL, Handle, Rig, expect, expect_equal, name_of
 from clcheck_gl_sync.races import expect_soon
 from clcheck_gl_sync.sides import new_buffer
+from clcheck_gl_sync.syncs import Sync
 
 
 def shared_buffer(rig: Rig) -> Handle:
@@ -17,6 +18,28 @@ def shared_buffer(rig: Rig) -> Handle:
     GL.glFinish()
     shared: Handle = rig.call.clCreateFromGLBuffer(rig.shared.handle, CL.MEM_READ_WRITE, name)
     return shared
+
+
+def copy_in(rig: Rig, queue: int, wait: Sequence[int] = ()) -> Handle:
+    """Enqueue a command that touches no shared object, and return its event."""
+    ends = [rig.shared.buffer(np.zeros(1, np.uint32)) for _ in range(2)]
+    return rig.call.enqueue("clEnqueueCopyBuffer", queue, *ends, 0, 0, 4, wait=wait)
+
+
+def finished_events(rig: Rig) -> list[Handle]:
+    """Complete events: a user's, one of the usual queue, and one of another queue."""
+    cl = rig.shared
+    events = [cl.user_event(), copy_in(rig, cl.queue), copy_in(rig, cl.new_queue())]
+    rig.call.clSetUserEventStatus(events[0], CL.COMPLETE)
+    cl.wait(*events)
+    return events
+
+
+def finished_fence(rig: Rig) -> Handle:
+    """The event of a fence that is signalled."""
+    fence = Sync.fence(rig)
+    fence.wait()
+    return fence.event(rig.shared)
 
 
 def expect_info(rig: Rig, event: int, expected: Mapping[int, int]) -> None:

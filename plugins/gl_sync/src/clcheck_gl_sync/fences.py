@@ -5,20 +5,22 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from clcheck import CL, GL, Family, GLContext, Handle, Rig, expect, expect_equal, gl_sharing
-from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
+from clcheck_gl_sync.events import Callback, completion, expect_info, finished_fence, shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import expect_not_before, expect_soon, race
+from clcheck_gl_sync.races import MARGIN, expect_not_before, expect_soon, race
 from clcheck_gl_sync.sides import TEXTURE, GLSide
 from clcheck_gl_sync.syncs import GL_EVENT, Sync
 
 family = Family("gl_sync.fence", needs=[gl_sharing(), GL_EVENT])
 
-_MARGIN = 4
 _EARLY = "expected {} after the fence was signalled, but it came before"
 
 
 def _with_busy_gl(
-    rig: Rig, attempt: Callable[[Callable[[], Sync]], bool], gl: GLContext | None = None
+    rig: Rig,
+    attempt: Callable[[Callable[[], Sync]], bool],
+    gl: GLContext | None = None,
+    rounds: int = 3,
 ) -> None:
     """Race `attempt(slow_fence)`, where that function places a fence behind slow GL work."""
     side = GLSide(rig, TEXTURE, gl)
@@ -27,7 +29,7 @@ def _with_busy_gl(
         side.idle(spins)
         return Sync.fence(rig, gl)
 
-    race(rig, lambda seconds: attempt(partial(slow_fence, side.spins(seconds))), rounds=3)
+    race(rig, lambda seconds: attempt(partial(slow_fence, side.spins(seconds))), rounds)
 
 
 def _holds_acquire(rig: Rig, handover: Handover, wait: Sequence[int], last: Sync) -> bool:
@@ -45,17 +47,24 @@ def _holds_acquire(rig: Rig, handover: Handover, wait: Sequence[int], last: Sync
         expect(last.signalled(), message)
     start = time.perf_counter()
     rig.shared.wait(handover.start_flushed("Acquire").result())
-    return was_pending and pending > _MARGIN * (time.perf_counter() - start)
+    return was_pending and pending > MARGIN * (time.perf_counter() - start)
 
 
-def _finished_fence(rig: Rig) -> Handle:
-    fence = Sync.fence(rig)
-    fence.wait()
-    return fence.event(rig.shared)
+def _is_complete(rig: Rig, event: Handle) -> bool:
+    """A fence event has two statuses only."""
+    status = rig.shared.status(event)
+    allowed = status in (CL.SUBMITTED, CL.COMPLETE)
+    expect(allowed, f"expected the status CL_SUBMITTED (2) or CL_COMPLETE (0), got {status}")
+    return status == CL.COMPLETE
+
+
+def _watch_status(rig: Rig, event: Handle, until: Callable[[], bool]) -> None:
+    """The event is CL_SUBMITTED for as long as that is false."""
+    expect_not_before(partial(_is_complete, rig, event), until, _EARLY.format("CL_COMPLETE"))
 
 
 def _expect_completion(rig: Rig, event: Handle) -> None:
-    expect_soon(lambda: rig.shared.status(event) == CL.COMPLETE, "CL_COMPLETE after the fence")
+    expect_soon(partial(_is_complete, rig, event), "CL_COMPLETE after the fence")
 
 
 @family.case("info")
@@ -72,28 +81,50 @@ def describes_itself(rig: Rig) -> None:
 @family.case("already_signalled")
 def signalled_before_linking(rig: Rig) -> None:
     """The event of a fence that is already signalled completes."""
-    _expect_completion(rig, _finished_fence(rig))
+    _expect_completion(rig, finished_fence(rig))
 
 
 @family.case("status", alone=True)
 def status_follows_the_fence(rig: Rig) -> None:
     """The status is CL_SUBMITTED until the fence is signalled, then CL_COMPLETE; never another."""
 
-    def is_complete(event: Handle) -> bool:
-        status = rig.shared.status(event)
-        allowed = status in (CL.SUBMITTED, CL.COMPLETE)
-        expect(allowed, f"expected the status CL_SUBMITTED (2) or CL_COMPLETE (0), got {status}")
-        return status == CL.COMPLETE
-
     def attempt(slow_fence: Callable[[], Sync]) -> bool:
         fence = slow_fence()
         event = fence.event(rig.shared)
         was_open = not fence.signalled()
-        expect_not_before(lambda: is_complete(event), fence.signalled, _EARLY.format("CL_COMPLETE"))
-        expect_soon(lambda: is_complete(event), "CL_COMPLETE after the fence")
+        _watch_status(rig, event, fence.signalled)
+        _expect_completion(rig, event)
         return was_open
 
     _with_busy_gl(rig, attempt)
+
+
+@family.case("stages.sync_{sync}", sync=["kept", "deleted"], alone=True)
+def status_at_every_stage(rig: Rig, sync: str) -> None:
+    """The event is CL_SUBMITTED while an acquire waits for it, and then CL_COMPLETE for good."""
+    handover = Handover(rig, [shared_buffer(rig)])
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        witness, fence = slow_fence(), Sync.fence(rig)  # fences are signalled in their order
+        event = fence.event(rig.shared)
+        if sync == "deleted":
+            fence.delete()
+        acquire = handover.start_flushed("Acquire", [event])
+        was_open = not witness.signalled()
+        _watch_status(rig, event, witness.signalled)
+        rig.shared.wait(acquire.result())
+        _expect_completion(rig, event)
+        for stage, reach in {
+            "after the release": lambda: rig.shared.wait(handover.enqueue("Release")),
+            "in a second acquire's wait list": lambda: handover.enqueue("Acquire", [event]),
+            "after that acquire": rig.shared.finish,
+            "after glDeleteSync": fence.delete,
+        }.items():
+            reach()
+            expect_equal(rig.shared.status(event), CL.COMPLETE, f"the event's status {stage}")
+        return was_open
+
+    _with_busy_gl(rig, attempt, rounds=1)
 
 
 @family.case("wait.{on}", on=["gl_thread", "other_thread"], alone=True)
@@ -105,10 +136,13 @@ def wait_outlasts_the_fence(rig: Rig, on: str) -> None:
         fence = slow_fence()
         event = fence.event(rig.shared)
         wait = partial(rig.shared.wait, event)
-        if on == "other_thread":
-            wait = partial(handover.start(wait).result)
+        waiting = handover.start(wait) if on == "other_thread" else None
         was_open = not fence.signalled()
-        wait()
+        if waiting:
+            _watch_status(rig, event, lambda: waiting.done() or fence.signalled())
+            waiting.result()
+        else:
+            wait()
         expect(fence.signalled(), _EARLY.format("the end of clWaitForEvents"))
         expect_equal(rig.shared.status(event), CL.COMPLETE, "the status after clWaitForEvents")
         return was_open
@@ -125,7 +159,8 @@ def calls_back_after_the_fence(rig: Rig) -> None:
         event = fence.event(rig.shared)
         callback = Callback(rig, event)
         was_open = not fence.signalled()
-        expect_not_before(callback.was_called, fence.signalled, _EARLY.format("the callback"))
+        _watch_status(rig, event, lambda: callback.was_called() or fence.signalled())
+        expect(fence.signalled(), _EARLY.format("the callback"))
         callback.expect_one_call()
         return was_open
 
@@ -138,7 +173,7 @@ def acquire_waits_for_each(rig: Rig, position: str) -> None:
     handover = Handover(rig, [shared_buffer(rig)])
 
     def attempt(slow_fence: Callable[[], Sync]) -> bool:
-        done = [_finished_fence(rig) for _ in range(2)]
+        done = [finished_fence(rig) for _ in range(2)]
         fence = slow_fence()
         event = fence.event(rig.shared)
         wait = {

@@ -88,10 +88,10 @@ class Handover:
         self.start(lambda: self._acquire_for(work)).result()
         return busy
 
-    def acquire_implicitly(self, work: Work) -> bool:
+    def acquire_implicitly(self, work: Work, wait: Sequence[int] = ()) -> bool:
         """Only the acquire, on GL's thread. Not even a flush."""
         busy = not Sync.fence(self._rig, self._gl).signalled()
-        self._acquire_for(work)
+        self._acquire_for(work, wait)
         return busy
 
     def acquire_for_other_queue(self, work: Work) -> bool:
@@ -119,10 +119,10 @@ class Handover:
         """The release, then clFinish."""
         return self._release_elsewhere(lambda _: self._cl.finish())[0]
 
-    def release_implicitly(self) -> bool:
+    def release_implicitly(self, wait: Sequence[int] = ()) -> bool:
         """Only the release, on GL's thread. Not even a flush."""
         busy = self.cl_is_busy()
-        self.enqueue("Release")
+        self.enqueue("Release", wait)
         return busy
 
     def before_event(self) -> bool:

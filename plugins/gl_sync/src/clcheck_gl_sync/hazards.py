@@ -7,9 +7,11 @@ from typing import Any
 from attrs import frozen
 
 from clcheck import GL, Array, Family, Requirement, Rig, expect_equal, gl_sharing
+from clcheck_gl_sync.events import finished_events, finished_fence
 from clcheck_gl_sync.handover import TO_CL, TO_GL, Handover, Mechanism
 from clcheck_gl_sync.races import race
-from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
+from clcheck_gl_sync.sides import BUFFER, KINDS, SHAPE, CLSide, GLSide, Kind, stepped
+from clcheck_gl_sync.syncs import GL_EVENT
 
 family = Family("gl_sync.hazard", needs=[gl_sharing()])
 
@@ -22,7 +24,8 @@ class Hazard:
     producer: str
 
 
-HAZARDS = (Hazard("reads", "writes"), Hazard("overwrites", "reads"), Hazard("overwrites", "writes"))
+_STALE_READ = Hazard("reads", "writes")
+HAZARDS = (_STALE_READ, Hazard("overwrites", "reads"), Hazard("overwrites", "writes"))
 
 
 class _Party:
@@ -120,3 +123,21 @@ def cl_to_gl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
         return was_open
 
     race(rig, attempt)
+
+
+@family.case(
+    "cl_reads_gl_writes.buffer.implicit_wait_list", needs=[GL_EVENT, *BUFFER.needs], alone=True
+)
+def acquire_with_wait_list(rig: Rig) -> None:
+    """A wait list, even with an earlier fence, does not replace an acquire's implicit wait."""
+    run = partial(Handover.acquire_implicitly, wait=[*finished_events(rig), finished_fence(rig)])
+    gl_to_cl(rig, _STALE_READ, BUFFER, Mechanism("implicit_wait_list", run))
+
+
+@family.case(
+    "gl_reads_cl_writes.buffer.implicit_wait_list", needs=[GL_EVENT, *BUFFER.needs], alone=True
+)
+def release_with_wait_list(rig: Rig) -> None:
+    """A wait list does not replace the implicit wait of the GL commands after a release."""
+    run = partial(Handover.release_implicitly, wait=finished_events(rig))
+    cl_to_gl(rig, _STALE_READ, BUFFER, Mechanism("implicit_wait_list", run))

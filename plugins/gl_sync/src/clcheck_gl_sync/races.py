@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from clcheck import Failure, Rig, expect
 
 BUSY_SECONDS = 0.03
+MARGIN = 4  # a command that is held back must be so for this many times as long as it takes
 _STRETCHES = (1, 1, 2, 4, 8)  # of the busy time, after each closed race; far below any watchdog
 _MOST_SPINS = 1 << 27
 _MOST_GROWTH = 8  # from one timing to the next

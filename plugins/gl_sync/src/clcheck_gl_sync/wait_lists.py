@@ -1,0 +1,76 @@
+"""Wait lists that reach into another queue, or that meet the implicit guarantee."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from attrs import frozen
+
+from clcheck import CL, Family, Rig, expect, gl_sharing
+from clcheck_gl_sync.events import copy_in, finished_events, shared_buffer
+from clcheck_gl_sync.handover import Handover
+from clcheck_gl_sync.races import MARGIN, race
+
+family = Family("gl_sync", needs=[gl_sharing()])
+
+
+@frozen
+class Setting:
+    """Whether the calling thread has GL's context, and whether another queue has the late event."""
+
+    name: str
+    on_gl_thread: bool
+    other_queue: bool
+
+
+_SETTINGS = (
+    Setting("other_queue", on_gl_thread=False, other_queue=True),
+    Setting("gl_thread", on_gl_thread=True, other_queue=False),
+    Setting("gl_thread_other_queue", on_gl_thread=True, other_queue=True),
+)
+
+
+@family.case(
+    "{command}.wait_list.{setting.name}",
+    command=["acquire", "release"],
+    setting=_SETTINGS,
+    alone=True,
+)
+def waits_for_a_late_event(rig: Rig, command: str, setting: Setting) -> None:
+    """The command ends after a late event in its list, from any queue and on any thread."""
+    cl, handover = rig.shared, Handover(rig, [shared_buffer(rig)])
+    other, (first, *rest) = cl.new_queue(), finished_events(rig)
+
+    def attempt(seconds: float) -> bool:
+        start = time.perf_counter()
+        cl.wait(handover.enqueue("Acquire"), handover.enqueue("Release"))
+        free = time.perf_counter() - start
+        if command == "release":
+            cl.wait(handover.enqueue("Acquire"))
+        gate, opened = cl.user_event(), threading.Event()
+        late = copy_in(rig, other, [gate]) if setting.other_queue else gate
+
+        def open_gate() -> None:
+            time.sleep(seconds)
+            opened.set()  # first, so that a pause here cannot blame the driver
+            rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
+
+        # The gate has a thread of its own, since any of the other calls may block.
+        with ThreadPoolExecutor(1, "gate") as thread:
+            due, opening = time.perf_counter() + seconds, thread.submit(open_gate)
+            rig.call.clFlush(other)
+            was_open = due - time.perf_counter() > MARGIN * free
+            cl.wait(handover.enqueue(command.title(), [first, late, *rest]))
+            waited = opened.is_set()
+        opening.result()
+        cl.finish(other)
+        expect(
+            waited, f"expected the {command} to end after every event in its list, but it did not"
+        )
+        return was_open
+
+    def without_gl(seconds: float) -> bool:
+        return handover.start(partial(attempt, seconds)).result()
+
+    race(rig, attempt if setting.on_gl_thread else without_gl, rounds=1)
