@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 from harness import library
 
 
@@ -30,7 +32,8 @@ def test_statuses(clcheck):
 
 
 def test_the_printed_command_repeats_a_failure_alone(clcheck):
-    run = clcheck.run("bad.fails", "good", "--seed", 7, "--level", "full")
+    clcheck.install("vendor", "def clcheck_options(options): options.add('--cflags')")
+    run = clcheck.run("bad.fails", "good", "--seed", 7, "--level", "full", "--cflags=-w")
     command = run.results["bad.fails"].command
     assert command in run.stdout
     again = clcheck(*shlex.split(command)[1:])
@@ -68,14 +71,15 @@ def test_levels(clcheck):
 def test_a_lost_extension_cannot_leave_a_build_green(clcheck):
     assert clcheck.run("bad.skips").code == 5
     assert clcheck.run("bad.skips", "good.n0").code == 0
-    assert clcheck.run("bad.skips", "good.n0", "--require", "bad").code == 1
+    assert clcheck.run("bad.skips", "good.n0", "--require", "bad", "--resume").code == 1
     assumed = clcheck.run("bad.skips", "--require", "bad", "--assume-extension", "cl_acme")
     assert assumed.statuses == {"bad.skips": "pass"}
     assert clcheck.run("good", "--require", "not_installed").code == 5
 
 
-def test_max_fails(clcheck):
-    run = clcheck.run("bad.fails", "tells.company", "--max-fails", 1, "-j", 1)
+@pytest.mark.parametrize("retries", [0, 1])
+def test_max_fails(clcheck, retries):
+    run = clcheck.run("bad.fails", "tells.company", "--max-fails", 1, "-j", 1, "--retries", retries)
     assert run.code == 1
     assert "tells.company.alone" not in run.results
     assert "--max-fails 1" in run.stdout

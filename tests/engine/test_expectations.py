@@ -115,6 +115,7 @@ def test_failures_csv_is_the_next_baseline(clcheck):
         run = clcheck.run(*cases, "--baseline", "results/failures.csv")
         assert run.code == 0
         assert "Known driver bugs:\n  It adds wrongly.\n    bad.fails" in run.stdout
+        assert "not in the driver" in run.results["bad.raises"].remark
     rows = [line.split(",")[:2] for line in (run.folder / "results.csv").read_text().split()]
     assert rows == [
         ["bad.fails", "ExpectedFail"],

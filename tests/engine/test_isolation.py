@@ -33,15 +33,11 @@ def test_a_death_costs_one_case(clcheck, driver):
 
 
 def test_a_hang_with_the_gil_is_a_timeout_and_its_victim_runs_again(clcheck):
-    run = clcheck.run("flow.hangs", "flow.victim", "-j", 2)
-    assert run.statuses == {"flow.hangs": "timeout", "flow.victim": "pass"}
-    assert "in hangs" in run.results["flow.hangs"].output
-
-
-def test_a_failure_beside_a_hang_is_run_again_alone(clcheck):
     run = clcheck.run("bad.fails", "flow.hangs", "flow.victim", "-j", 3, "--timeout", 4)
     assert run.statuses == {"bad.fails": "fail", "flow.hangs": "timeout", "flow.victim": "pass"}
+    assert "in hangs" in run.results["flow.hangs"].output
     assert (clcheck.folder / "ran").read_text().split() == ["flow.victim"] * 2
+    assert "beside a hang: fail, the device is busy" in run.results["flow.victim"].message
 
 
 def test_output_is_capped_and_stays_with_its_case(clcheck):

@@ -70,6 +70,15 @@ def test_a_platform_with_no_device(clcheck):
             """,
             ["'vendor.a b' is no id"],
         ),
+        (
+            """
+            from clcheck import Family
+            family = Family("vendor")
+            family.case("a", level="Full")(print)
+            def clcheck_families(): yield family
+            """,
+            ["not 'Full'"],
+        ),
     ],
 )
 def test_a_broken_plugin_is_named(clcheck, source, words):

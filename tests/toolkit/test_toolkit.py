@@ -50,3 +50,14 @@ def test_icd_reaches_a_khronos_loader_that_gl_would_load(clcheck):
     env = {"SECOND_LOADER": str(khronos_loader), "LD_LIBRARY_PATH": str(khronos_loader.parent)}
     run = clcheck.run("loader", driver="intel", env=env)
     assert run.statuses == {"loader.second": "pass"}
+
+
+def test_a_crash_while_gl_is_tried_cannot_leave_the_build_green(clcheck):
+    source = """
+    import os
+    def clcheck_wrap_api(api): api.wraps("clCreateContext")(lambda *_: os.abort())
+    """
+    flags = ("--assume-extension", "cl_khr_gl_sharing", "--gl", "egl")
+    run = clcheck.install("aborts", source).run("gl_sync.fence.status", *flags)
+    assert run.statuses == {"clcheck.gl_set_up": "crash", "gl_sync.fence.status": "skip"}
+    assert run.code == 1

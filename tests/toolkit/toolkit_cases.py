@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from clcheck import (
     GL,
     Family,
     Local,
+    Skip,
     c_feature,
     c_version,
     device_version,
@@ -104,6 +106,31 @@ def bridges_to_pyopencl(rig):
     queue, data = rig.cl.as_pyopencl(), rig.random("int", 4)
     buffer = pyopencl.Buffer(queue.context, CL.MEM_COPY_HOST_PTR, hostbuf=data)
     expect_equal(rig.cl.read(buffer, data), data)
+
+
+def clcheck_provide(name, bench):
+    @contextmanager
+    def table():
+        yield bench.resource("cl").buffer(np.int32([1, 2, 3]))
+
+    return table() if name == "table" else None
+
+
+@right.case("resource_{use}", use=["first", "second"], group="resource")
+def a_resource_outlives_its_first_case(rig, use):
+    expect(not rig.resource("table").released, "released")
+    expect_equal(rig.cl.read(rig.resource("table"), np.int32([1, 2, 3])), [1, 2, 3])
+
+
+@right.case("gates_in_subcases")
+def a_subcase_completes_its_own_events_only(rig):
+    outer = rig.cl.user_event()
+    with rig.subcase("leaves one open"):
+        rig.call.enqueue("clEnqueueMarkerWithWaitList", rig.cl.queue, wait=[rig.cl.user_event()])
+    with rig.subcase("skips"):
+        raise Skip("needs luck")
+    expect_equal(rig.cl.status(outer), CL.SUBMITTED)
+    rig.measure("numpy's", np.float32(1), np.float32(2))
 
 
 @wrong.case("never_written")

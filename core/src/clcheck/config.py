@@ -35,7 +35,10 @@ class Options:
                 continue
             values = [str(each) for each in (value if isinstance(value, list) else [value])]
             if action.nargs is None:
-                words[flag] = [word for each in values for word in (flag, each)]
+                pairs = ([f"{flag}={v}"] if v.startswith("-") else [flag, v] for v in values)
+                words[flag] = [word for pair in pairs for word in pair]
+            elif isinstance(action, argparse.BooleanOptionalAction):
+                words[flag] = [action.option_strings[0] if value else flag]
             else:
                 words[flag] = [flag, *values] if action.nargs else [flag]
         return words

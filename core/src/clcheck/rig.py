@@ -146,17 +146,18 @@ class Rig:
 
     def warn(self, message: str) -> None:
         """Note something allowed but suspicious. The case goes on, and cannot be a plain pass."""
-        self._findings.warnings.append(message)
+        self._findings.warnings.append(str(message))
 
     def note(self, message: str) -> None:
         """Add a line to the result's message, whatever its status."""
-        self._findings.notes.append(message)
+        self._findings.notes.append(str(message))
 
     def measure(
         self, name: str, value: float, limit: float | None = None, unit: str = "", at: str = ""
     ) -> None:
         """Record a figure, such as a worst error, its limit and the input `at` which it came."""
-        self._findings.measures.append(Measure(name, float(value), limit, unit, at))
+        limit = None if limit is None else float(limit)  # numpy's numbers are no JSON
+        self._findings.measures.append(Measure(str(name), float(value), limit, str(unit), str(at)))
 
     def attach(self, name: str, data: bytes) -> None:
         """Keep a file with the result. Reports show those named *.png as pictures."""
@@ -166,7 +167,7 @@ class Rig:
         if sum(map(len, files.values())) + len(data) > _MOST_ATTACHED_BYTES:
             self.note(f"{name} was not kept: a case may attach {_MOST_ATTACHED_BYTES >> 20} MiB")
         else:
-            files[name] = data
+            files[name] = bytes(memoryview(data))
 
     def _context(self, name: str) -> Context:
         context: Context = self.resource(name)

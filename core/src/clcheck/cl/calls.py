@@ -134,35 +134,54 @@ class Calls:
             self._unfinished = [each for each in self._unfinished if not each.released] + [handle]
 
     @contextmanager
-    def scope(self) -> Iterator[None]:
-        """Release what was made inside, at the end: for loops that would pile objects up."""
-        outer = self._cleanup
-        self._cleanup = ExitStack()
+    def owned_by(self, cleanup: ExitStack) -> Iterator[None]:
+        """Leave it to `cleanup` to release what is made inside."""
+        outer, self._cleanup = self._cleanup, cleanup
         try:
-            with self._cleanup:
-                try:
-                    yield
-                except Exception:
-                    self._settle()
-                    raise
+            yield
         finally:
             self._cleanup = outer
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Release what was made inside, at the end: for loops that would pile objects up."""
+        outer = list(self._unfinished)
+        with ExitStack() as cleanup, self.owned_by(cleanup):
+            try:
+                yield
+            except Exception:
+                self._complete_events(but=outer)
+                if not self._open_events():  # else a queue may be waiting for the case itself
+                    self._finish_queues()
+                raise
+            self._complete_events(but=outer)
 
     def close(self) -> None:
         """Let every command finish, then release everything."""
         with self._cleanup:
-            self._settle()
+            self._complete_events()
+            self._finish_queues()
             self._unfinished = []
 
-    def _settle(self) -> None:
-        # Codes are ignored: the case may have set the event, or failed a command, on purpose.
-        live = [handle for handle in self._unfinished if not handle.released]
-        for event in (handle for handle in live if handle.kind == "Event"):
+    # These ignore error codes: the case may have failed a command on purpose.
+
+    def _open_events(self, but: Sequence[Handle] = ()) -> list[Handle]:
+        def is_open(event: Handle) -> bool:
             status = ctypes.c_int32()
             self.raw.clGetEventInfo(event, CL.EVENT_COMMAND_EXECUTION_STATUS, 4, status, None)
-            if status.value > CL.COMPLETE:
-                self.raw.clSetUserEventStatus(event, CL.COMPLETE)
-        queues = [handle for handle in live if handle.kind == "CommandQueue"]
+            return status.value > CL.COMPLETE
+
+        events = (each for each in self._live("Event") if not any(each is old for old in but))
+        return list(filter(is_open, events))
+
+    def _complete_events(self, but: Sequence[Handle] = ()) -> None:
+        for event in self._open_events(but):
+            self.raw.clSetUserEventStatus(event, CL.COMPLETE)
+
+    def _finish_queues(self) -> None:
         for function in (self.raw.clFlush, self.raw.clFinish):
-            for queue in queues:
+            for queue in self._live("CommandQueue"):
                 function(queue)
+
+    def _live(self, kind: str) -> list[Handle]:
+        return [each for each in self._unfinished if each.kind == kind and not each.released]

@@ -1,6 +1,7 @@
 """A context with its queue, and the routine work that cases do in one."""
 
 import ctypes
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -149,6 +150,8 @@ class Context(Programs):
         self, function: str, image: int, data: Array, size: Sequence[int], origin: Sequence[int]
     ) -> None:
         start, region = [*origin, 0, 0, 0][:3], [*size, 1, 1][:3]
+        if data.size < math.prod(size):  # the driver would overrun it, and get the blame
+            raise ValueError(f"{data.size} elements cannot hold a region of {list(size)}")
         transfer = getattr(self.call, function)
         transfer(self.queue, image, CL.TRUE, start, region, 0, 0, data, 0, None, None)
 

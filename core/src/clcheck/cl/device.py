@@ -32,6 +32,7 @@ class GLChoice:
     extensions: frozenset[str] = frozenset()
     shares: bool = False
     problem: str = "no selected case needs OpenGL"
+    death: tuple[str, str, str] | None = None  # status, message and output of a trial that died
 
 
 @frozen

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 from collections.abc import Callable
 from functools import cached_property
 
@@ -35,7 +36,7 @@ class Loader:
 
     def address(self, name: str) -> int:
         """Where the function is. A name that ends in a vendor tag is asked of the platform."""
-        if name[-2:].isupper():
+        if re.search(r"[A-Z]{2}$(?<!WithIL)", name):
             look_up = self._library.clGetExtensionFunctionAddressForPlatform
             look_up.argtypes = [ctypes.c_void_p, ctypes.c_char_p]
             look_up.restype = ctypes.c_void_p

@@ -9,13 +9,13 @@ from clcheck.config import Config
 from clcheck.errors import ExitCode
 from clcheck.report.screen import Screen
 from clcheck.select.cases import Selection
-from clcheck.select.devices import all_devices, choose_gl
+from clcheck.select.devices import all_devices, choose_gl, emulation_marks
 
 
 def devices(config: Config) -> ExitCode:
     """what can be tested, with sharing and native-kernel support"""
     screen = Screen()
-    marks = "".join(f" [{mark}]" for mark in config.hook.clcheck_emulation(config=config))
+    marks = emulation_marks(config)
     for device in all_devices(config):
         native = device.limits[CL.DEVICE_EXECUTION_CAPABILITIES] & CL.EXEC_NATIVE_KERNEL
         screen.say(f"{device.index}: {device.name}{marks}", "bold")

@@ -97,9 +97,14 @@ class Family:
     def __iter__(self) -> Iterator[Case]:
         for make in self._makers:
             for case in make():
+                needs = (*self.needs, *case.needs)
+                if case.level not in ("quick", "full"):
+                    raise ValueError(f'{case.id}: a level is "quick" or "full", not {case.level!r}')
+                if not all(isinstance(need, Requirement) for need in needs):
+                    raise TypeError(f"{case.id}: needs holds requirements, such as images()")
                 yield case._replace(
                     id=_checked(f"{self.name}.{case.id}"),
-                    needs=(*self.needs, *case.needs),
+                    needs=needs,
                     group=case.group and f"{self.name}.{case.group}",
                 )
 

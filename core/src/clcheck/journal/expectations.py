@@ -68,6 +68,11 @@ class Expectations:
         entry, word = self._baseline.get(result.id), DEQP_WORDS[result.status]
         if entry and not (result.status is Status.SKIP and self.skip_reason(result.id)):
             if entry.status in _EXPECTED_BY.get(word, ()):
+                if result.status is Status.ERROR:
+                    return (
+                        Verdict.KNOWN,
+                        "expected failure: an error in the case, not in the driver",
+                    )
                 return Verdict.KNOWN, _with_reason("expected failure", entry.line)
             says = f"{entry.line.where} expects {entry.status}"
             if entry.status in _IMPROVES_ON.get(word, ()) and result.status is not Status.ERROR:

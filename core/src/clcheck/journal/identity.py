@@ -14,7 +14,10 @@ def differences(old: Header, new: Header) -> list[str]:
 
 
 def _facts(header: Header) -> dict[str, str]:
-    facts = {flag: " ".join(words[1:]) or "given" for flag, words in header.settings.items()}
+    facts = {
+        flag: " ".join(words).removeprefix(flag).lstrip(" =") or "given"
+        for flag, words in header.settings.items()
+    }
     facts |= {
         "--seed": str(header.seed),
         "--shard": header.shard,

@@ -1,5 +1,6 @@
 """Takes the selected cases through one device, and their results into the journal."""
 
+import math
 import shlex
 import shutil
 import sys
@@ -18,6 +19,7 @@ from clcheck.journal.writer import Journal
 from clcheck.schedule.batches import Batch, job_for, plan
 from clcheck.schedule.repeats import Repeats
 
+_GL_SET_UP = "clcheck.gl_set_up"
 _DIED_TWICE = (
     "the machine or clcheck died twice while this case was under way, the second time with "
     "nothing else running; it was not tried a third time"
@@ -45,6 +47,11 @@ class DeviceRun:
         self._suspects: set[str] = set()
 
     def __iter__(self) -> Iterator[Result]:
+        self._judge_again()
+        if self._device.gl.death and not self._journal.run.has(self._device.suite, _GL_SET_UP):
+            # Its cases skip, which alone would leave the build green.
+            status, message, output = self._device.gl.death
+            yield self._record(Result(_GL_SET_UP, Status(status), message, output=output))
         runnable = []
         for case in self._cases.values():
             if self._journal.run.has(self._device.suite, case.id):
@@ -63,7 +70,10 @@ class DeviceRun:
         ]
         failed: dict[str, Result] = {}
         batches += plan(self._config, runnable)
-        for result in self._execute(batches, self._config.option.repeat):
+        most = self._config.option.max_fails or math.inf  # flaky or not, each fails the run
+        for result in self._execute(
+            batches, self._config.option.repeat, lambda: self._stopped() or len(failed) >= most
+        ):
             self._record(result)
             retry = self._config.option.retries and result.id in self._cases
             if retry and result.verdict is Verdict.UNEXPECTED:
@@ -71,6 +81,14 @@ class DeviceRun:
             else:
                 yield result
         yield from self._retry(failed)
+
+    def _judge_again(self) -> None:
+        """A resumed run may have other expectations than it began with."""
+        for result in self._journal.run.results(self._device.suite):
+            verdict = result.verdict
+            self._expectations.judge(result, flaky=verdict is Verdict.FLAKY)
+            if result.verdict is not verdict:
+                self._record(result, flaky=verdict is Verdict.FLAKY)
 
     def _without_running(self, case: Case) -> Result | None:
         if self._journal.run.unfinished.get((self._device.suite, case.id)):
@@ -83,11 +101,13 @@ class DeviceRun:
             return Result(case.id, Status.ERROR, f"a requirement raised {error!r}")
         return Result(case.id, Status.SKIP, reason) if reason else None
 
-    def _execute(self, batches: Sequence[Batch], times: int) -> Iterator[Result]:
-        if not batches or self._stopped():
+    def _execute(
+        self, batches: Sequence[Batch], times: int, stopped: Callable[[], bool]
+    ) -> Iterator[Result]:
+        if not batches or stopped():
             return
         events = self._config.hook.clcheck_execute(
-            config=self._config, device=self._device, batches=batches, stopped=self._stopped
+            config=self._config, device=self._device, batches=batches, stopped=stopped
         )
         repeats = Repeats(times)
         with closing(events) if isinstance(events, Generator) else nullcontext():
@@ -108,7 +128,7 @@ class DeviceRun:
                 Batch((job_for(self._config, case),), fresh_process=True, alone=case.alone)
                 for case in map(self._cases.__getitem__, failed)
             ]
-            for again in self._execute(batches, 1):
+            for again in self._execute(batches, 1, self._stopped):
                 if again.id in failed and again.status in (Status.PASS, Status.WARN):
                     yield self._record(failed.pop(again.id), flaky=True)
         yield from failed.values()

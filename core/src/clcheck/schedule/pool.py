@@ -31,6 +31,7 @@ class Pool:
         self._health = (Job(HEALTH, patience(config)),)
         self._held: list[tuple[Ended, set[object]]] = []  # each with the turns that it waits for
         self._beside_a_hang: set[object] = set()
+        self._first_tries: dict[str, Result] = {}  # of the cases that will run again alone
         self._last_casualty = ""
 
     def run(self, stopped: Callable[[], bool]) -> Iterator[Batch | Result]:
@@ -81,6 +82,8 @@ class Pool:
             slot.start(batch)
 
     def _take(self, slot: Slot, ended: Ended) -> Iterator[Result]:
+        if ended.batch.alone and (first := self._first_tries.pop(ended.job.id, None)):
+            _mention(first, ended.result)
         status = ended.result.status
         if ended.left and ended.left.jobs:
             self._queue.appendleft(ended.left)
@@ -115,6 +118,7 @@ class Pool:
             yield ended.result
 
     def _run_again_alone(self, ended: Ended) -> None:
+        self._first_tries[ended.job.id] = ended.result
         self._queue.append(Batch((ended.job,), ended.batch.fresh_process, alone=True))
 
     def _doubt_the_device(self, check: Ended) -> Iterator[Result]:
@@ -132,3 +136,14 @@ class Pool:
             )
         self._queue.extendleft(left for slot in self._slots if (left := slot.abandon()).jobs)
         self._queue.appendleft(Batch(self._health, alone=True))
+
+
+def _mention(first: Result, again: Result) -> None:
+    """The first try stays on record. A hang seldom explains a crash, so that is no plain pass."""
+    said = first.message.partition("\n")[0]
+    again.message = (
+        f"{again.message}\nrun again alone; beside a hang: {first.status}, {said}".strip()
+    )
+    again.output = first.output + again.output
+    if first.status is Status.CRASH and again.status is Status.PASS:
+        again.status = Status.WARN

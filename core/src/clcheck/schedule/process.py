@@ -20,10 +20,11 @@ from typing import Any, TypeVar
 
 from clcheck.config import Config
 from clcheck.errors import UsageError
+from clcheck.journal.result import Status
 from clcheck.outcomes import Failure
 from clcheck.schedule.batches import DEFAULT_TIMEOUT
 from clcheck.schedule.output import CappedOutput
-from clcheck.worker.protocol import END_OF_OUTPUT, READY, TIME_IS_UP, Question
+from clcheck.worker.protocol import END_OF_OUTPUT, OUR_FAULT, READY, TIME_IS_UP, Question
 
 _Answer = TypeVar("_Answer")
 
@@ -182,6 +183,11 @@ def describe_exit(status: int) -> str:
     return f"was killed by signal {-status}"
 
 
+def status_of_death(exit_status: int | None) -> Status:
+    """What the end of a worker means; one with no exit status was hanging."""
+    return {None: Status.TIMEOUT, OUR_FAULT: Status.ERROR}.get(exit_status, Status.CRASH)
+
+
 def patience(config: Config) -> float:
     """The time-out for work that is no case: start-up, tear-down, a question, a health check."""
     return max(DEFAULT_TIMEOUT, float(config.option.timeout or 0))
@@ -190,8 +196,9 @@ def patience(config: Config) -> float:
 class NoAnswer(Exception):
     """A question failed, or cost the worker its life."""
 
-    def __init__(self, message: str, output: str = "") -> None:
+    def __init__(self, status: Status, message: str, output: str) -> None:
         super().__init__(message)
+        self.status = status
         self.output = output
 
 
@@ -207,8 +214,8 @@ def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
         worker.close()
     if not answers:
         fate = "hung" if status is None else describe_exit(status)
-        raise NoAnswer(f"the worker {fate}", worker.next_output())
+        raise NoAnswer(status_of_death(status), f"the worker {fate}", worker.next_output())
     if isinstance(answers[0], Failure):
-        raise NoAnswer(str(answers[0]), worker.next_output())
+        raise NoAnswer(Status.FAIL, str(answers[0]), worker.next_output())
     answer: _Answer = answers[0]
     return answer

@@ -10,7 +10,7 @@ from clcheck.config import Config
 from clcheck.errors import SetupError
 from clcheck.journal.result import Result, Status
 from clcheck.schedule.batches import Batch
-from clcheck.schedule.process import Worker, describe_exit, patience, start_worker
+from clcheck.schedule.process import Worker, describe_exit, patience, start_worker, status_of_death
 from clcheck.worker.protocol import Job
 from clcheck.worker.runner import HEALTH, TEAR_DOWN
 
@@ -111,8 +111,9 @@ class Slot:
             result = Result(job.id, Status.PASS)
         else:
             when = " while it tore the device down" if job.id == TEAR_DOWN else ""
-            kind = Status.TIMEOUT if status is None else Status.CRASH
-            result = Result(job.id, kind, f"the worker {fate}{when}", seconds=elapsed)
+            result = Result(
+                job.id, status_of_death(status), f"the worker {fate}{when}", seconds=elapsed
+            )
         result.output = worker.next_output()
         owner = self.batch.jobs[0] if self.batch.fresh_process else job
         return self._ended(owner, _combined(earlier, result), left)

@@ -14,6 +14,7 @@ from clcheck.cl.device import Device, GLChoice
 from clcheck.config import Config
 from clcheck.errors import SetupError, UsageError
 from clcheck.outcomes import Failure
+from clcheck.plugins import blaming
 from clcheck.schedule.process import NoAnswer, ask
 from clcheck.worker.bench import gl_bindings
 from clcheck.worker.survey import take_inventory, try_gl
@@ -24,7 +25,7 @@ _VERSIONS = re.compile(r"\s*\([^()]*\d\.\d[^()]*\)|\s+v?\d+(\.\d+)+(-\S+)?(?=\s|
 
 def local_devices(config: Config, with_gl: bool) -> list[Device]:
     """The devices of this machine that `--device` names, ready for a run."""
-    marks = "".join(f" [{mark}]" for mark in config.hook.clcheck_emulation(config=config))
+    marks = emulation_marks(config)
     seen: Counter[str] = Counter()
     ready, icd = [], _icd(config)
     for device in _chosen(all_devices(config), config.option.device):
@@ -34,6 +35,15 @@ def local_devices(config: Config, with_gl: bool) -> list[Device]:
         gl = choose_gl(config, device) if with_gl else device.gl
         ready.append(evolve(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd))
     return ready
+
+
+def emulation_marks(config: Config) -> str:
+    """What follows a device's name if plugins emulate anything."""
+    marks = []
+    for owner, ask_plugin in config.plugins.each("clcheck_emulation", config=config):
+        with blaming(owner, "in clcheck_emulation"):
+            marks.append(ask_plugin())
+    return "".join(f" [{mark}]" for mark in marks if mark)
 
 
 def all_devices(config: Config) -> list[Device]:
@@ -84,7 +94,8 @@ def choose_gl(config: Config, device: Device) -> GLChoice:
         candidates = others
     problems = dict.fromkeys(f"{name}: {choice.problem}" for name, choice in tried)
     opened = next((choice for _, choice in tried if choice.binding), GLChoice())
-    return evolve(opened, problem="; ".join(problems))
+    death = next((choice.death for _, choice in tried if choice.death), None)
+    return evolve(opened, problem="; ".join(problems), death=death)
 
 
 def _try_each(
@@ -96,8 +107,10 @@ def _try_each(
         try:
             return ask(config, partial(try_gl, config, evolve(device, gl=candidate)))
         except NoAnswer as problem:
-            last_words = problem.output.strip().rpartition("\n")[2]
-            return GLChoice(problem=f"{problem} {last_words}".strip()), 1
+            message = f"{problem} while it set GL up through {candidate.binding}"
+            return GLChoice(
+                problem=str(problem), death=(problem.status, message, problem.output)
+            ), 1
 
     with ThreadPoolExecutor() as threads:
         return list(zip(candidates, threads.map(attempt, candidates), strict=True))

@@ -10,7 +10,7 @@ from clcheck.errors import Abort
 from clcheck.outcomes import Failure
 from clcheck.plugins import load_plugins
 from clcheck.worker.last_words import LastWords, libc
-from clcheck.worker.protocol import END_OF_OUTPUT, READY, Question
+from clcheck.worker.protocol import END_OF_OUTPUT, OUR_FAULT, READY, Question
 from clcheck.worker.runner import TEAR_DOWN, Runner
 
 
@@ -57,4 +57,4 @@ if __name__ == "__main__":
     except BaseException:
         # Not through Python's shutdown, after which the exit handler could not be called.
         sys.excepthook(*sys.exc_info())
-        os._exit(70)
+        os._exit(OUR_FAULT)

@@ -72,7 +72,8 @@ class Bench:
             provider = self.config.hook.clcheck_provide(name=name, bench=self)
             if provider is None:
                 raise LookupError(f"no plugin provides the resource {name!r}")
-            self._resources[name] = self._tear_down.enter_context(provider)
+            with self.call.owned_by(self._tear_down):  # not by the case that happens to be first
+                self._resources[name] = self._tear_down.enter_context(provider)
         return self._resources[name]
 
     def new_context(

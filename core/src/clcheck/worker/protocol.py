@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 READY = "ready"
+OUR_FAULT = 70  # the exit code of a worker that an exception of ours ended
 # Written to the output pipe before each answer, so that output is matched with its case.
 END_OF_OUTPUT = b"\0\x1e clcheck: end of output \x1e\0"
 # How faulthandler begins the stacks that a worker prints when its time is up.

@@ -44,6 +44,9 @@ def try_gl(config: Config, device: Device) -> tuple[GLChoice, int]:
         return GLChoice(problem=f"{error.name} is missing: install clcheck's extra [gl]"), count
     except GLUnavailable as error:
         return GLChoice(problem=str(error)), count
+    except (ImportError, AttributeError, OSError) as error:  # how PyOpenGL misses a library
+        remedy = "install the GL loaders (Debian: libgl1, libopengl0, libegl1)"
+        return GLChoice(problem=f"OpenGL does not load ({error}): {remedy}"), count
     names = range(GL.glGetIntegerv(GL.GL_NUM_EXTENSIONS))
     choice = evolve(
         device.gl,
