@@ -1,21 +1,23 @@
 """The gl_images family: buffers, textures and renderbuffers shared with OpenGL."""
 
 from clcheck import Family
-from clcheck_gl_images.cases import (
-    buffers,
-    depth,
-    errors,
-    host,
-    large,
-    lifetime,
-    matrix,
-    mipmaps,
-    multisample,
-    queries,
-    usage,
-)
 
 
 def clcheck_families() -> list[Family]:
+    # Imported late: the workers that only survey the devices need none of it.
+    from clcheck_gl_images.cases import (
+        buffers,
+        depth,
+        errors,
+        host,
+        large,
+        lifetime,
+        matrix,
+        mipmaps,
+        multisample,
+        queries,
+        usage,
+    )
+
     topics = (matrix, mipmaps, large, buffers, depth, multisample)
     return [topic.family for topic in (*topics, usage, host, queries, lifetime, errors)]

@@ -3,23 +3,24 @@
 from contextlib import AbstractContextManager
 
 from clcheck import Bench, Context, Family
-from clcheck_probes.api import (
-    arguments,
-    buffers,
-    events,
-    platforms,
-    programs,
-    ranges,
-    references,
-    scene,
-    several,
-)
-from clcheck_probes.api.errors import cases as errors
-from clcheck_probes.api.images import regions, samplers, texels
-from clcheck_probes.api.info import cases as info
 
 
 def clcheck_families() -> list[Family]:
+    # Imported late: the workers that only survey the devices need none of it.
+    from clcheck_probes.api import (
+        arguments,
+        buffers,
+        events,
+        platforms,
+        programs,
+        ranges,
+        references,
+        several,
+    )
+    from clcheck_probes.api.errors import cases as errors
+    from clcheck_probes.api.images import regions, samplers, texels
+    from clcheck_probes.api.info import cases as info
+
     return [
         info.family,
         platforms.family,
@@ -38,4 +39,6 @@ def clcheck_families() -> list[Family]:
 
 
 def clcheck_provide(name: str, bench: Bench) -> AbstractContextManager[Context] | None:
+    from clcheck_probes.api import scene
+
     return scene.foreign_context(bench) if name == scene.FOREIGN else None
