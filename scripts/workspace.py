@@ -47,13 +47,14 @@ def enter(plugins: Sequence[Path], requirements: Sequence[Path] = ()) -> None:
         sys.exit(f"clcheck needs Python 3.11 or later; this is {platform.python_version()}")
     members = [ROOT / "core", *plugins]
     inputs = [*(member / "pyproject.toml" for member in members), *requirements]
-    digest = hashlib.sha256(b"".join(path.read_bytes() + bytes(path) for path in inputs))
-    stamp = VENV / f".ready-{digest.hexdigest()[:16]}"
-    if not (stamp.exists() and PYTHON.exists()):
+    # A line for each input, so that the tests' set-up also serves scripts/run.
+    wanted = {hashlib.sha256(path.read_bytes() + bytes(path)).hexdigest() for path in inputs}
+    stamp = VENV / "ready"
+    if not (PYTHON.exists() and stamp.exists() and wanted <= set(stamp.read_text().split())):
         complete = _install_system_packages()
         _install_python_packages(members, requirements)
         if complete:  # else look again next time, and remind the user
-            stamp.touch()
+            stamp.write_text("\n".join(wanted))
     os.execv(PYTHON, [str(PYTHON), *sys.argv])
 
 
@@ -80,7 +81,7 @@ def _install_python_packages(members: Sequence[Path], requirements: Sequence[Pat
     if not PYTHON.exists():
         _step([sys.executable, "-m", "venv", str(VENV)])
     # In one command, so that pip takes the core from here and never looks our names up.
-    wanted = [f"--editable={members[0]}[gl]", *(f"--editable={each}" for each in members[1:])]
+    wanted = [f"--editable={each}" for each in members]
     wanted += [f"--requirement={each}" for each in requirements]
     wanted += [_POCL_WHEEL] if HAS_POCL_WHEEL else []
     _step([str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *wanted])

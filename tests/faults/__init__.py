@@ -27,7 +27,7 @@ class Fault(NamedTuple):
     def caught(self, clcheck, *arguments):
         """Run with the fault; return the ids of the cases that blame the driver for it."""
         run = clcheck.install("faults").run_with_baseline(
-            *arguments, "--fault", self.name, *self.flags, driver=self.driver
+            *arguments, "--fault", self.name, "--gl=egl", *self.flags, driver=self.driver
         )
         assert run.code in (0, 1), run.text
         blames = (Status.FAIL, Status.CRASH, Status.TIMEOUT)
