@@ -11,16 +11,18 @@ from clcheck.journal.records import MAGIC, Ending, Header, Record, Started, deco
 from clcheck.journal.result import Result, Status, Verdict
 
 JOURNAL = "journal.jsonl"
+_LONGEST_KEPT = 400  # bytes; each reporter would otherwise decode every pass again
 
 
 class _Entry(NamedTuple):
     offset: int
     status: Status
     verdict: Verdict
+    kept: Result | None
 
 
 class Run:
-    """An index of the journal. Results stay on disk, so memory does not grow with their size."""
+    """An index of the journal. Only short results are kept, so memory does not grow with logs."""
 
     def __init__(self, folder: Path, header: Header) -> None:
         self.folder = folder
@@ -57,7 +59,9 @@ class Run:
     def take(self, record: Record, length: int) -> None:
         """Index the journal's next line. A later result of a case replaces an earlier one."""
         if isinstance(record, Result):
-            self._index[record.device][record.id] = _Entry(self.size, record.status, record.verdict)
+            kept = record if length <= _LONGEST_KEPT else None
+            entry = _Entry(self.size, record.status, record.verdict, kept)
+            self._index[record.device][record.id] = entry
             self.unfinished.pop((record.device, record.id), None)
             self.ending = None
         elif isinstance(record, Started):
@@ -80,8 +84,11 @@ class Run:
         with (self.folder / JOURNAL).open("rb") as file:
             for entries in self._entries(device):
                 for id in sorted(entries):
-                    offset, status, verdict = entries[id]
+                    offset, status, verdict, kept = entries[id]
                     if notable and status is Status.PASS and verdict is Verdict.OK:
+                        continue
+                    if kept:
+                        yield kept
                         continue
                     file.seek(offset)
                     result = decode(file.readline())
@@ -98,7 +105,7 @@ class Run:
 
     def counts(self, device: str | None = None) -> Counter[tuple[Status, Verdict]]:
         """How many results there are of each status and verdict."""
-        return Counter(entry[1:] for each in self._entries(device) for entry in each.values())
+        return Counter(entry[1:3] for each in self._entries(device) for entry in each.values())
 
     @property
     def stopped(self) -> str:
