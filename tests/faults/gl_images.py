@@ -60,7 +60,8 @@ def unorm_write_truncates(api):
 @_caught_by("write.2d.rgba8ui")
 def integer_write_wraps(api):
     """Writes to 8-bit integers keep the low bits, and do not saturate."""
-    _before_writing(api, b"value &= 255;")
+    narrow = b"if (get_image_channel_data_type(image) == CLK_UNSIGNED_INT8)"
+    _before_writing(api, narrow + b"for (int c = 0; c < 4; c++) ((uint *)&value)[c] &= 255;")
 
 
 @_caught_by("read.3d.rgba32f")
