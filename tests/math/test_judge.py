@@ -112,6 +112,26 @@ def test_flushing_excuses_nothing_else():
     assert failure("log", [TINY], -np.inf, flushes=True)
 
 
+@pytest.mark.parametrize(
+    ("name", "x", "got", "wrong"),
+    [
+        ("exp", [2.0**-40, 2.0**-39, 2.0**-38], [1, 1, 1], False),
+        ("exp", [2.0**-40, 2.0**-39, 2.0**-38], [1, 2, 1], True),
+        ("exp", [2.0**-40, 2.0**-39, 2.0**-38], [2, 2, 2], True),
+        ("exp", [100, 88, 101], [np.inf] * 3, True),
+        ("exp", [100, np.nan, 101], [np.inf] * 3, True),
+        ("cosh", [-100, 1, 100], [np.inf] * 3, True),
+        ("floor", [0.0, -0.0, 0.5], [0.0] * 3, True),
+        ("acos", [0.5, 2, 3], [np.nan] * 3, True),
+    ],
+)
+def test_a_stretch_with_one_result_hides_no_error(name, x, got, wrong):
+    tally = tally_of(REAL_FUNCTIONS[name], FLOAT)
+    tally.scores[1].samples = THOROUGH_SAMPLES
+    tally.add((np.float32(x),), {1: (np.float32(got),)})
+    assert bool(tally.failure()) == wrong
+
+
 def test_mad_may_be_fused_or_not():
     a = 1 + 2.0**-12
     assert not failure("mad", [a, a, -1], 2.0**-11 + 2.0**-24)

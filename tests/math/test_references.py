@@ -57,6 +57,15 @@ def test_fast_reference_agrees_with_mpfr(function, scalar):
                 assert not len(at), (pick(args, at), pick(fast, at), pick(precise, at))
 
 
+@pytest.mark.parametrize("name", [name for name, row in REAL_FUNCTIONS.items() if row.levels_off])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_what_levels_off_is_monotonic_on_each_side_of_zero(name, sign):
+    sizes = np.sort(abs(inputs.any_reals(np.random.default_rng(6), SCALARS["float"], 20_000)))
+    results = REAL_FUNCTIONS[name].reference(sign * sizes.astype(np.float64)).astype(np.float32)
+    results = results[~np.isnan(results)]
+    assert (results[1:] >= results[:-1]).all() or (results[1:] <= results[:-1]).all()
+
+
 INTEGER_ROWS = {function.name: function for function in INTEGER_FUNCTIONS}
 WORKED_EXAMPLES = [
     ("abs", "char", (-128,), 128),

@@ -35,18 +35,6 @@ def _special(name: str, x: Array) -> Array:
     return np.asarray(getattr(scipy.special, name)(x.astype(np.float64, copy=False)), x.dtype)
 
 
-def exp(x: Array) -> Any:
-    # Past the bound every result has long overflowed or vanished, and libm takes a slow path.
-    bound = 200 if x.dtype == np.float64 else 2000
-    # Most floats are tiny or huge, and a sweep brings whole arrays of either.
-    low, high = x.min(), x.max()
-    if max(-low, high) < 2.0**-33:
-        return 1 + x
-    if bound < low <= high < np.inf or -np.inf < low <= high < -bound:
-        return np.full_like(x, np.exp(low.clip(-bound, bound)))
-    return np.exp(np.where(np.isinf(x), x, x.clip(-bound, bound)))
-
-
 def exp10(x: Array) -> Any:
     return np.power(x.dtype.type(10), x)
 

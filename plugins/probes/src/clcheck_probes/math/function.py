@@ -94,6 +94,8 @@ class Function:
     """Subnormals may be flushed whatever the device declares."""
     geometric: bool = False
     """It works on whole vectors, whose components are the references' arguments."""
+    levels_off: bool = False
+    """It is monotonic on each side of zero, and has one result over long stretches."""
     wide: bool = True
     """False if the reference is too coarse to measure doubles with."""
 

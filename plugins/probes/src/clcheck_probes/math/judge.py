@@ -65,12 +65,14 @@ class RealJudge:
 
     def screen(self, args: Arrays, got: Arrays, thorough: int) -> Errors:
         """Estimate errors. After the first `thorough`, pass over correctly rounded results."""
-        measured = np.ones(len(got[0]), bool)
-        if self._wide and not (self._doubts_ties or self.rules.rounds_to_zero):
-            for start in range(thorough, len(measured), CHUNK):
-                chunk = slice(start, start + CHUNK)
-                measured[chunk] = self._not_rounded(pick(args, chunk), pick(got, chunk))
-        places = np.flatnonzero(measured)
+        count = len(got[0])
+        if not self._wide or self._doubts_ties or self.rules.rounds_to_zero:
+            thorough = count
+        parts = [np.arange(min(thorough, count))]
+        for start in range(thorough, count, CHUNK):
+            chunk = slice(start, start + CHUNK)
+            parts.append(start + self._not_rounded(pick(args, chunk), pick(got, chunk)))
+        places = np.concatenate(parts)
         places = places[self._defined(pick(args, places))]
         evaluate = self.fast_truths if self._wide else self.precise_truths
         sizes = [
@@ -117,9 +119,26 @@ class RealJudge:
         return as_tuple(reference(*(arg.astype(self._wide) for arg in args), *self._given))
 
     def _not_rounded(self, args: Arrays, got: Arrays) -> Array:
+        if self.function.levels_off and self._is_rightly_level(args[0], got[0]):
+            return np.empty(0, np.intp)
+        return self._differences(args, got)
+
+    def _is_rightly_level(self, x: Array, got: Array) -> bool:
+        """One result that is right at both ends of a monotonic stretch is right all along it.
+
+        Most floats are tiny or huge, so most of a sweep is like that.
+        """
+        bits = bits_of(got)
+        if bits[0] != bits[-1] or bits.min() != bits.max():
+            return False
+        ends = np.array([x.min(), x.max()])
+        one_side = ends[0] > 0 or ends[1] < 0
+        return one_side and not np.isnan(got[0]) and not len(self._differences((ends,), (got[:1],)))
+
+    def _differences(self, args: Arrays, got: Arrays) -> Array:
         pairs = zip(self._widely(self.function.reference, args), got, strict=False)
-        differs = (bits_of(exact.astype(each.dtype)) != bits_of(each) for exact, each in pairs)
-        return np.asarray(reduce(np.logical_or, differs))
+        differs = (_differs(exact.astype(each.dtype), each) for exact, each in pairs)
+        return np.flatnonzero(reduce(np.logical_or, differs))
 
     def _defined(self, args: Arrays) -> Array:
         defined = np.ones(len(args[0]), bool)
@@ -195,6 +214,11 @@ def screening_type(function: Function, scalar: Scalar) -> np.dtype[Any] | None:
 
 def severity(finding: Finding) -> float:
     return -finding.error
+
+
+def _differs(one: Array, other: Array) -> Array:
+    """Bit for bit, but any NaN is as good as another."""
+    return np.asarray((bits_of(one) != bits_of(other)) & ~(np.isnan(one) & np.isnan(other)))
 
 
 def _subnormal(values: Array) -> Array:
