@@ -20,16 +20,19 @@ def _check_levels(
     surfaces = texture(rig, target, format, target.fit(size), levels)
     for each in surfaces:
         each.fill()
+    was_shared = False
     for shared in (each for each in surfaces if each.target is target):
         with rig.subcase(f"level {shared.level}"):
             CHECKS[direction](shared)
+            was_shared = True
             if direction == "write":
                 # Before the next level's turn, which could put right what this one spoilt.
                 for other in (each for each in surfaces if each is not shared):
                     expect_untouched(other)
         shared.fill(shared.codes)
-    for each in surfaces:
-        expect_untouched(each)
+    if was_shared:  # or these checks of GL alone would turn a skip into a pass
+        for each in surfaces:
+            expect_untouched(each)
 
 
 @family.case(
