@@ -171,6 +171,7 @@ def several_queues(rig: Rig) -> None:
     surface, context = _surface(rig), rig.shared
     image, values = Image(surface), random_values(surface)
     acquirer, reader, writer, releaser = (context.new_queue() for _ in range(4))
+    GL.glFinish()
     context.wait(rig.call.enqueue("clEnqueueAcquireGLObjects", acquirer, 1, [image.handle]))
     expect_read(surface, image.read(reader))
     image.write(values, queue=writer)
