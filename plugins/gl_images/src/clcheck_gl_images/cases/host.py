@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from clcheck import CL, Array, Family, Handle, Rig, expect, memory_at, unlike
+from clcheck import CL, Array, Family, Handle, Rig, Skip, expect, memory_at, unlike
 from clcheck_gl_images.checks import inner_region, small
-from clcheck_gl_images.formats import formats, swap_red_and_blue
+from clcheck_gl_images.formats import cl_names, formats, swap_red_and_blue
 from clcheck_gl_images.precision import Allowed
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired
 from clcheck_gl_images.surfaces import filled
@@ -72,7 +72,10 @@ class _Region:
     def _plain_image(self, texels: Array) -> Handle:
         target = self.image.surface.target
         kind = CL.MEM_OBJECT_IMAGE1D if target is BUFFER_TEXTURE else target.shape.mem_type
-        return self.context.image(kind, self.image.cl_format, self.size, texels)
+        format, flags = self.image.cl_format, CL.MEM_READ_ONLY  # no kernel uses it
+        if format not in self.context.image_formats(kind, flags):
+            raise Skip(f"needs the format {cl_names(format)} for an image that is not shared")
+        return self.context.image(kind, format, self.size, texels, flags=flags)
 
     @contextmanager
     def _mapped(self, flags: int, like: Array) -> Iterator[Array]:
