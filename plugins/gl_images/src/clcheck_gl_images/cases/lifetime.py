@@ -1,8 +1,21 @@
 """The orders in which GL and CL may start up, and be torn down."""
 
+import ctypes
 import itertools
 
-from clcheck import CL, GL, Context, Family, GLContext, Handle, Rig, expect_equal, unlike
+from clcheck import (
+    CL,
+    GL,
+    CLError,
+    Context,
+    Family,
+    GLContext,
+    Handle,
+    Rig,
+    Skip,
+    expect_equal,
+    unlike,
+)
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.formats import FORMATS
 from clcheck_gl_images.precision import exactly
@@ -19,6 +32,8 @@ from clcheck_gl_images.targets import RENDERBUFFER, TEXTURE_2D, Target
 from clcheck_gl_images.verify import expect_contents
 
 family = Family("gl_images.lifetime", SHARES_IMAGES)
+
+_CANNOT_SHARE = (CL.INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL.INVALID_OPERATION)
 
 
 def _surface(rig: Rig, gl: GLContext | None = None, target: Target = TEXTURE_2D) -> Surface:
@@ -67,8 +82,16 @@ def gl_not_current(rig: Rig) -> None:
 @family.case("start.from_type")
 def from_type(rig: Rig) -> None:
     """clCreateContextFromType makes a shared context too."""
-    handle = rig.call.clCreateContextFromType(gl_properties(rig), device_type(rig), None, None)
-    device = int(rig.call.info("clGetContextInfo", handle, CL.CONTEXT_DEVICES).array()[0])
+    try:
+        handle = rig.call.clCreateContextFromType(gl_properties(rig), device_type(rig), None, None)
+    except CLError as refusal:
+        count = ctypes.c_uint32()
+        rig.call.clGetDeviceIDs(rig.platform_id, device_type(rig), 0, None, count)
+        if count.value == 1 or refusal.code not in _CANNOT_SHARE:
+            raise
+        raise Skip("needs a platform whose devices of this type can all share") from None
+    devices = rig.call.info("clGetContextInfo", handle, CL.CONTEXT_DEVICES).array().tolist()
+    device = rig.device_id if rig.device_id in devices else devices[0]
     _exchange(Context(handle, device, rig.call, rig.call), _surface(rig))
 
 
