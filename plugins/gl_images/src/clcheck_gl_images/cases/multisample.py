@@ -51,7 +51,8 @@ def each_sample(rig: Rig, target: Target, format: Format) -> None:
             image = Image(samples[0], CL.MEM_READ_ONLY)
             count = np.zeros(1, np.int32)
             rig.call.clGetGLTextureInfo(image.handle, CL.GL_NUM_SAMPLES, 4, count, None)
-            if count[0] != most:  # the number that was asked for is right too, if GL rounded it up
+            # The number that was asked for is right too, if GL rounded it up.
+            if count[0] != min(most, len(samples)):
                 expect_equal(count[0], len(samples), "CL_GL_NUM_SAMPLES")
             with acquired(rig.shared, image.handle):
                 for sample in samples:
