@@ -46,7 +46,8 @@ def _copy(size: int, source: int, target: int) -> None:
 @family.case("copy.{kind}", kind=_HOST_FLAGS)
 def copies_a_buffer(rig: Rig, kind: str) -> None:
     """The function reads and writes buffers through the pointers that replace their handles."""
-    for size in (1, 7, 4096, 65537, 1 << 20, *([64 << 20] if rig.full else [])):
+    large = min(64 << 20, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
+    for size in (1, 7, 4096, 65537, 1 << 20, *([large] if rig.full else [])):
         with rig.subcase(f"{size} bytes"):
             data = rig.random("uchar", size)
             source, target = (
@@ -61,7 +62,7 @@ def copies_a_buffer(rig: Rig, kind: str) -> None:
 def _contents_seen(
     rig: Rig, buffers: Sequence[int], slots: Sequence[int] = ()
 ) -> list[Array | None]:
-    """What the function finds behind each pointer; empty if it did not get that far."""
+    """What the function finds behind each pointer; None for a NULL entry."""
     seen: list[Array | None] = []
 
     def look(*pointers: int) -> None:
@@ -129,7 +130,7 @@ def buffer_with_a_sub_buffer(rig: Rig) -> None:
 @family.case("mem_list.sub_buffer")
 def sub_buffer_keeps_its_origin(rig: Rig) -> None:
     """A sub-buffer's pointer is to its origin. mem_list is defined for the results of
-    clCreateBuffer only, so anything else is a warning.
+    clCreateBuffer only, so a refusal or other contents are a warning.
     """
     origin = max(rig.device.limits[CL.DEVICE_MEM_BASE_ADDR_ALIGN] // 8, 4)
     data = rig.random("uint", origin // 4 + _WORDS)

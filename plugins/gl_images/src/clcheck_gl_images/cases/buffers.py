@@ -101,7 +101,8 @@ def elements(rig: Rig, direction: str, scalar: str, width: str) -> None:
 def changed_between_acquires(rig: Rig) -> None:
     """A kernel changes a read-write buffer in place, each time from what GL has put there."""
     context = rig.shared
-    for size in (1, 2, 4095, 4096, 4097, *[(64 << 20) + 1] * rig.full):
+    large = min((64 << 20) + 1, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
+    for size in (1, 2, 4095, 4096, 4097, *[large] * rig.full):
         with rig.subcase(f"{size} bytes"):
             buffer = Buffer(rig, rig.random("uchar", size))
             shared = share_buffer(context, buffer)
