@@ -1,9 +1,13 @@
 // IMAGE is the image type, and AT the coordinate of a texel, made of x, y and z.
 // `sort` is 0 for float colours, 1 for signed and 2 for unsigned ones; all travel as bits.
-#ifdef EXTENSION
-#define ENABLE(name) PRAGMA(OPENCL EXTENSION name : enable)
-#define PRAGMA(text) _Pragma(#text)
-ENABLE(EXTENSION)
+#ifdef cl_khr_depth_images
+#pragma OPENCL EXTENSION cl_khr_depth_images : enable
+#endif
+#ifdef cl_khr_3d_image_writes
+#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+#endif
+#ifdef cles_khr_2d_image_array_writes
+#pragma OPENCL EXTENSION cles_khr_2d_image_array_writes : enable
 #endif
 
 #define LOCATE                                                                  \

@@ -9,6 +9,7 @@ from clcheck import (
     CL,
     Array,
     Case,
+    Device,
     Handle,
     Rig,
     Skip,
@@ -17,7 +18,6 @@ from clcheck import (
     expect_close,
     expect_equal,
     expect_ulp,
-    extension,
     images,
 )
 from clcheck_probes.api import kit
@@ -28,8 +28,18 @@ family = kit.area("formats", images())
 
 _COMMON_ORDERS = (CL.R, CL.RG, CL.RGBA)
 _NAMED_ORDERS = (*_COMMON_ORDERS, CL.A, CL.BGRA, CL.sRGBA, CL.DEPTH)
-_3D_WRITES, _DEPTH = "cl_khr_3d_image_writes", "cl_khr_depth_images"
+_DEPTH = "cl_khr_depth_images"
+_FIVE_BIT_TYPES = (CL.UNORM_SHORT_565, CL.UNORM_SHORT_555)  # no conversion is specified for these
 _Check = Callable[[Rig, Kind, Format], None]
+
+
+def _missing_for_writes(device: Device, kind: Kind) -> str:
+    """The extension, if any, for lack of which kernels cannot write this type of image."""
+    optional = {"3d": "cl_khr_3d_image_writes"}
+    if kit.is_embedded(device) and device.version < (2, 0):
+        optional["2d_array"] = "cles_khr_2d_image_array_writes"
+    needed = optional.get(kind.name, "")
+    return "" if needed in device.extensions else needed
 
 
 def _launch(picture: Picture, format: Format, name: str, colours: Handle) -> None:
@@ -40,11 +50,8 @@ def _launch(picture: Picture, format: Format, name: str, colours: Handle) -> Non
             raise Skip(f"needs {_DEPTH}")
         defines |= {"IMAGE": f"image{kind.name}_depth_t", "DEPTH": "1"}
         options = kit.newest_standard(rig.device)
-        if rig.device.c_version < (2, 0):
-            defines["EXTENSION"] = _DEPTH
-    elif kind.name == "3d":
-        writes = _3D_WRITES in rig.device.extensions
-        defines |= {"EXTENSION": _3D_WRITES} if writes else {"NO_WRITES": "1"}
+    if _missing_for_writes(rig.device, kind):
+        defines["NO_WRITES"] = "1"
     program = rig.cl.build(kit.source("texels.cl"), options, defines=defines)
     sort = np.int32("fiu".index(format.colour_type.kind))
     rig.cl.launch(rig.cl.kernel(program, name, picture.image, colours, sort), kind.extent)
@@ -61,9 +68,10 @@ def _expect_codes(picture: Picture, format: Format, codes: Array, is_fill: bool 
     if format.colour_type.kind != "f" or format.is_normalized:
         got, expected = got.astype(np.int64), expected.astype(np.int64)
     rounds_freely = format.is_normalized and kit.is_embedded(picture.rig.device)
-    expect_close(got, expected, int(rounds_freely or (is_fill and format.is_normalized)), what)
-    if not rounds_freely:
-        with kit.unclear(picture.rig, "the rounding of a fill is not specified"):
+    is_open = format.type in _FIVE_BIT_TYPES or (is_fill and format.is_normalized)
+    expect_close(got, expected, int(rounds_freely or is_open), what)
+    if is_open and not rounds_freely:
+        with kit.unclear(picture.rig, "this rounding is not specified"):
             expect_equal(got, expected, f"{format}: {what}")
 
 
@@ -83,7 +91,7 @@ def read(rig: Rig, kind: Kind, format: Format) -> None:
     output = rig.cl.output(like)
     _launch(picture, format, "read_texels", output)
     got, what = rig.cl.read(output, like), "colours, by z, y, x and component"
-    if format.order in SRGB:
+    if format.order in SRGB or format.type in _FIVE_BIT_TYPES:
         expect_between(got, format.colours(codes - 0.5), format.colours(codes + 0.5), what)
     elif format.is_normalized:
         expect_ulp(got, exact, 2 if kit.is_embedded(rig.device) else 1.5, what)
@@ -93,6 +101,8 @@ def read(rig: Rig, kind: Kind, format: Format) -> None:
 
 def write(rig: Rig, kind: Kind, format: Format) -> None:
     """A colour that a kernel writes is rounded to the nearest value of the format, or saturated."""
+    if missing := _missing_for_writes(rig.device, kind):
+        raise Skip(f"needs {missing}")
     if format.order in SRGB and "cl_khr_srgb_image_writes" not in rig.device.extensions:
         raise Skip("needs cl_khr_srgb_image_writes")
     picture, _ = _filled(rig, kind, format, CL.MEM_WRITE_ONLY)
@@ -152,8 +162,6 @@ def _cases() -> Iterator[Case]:
     for kind in KINDS:
         for check in (store, fill, read, write):
             needs = [kit.COMPILER] if check in (read, write) else []
-            if check is write and kind.name == "3d":
-                needs.append(extension(_3D_WRITES))
             for label, chosen in _selections(kind):
                 # A failure costs a build, and how a format converts seldom depends on the type.
                 is_quick = not needs or kind.name == "2d" or label in ("rgba", "depth")
@@ -196,8 +204,8 @@ _ACCESS = {
 def lists_the_required_formats(rig: Rig, kind: Kind, access: str) -> None:
     """The device lists the formats that its version and profile require."""
     device = rig.device
-    if kind.name == "3d" and access != "read_only" and _3D_WRITES not in device.extensions:
-        raise Skip(f"needs {_3D_WRITES}")
+    if access != "read_only" and (lacking := _missing_for_writes(device, kind)):
+        raise Skip(f"needs {lacking}")
     if kind.name == "3d" and not device.limits[CL.DEVICE_IMAGE3D_MAX_WIDTH]:
         raise Skip("needs 3D images")
     if access == "read_and_write" and (
