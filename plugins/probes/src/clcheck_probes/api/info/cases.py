@@ -24,7 +24,7 @@ from clcheck import (
     predicate,
 )
 from clcheck_probes.api import kit
-from clcheck_probes.api.info.facts import Rule, expect_fact, name_versions, one_of
+from clcheck_probes.api.info.facts import ANY, Rule, expect_fact, name_versions, one_of
 from clcheck_probes.api.info.objects import SUBJECTS
 from clcheck_probes.api.info.table import NAME_VERSIONS, QUERIES, Query, Type
 from clcheck_probes.api.scene import Scene
@@ -102,14 +102,18 @@ def refuses_a_short_buffer(rig: Rig, query: Query) -> None:
 
 def has_its_value(rig: Rig, query: Query) -> None:
     """The value agrees with how the object was made, with other answers and with the minima."""
+    compared = False
     for subject in SUBJECTS[query.function](Scene(rig)):
-        fact = subject.facts.get(query.name, one_of(0, 1) if _is_device_bool(query) else None)
-        if fact is not None:
+        fact = subject.facts.get(query.name, one_of(0, 1) if _is_device_bool(query) else ANY)
+        if fact is not ANY:
+            compared = True
             why = fact.unclear if isinstance(fact, Rule) else ""
             with rig.subcase(subject.label):
                 answer = rig.call.info(query.function, *subject.arguments, query.code)
                 with kit.unclear(rig, why) if why else nullcontext():
                     expect_fact(answer, fact, _shown(answer, query.type))
+    if not compared:
+        raise Skip("needs a device for which the specification limits this value")
 
 
 def _is_device_bool(query: Query) -> bool:

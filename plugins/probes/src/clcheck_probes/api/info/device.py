@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from clcheck import CL, Answer, CLError, Rig
 from clcheck_probes.api import kit
 from clcheck_probes.api.info.facts import (
+    ANY,
     Fact,
     Rule,
     Subject,
@@ -170,7 +171,7 @@ class _Claims:
         column = 2 * self.embedded + (self.version >= (2, 0))
         facts: dict[str, Fact] = {name: at_least(row[column]) for name, row in _MINIMA.items()}
         for feature, minima in _FEATURE_MINIMA.items():
-            absent = 0 if self.version >= (3, 0) else at_least(0)
+            absent = 0 if self.version >= (3, 0) else ANY
             has = self.has(feature)
             facts |= {
                 name: at_least(row[column]) if has else absent for name, row in minima.items()
@@ -186,12 +187,17 @@ class _Claims:
         from_buffer = "cl_khr_image2d_from_buffer" in self.extensions
         power_of_two = Rule("a power of two", lambda answer: answer.number.bit_count() == 1)
         for name in ("IMAGE_PITCH_ALIGNMENT", "IMAGE_BASE_ADDRESS_ALIGNMENT"):
-            facts[name] = power_of_two if from_buffer else at_least(0) if self.is_2x else 0
-        present = {"DOUBLE": self.has_doubles, "HALF": "cl_khr_fp16" in self.extensions}
-        present["LONG"] = not self.embedded or "cles_khr_int64" in self.extensions
+            facts[name] = power_of_two if from_buffer else ANY if self.is_2x else 0
+        lacking: dict[str, Fact] = {}  # the widths of the types that the device does not have
+        if not self.has_doubles:
+            lacking["DOUBLE"] = 0
+        if "cl_khr_fp16" not in self.extensions:
+            lacking["HALF"] = 0
+        if self.embedded and "cles_khr_int64" not in self.extensions:
+            lacking["LONG"] = ANY
         width = at_least(1)._replace(unclear="the specification gives no minimum")
         for name in WIDTHS:
-            facts[name] = width if present.get(name.rpartition("_")[2], True) else 0
+            facts[name] = lacking.get(name.rpartition("_")[2], width)
         return facts
 
     @property

@@ -19,6 +19,9 @@ class Rule(NamedTuple):
     unclear: str = ""  # why breaking it is only a warning
 
 
+# What `at_least(0)` and its like come to. Nothing can break it, so it does not count as a check.
+ANY = Rule("anything", lambda answer: True)
+
 # A number, a string, a list of sizes or handles, an array's very bytes, or a rule.
 Fact = int | str | list[int] | Array | Rule
 
@@ -33,7 +36,7 @@ class Subject(NamedTuple):
 
 def at_least(least: int) -> Rule:
     """A minimum."""
-    return Rule(f"at least {least}", lambda answer: answer.number >= least)
+    return Rule(f"at least {least}", lambda answer: answer.number >= least) if least else ANY
 
 
 def between(least: int, most: int) -> Rule:
@@ -48,7 +51,7 @@ def one_of(*values: int) -> Rule:
 
 def has_bits(bits: int) -> Rule:
     """A bit field with at least these set."""
-    return Rule(f"the bits {bits:#x}", lambda answer: answer.number & bits == bits)
+    return Rule(f"the bits {bits:#x}", lambda answer: answer.number & bits == bits) if bits else ANY
 
 
 def matches(pattern: str, wanted: str) -> Rule:
@@ -59,7 +62,8 @@ def matches(pattern: str, wanted: str) -> Rule:
 def includes(words: Iterable[str]) -> Rule:
     """A list, separated by spaces, that has these words."""
     wanted = set(words)
-    return Rule(f"a list with {sorted(wanted)}", lambda a: wanted <= set(a.text.split(" ")))
+    rule = Rule(f"a list with {sorted(wanted)}", lambda a: wanted <= set(a.text.split(" ")))
+    return rule if wanted else ANY
 
 
 def name_versions(answer: Answer) -> list[tuple[str, tuple[int, int]]]:

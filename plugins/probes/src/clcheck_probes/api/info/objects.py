@@ -86,8 +86,8 @@ def _images(scene: Scene) -> Iterator[Subject]:
         return tight if scene.rig.device.version >= (3, 0) or not tight else at_least(tight)
 
     for kind in sorted(KINDS, key=lambda kind: kind.name != "2d"):
-        if FORMAT not in scene.cl.image_formats(kind.code):
-            continue  # images.required reports it
+        if kind.name != "2d" and FORMAT not in scene.cl.image_formats(kind.code):
+            continue  # formats.required reports it
         picture = Picture(scene.rig, kind, FORMAT, 4, CL.MEM_READ_ONLY)
         sizes = {"height": 0, "depth": 0, "array_size": 0} | kind.sizes
         row = 4 * sizes["width"]
