@@ -23,7 +23,12 @@ def _type_of(rig: Rig, device: int) -> int:
 def _of_type(rig: Rig, name: str) -> list[int]:
     """The devices whose own answer says that they have the type."""
     wanted = CL.DEVICE_TYPE_ALL if name == "default" else _type(name)
-    return [device for device in kit.all_devices(rig) if _type_of(rig, device) & wanted]
+    devices = kit.all_devices(rig)
+    if name == "custom" and rig.device.platform_version < (3, 0):  # "all" leaves these out
+        query = (rig.platform_id, wanted)
+        if rig.raw.clGetDeviceIDs(*query, 0, None, ctypes.c_uint32()) == CL.SUCCESS:
+            devices = kit.listed(rig, "clGetDeviceIDs", *query)
+    return [device for device in devices if _type_of(rig, device) & wanted]
 
 
 def _expect_working(rig: Rig, cl: Context) -> None:
@@ -43,11 +48,7 @@ def lists_devices_by_type(rig: Rig, type: str) -> None:
     """clGetDeviceIDs lists only devices of the type, one as the default, or CL_DEVICE_NOT_FOUND."""
     matching, query = _of_type(rig, type), (rig.platform_id, _type(type))
     if not matching:
-        # Before 3.0, CL_DEVICE_TYPE_ALL leaves custom devices out.
-        hidden = [CL.SUCCESS] if type == "custom" and rig.device.platform_version < (3, 0) else []
-        count = ctypes.c_uint32()
-        code = rig.raw.clGetDeviceIDs(*query, 0, None, count)
-        expect_code(code, CL.DEVICE_NOT_FOUND, *hidden)
+        expect_code(rig.raw.clGetDeviceIDs(*query, 0, None, ctypes.c_uint32()), CL.DEVICE_NOT_FOUND)
         return
     devices = kit.listed(rig, "clGetDeviceIDs", *query)
     expect(set(devices) <= set(matching), f"expected only {matching}, got {devices}")
@@ -108,6 +109,8 @@ def partitions(rig: Rig, scheme: str) -> None:
     if code not in rig.info(CL.DEVICE_PARTITION_PROPERTIES).array() or min(units, most) < 2:
         raise Skip(f"needs a device that can be partitioned {scheme.replace('_', ' ')}")
     sizes = [units // 2] * (units // (units // 2)) if scheme == "equally" else [1, units - 1]
+    if len(sizes) > most:
+        raise Skip(f"needs {len(sizes)} sub-devices")
     given = [code, sizes[0], 0] if scheme == "equally" else [code, *sizes, 0, 0]
     parts = [
         rig.call.own(part, "Device")

@@ -136,7 +136,8 @@ def calls_back(rig: Rig, outcome: str) -> None:
     fails = outcome == "error"
     code = _build(rig, program, "-D REQUIRE=0" * fails, seen.function, 77)
     expect_code(code, CL.SUCCESS, *[CL.BUILD_PROGRAM_FAILURE] * fails, what="clBuildProgram")
-    kit.expect_same(seen.take(1), [(program, 77)], "the callback's arguments")
+    calls = seen.take(1, seconds=20)  # the whole build may still be to come
+    kit.expect_same(calls, [(program, 77)], "the callback's arguments")
     _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR if fails else CL.BUILD_SUCCESS)
 
 

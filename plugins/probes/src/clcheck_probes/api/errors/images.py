@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from clcheck import CL, ImageDesc, ImageFormat, Skip
+from clcheck import CL, ImageDesc, ImageFormat, Skip, predicate
 from clcheck_probes.api import kit
 from clcheck_probes.api.errors.buffers import (
     add_access_mistakes,
@@ -18,6 +18,7 @@ CALLS: list[Call] = []
 _VALUE, _UNKNOWN = CL.INVALID_VALUE, 0x7F00
 _BAD_FORMAT, _BAD_DESCRIPTION = CL.INVALID_IMAGE_FORMAT_DESCRIPTOR, CL.INVALID_IMAGE_DESCRIPTOR
 _BAD_SIZE = (CL.INVALID_IMAGE_SIZE, _BAD_DESCRIPTION)  # the texts of both codes fit
+_3D_IMAGES = predicate("3D images", lambda device: device.limits[CL.DEVICE_IMAGE3D_MAX_DEPTH])
 
 
 def _description(**fields: int) -> ImageDesc:
@@ -59,7 +60,7 @@ call.refuses("zero_width", _BAD_SIZE, shape=_description(width=0))
 call.refuses("too_wide", _BAD_SIZE, shape=_beyond(CL.DEVICE_IMAGE2D_MAX_WIDTH, "width"))
 call.refuses("too_high", _BAD_SIZE, shape=_beyond(CL.DEVICE_IMAGE2D_MAX_HEIGHT, "height"))
 shape = _beyond(CL.DEVICE_IMAGE3D_MAX_DEPTH, "depth", type=CL.MEM_OBJECT_IMAGE3D)
-call.refuses("too_deep", _BAD_SIZE, shape=shape)
+call.refuses("too_deep", _BAD_SIZE, _3D_IMAGES, shape=shape)
 shape = _beyond(CL.DEVICE_IMAGE_MAX_ARRAY_SIZE, "array_size", type=CL.MEM_OBJECT_IMAGE2D_ARRAY)
 call.refuses("too_many_layers", _BAD_SIZE, shape=shape)
 _COPYING = {"flags": CL.MEM_COPY_HOST_PTR, "host": the.host}
