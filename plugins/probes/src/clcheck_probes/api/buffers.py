@@ -266,9 +266,9 @@ def serves_a_kernel(rig: Rig, sort: str) -> None:
 def keeps_views_coherent(rig: Rig) -> None:
     """A buffer and two overlapping sub-buffers, used in turn, show each other's writes."""
     step = kit.alignment(rig)
-    store = _Store(rig, "device", size=3 * step + 512)
-    first, second = (kit.sub_buffer(rig, store.buffer, at, step + 256) for at in (step, 2 * step))
+    store, size = _Store(rig, "device", size=3 * step + 512), step + 256
+    first, second = (kit.sub_buffer(rig, store.buffer, at, size) for at in (step, 2 * step))
     for buffer, offset in ((first, step), (store.buffer, 0), (second, 2 * step), (first, step)):
-        _step(store, buffer, offset, 64)
-    kit.expect_holds(rig.cl, first, store.bytes[step:][: step + 256], "the first sub-buffer")
+        _step(store, buffer, offset, size // 4)
+    kit.expect_holds(rig.cl, first, store.bytes[step:][:size], "the first sub-buffer")
     store.check()

@@ -144,7 +144,9 @@ _FOLLOWERS: dict[str, tuple[int, Callable[[Scene, int], Handle]]] = {
 
 
 @family.case(
-    "order.{name}", name=_FOLLOWERS, needs=lambda name: [kit.OUT_OF_ORDER] * _FOLLOWERS[name][0]
+    "order.{name}",
+    name=_FOLLOWERS,
+    needs=lambda name: [kit.OUT_OF_ORDER] if _FOLLOWERS[name][0] else [],
 )
 def follows_earlier_commands(rig: Rig, name: str) -> None:
     """An in-order queue, a marker and a barrier each wait for the commands before them."""

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from clcheck import CL, Array, Handle, Rig, expect_equal
 from clcheck_probes.api import kit
 
@@ -65,13 +63,12 @@ class Picture:
         kind: Kind,
         format: tuple[int, int],
         texel: int,
-        flags: int = CL.MEM_READ_WRITE,
+        flags: int,
         data: Array | None = None,
     ) -> None:
         self.rig, self.kind, self.texel = rig, kind, texel
         shape = (*kind.extent[::-1], texel)
-        # Below 0x7C no half or float is NaN, whose bits a driver need not keep.
-        self.bytes = rig.rng.integers(4, 0x7C, shape, np.uint8) if data is None else data.copy()
+        self.bytes = rig.random("uchar", shape) if data is None else data.copy()
         self.buffer: Handle | None = None
         if kind.code == CL.MEM_OBJECT_IMAGE1D_BUFFER:
             self.buffer = rig.cl.buffer(self.bytes)
