@@ -4,13 +4,13 @@ import numpy as np
 
 from clcheck import CL, memory_at
 from faults import fault
-from faults.tools import miscompile
+from faults.tools import alter_arguments, drop_third_offset, miscompile
 
 
 @fault("probes.api.info.CL_MEM_SIZE.short")
 def room_not_checked(api):
     """A memory object's answer is written whatever room the caller has."""
-    api.wraps("clGetMemObjectInfo")(lambda inner, *a: inner(*a[:2], max(a[2], 8), *a[3:]))
+    alter_arguments(api, "clGetMemObjectInfo", lambda call: {"room": max(call["room"], 8)})
 
 
 @fault("probes.api.info.CL_DEVICE_MEM_BASE_ADDR_ALIGN.value")
@@ -57,7 +57,7 @@ def fill_rounded_up(api):
 @fault("probes.api.images.read.2d.padded")
 def image_row_pitch_ignored(api):
     """Reading an image packs the rows tightly."""
-    api.wraps("clEnqueueReadImage")(lambda inner, *a: inner(*a[:5], 0, *a[6:]))
+    alter_arguments(api, "clEnqueueReadImage", lambda _: {"row_pitch": 0})
 
 
 @fault("probes.api.formats.write.2d.rgba_unorm_int8")
@@ -89,18 +89,13 @@ def three_wide_vector_packed(api):
 @fault("probes.api.ranges.3d.local_size.offset")
 def third_offset_dropped(api):
     """The global offset of the third dimension is lost."""
-
-    @api.wraps("clEnqueueNDRangeKernel")
-    def launch(inner, queue, kernel, dimensions, offset, *rest):
-        if offset and dimensions == 3:
-            offset = [*memory_at(offset, np.uintp, 2), 0]
-        return inner(queue, kernel, dimensions, offset, *rest)
+    drop_third_offset(api)
 
 
 @fault("probes.api.events.waits.clEnqueueCopyBuffer")
 def copy_awaits_one_event(api):
     """A copy waits for the first event of its list alone."""
-    api.wraps("clEnqueueCopyBuffer")(lambda inner, *a: inner(*a[:6], min(a[6], 1), *a[7:]))
+    alter_arguments(api, "clEnqueueCopyBuffer", lambda call: {"waits": min(call["waits"], 1)})
 
 
 @fault("probes.api.events.profiling.nanoseconds")

@@ -4,7 +4,7 @@ import ctypes
 
 from clcheck import CL
 from faults import fault
-from faults.blind_tools import ask, format_of, words
+from faults.tools import ask, drop_third_offset, format_of, words
 
 
 @fault("probes.api.buffers.read_rect.device")
@@ -103,12 +103,7 @@ def mirrored_repeat_is_repeat(api):
 @fault("probes.api.ranges.3d.any_local_size.offset")
 def third_global_offset_ignored(api):
     """The global offset of the third dimension is taken as 0."""
-
-    @api.wraps("clEnqueueNDRangeKernel")
-    def launch(inner, queue, kernel, dimensions, offset, *rest):
-        if offset and dimensions == 3:
-            offset = [*words(offset, 2), 0]
-        return inner(queue, kernel, dimensions, offset, *rest)
+    drop_third_offset(api)
 
 
 @fault("probes.api.programs.rebuild")

@@ -2,9 +2,16 @@
 
 import numpy as np
 
-from clcheck import CL, GL, Made, memory_at
+from clcheck import CL, GL, Made
 from faults import fault
-from faults.blind_tools import RELEASE, SOFT, format_of, miscopy, shared_objects, words
+from faults.gl_tools import (
+    RELEASE,
+    SOFT,
+    miscopy,
+    refuse_multisample_as_invalid_object,
+    shared_objects,
+)
+from faults.tools import alter_answer, format_of, words
 
 
 @fault("gl_images.mipmap.write.3d.r8", flags=SOFT)
@@ -122,13 +129,11 @@ def buffer_size_padded(api):
     """CL_MEM_SIZE of a shared buffer is rounded up to a multiple of 4."""
     find = shared_objects(api)
 
-    @api.wraps("clGetMemObjectInfo")
-    def info(inner, memory, name, size, value, returned):
-        code = inner(memory, name, size, value, returned)
-        shared = not code and value and name == CL.MEM_SIZE and find(memory)
-        if shared and shared.kind == CL.MEM_OBJECT_BUFFER:
-            memory_at(value, np.uintp)[0] = (shared.shape[0] + 3) & ~3
-        return code
+    def pad(memory, size):
+        if (shared := find(memory)) and shared.kind == CL.MEM_OBJECT_BUFFER:
+            size[0] = (shared.shape[0] + 3) & ~3
+
+    alter_answer(api, "MemObject", CL.MEM_SIZE, np.uintp, pad)
 
 
 @fault("gl_images.errors.texture.level_below_base", flags=SOFT)
@@ -147,11 +152,7 @@ def level_below_base_accepted(api):
 @fault("gl_images.errors.renderbuffer.multisample", flags=SOFT)
 def multisample_renderbuffer_code(api):
     """A multisample renderbuffer is refused with CL_INVALID_GL_OBJECT, not CL_INVALID_OPERATION."""
-
-    @api.wraps("clCreateFromGLRenderbuffer")
-    def create(inner, *arguments):
-        made = inner(*arguments)
-        return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made
+    refuse_multisample_as_invalid_object(api)
 
 
 @fault("gl_images.errors.host_commands.depth_stencil", driver="intel", flags=SOFT)

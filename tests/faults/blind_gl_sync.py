@@ -1,63 +1,43 @@
 """Faults in the synchronisation of GL and CL, written from the specification alone."""
 
 import ctypes
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
-from clcheck import CL, memory_at
+from clcheck import CL
 from faults import fault
-from faults.blind_tools import ACQUIRE, RELEASE, SOFT, ask, listed, words
+from faults.gl_tools import ACQUIRE, RELEASE, SOFT, is_fence, without_fences, without_gl_context
+from faults.tools import alter_answer, ask, filter_wait_list, words
 
 _Callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int32, ctypes.c_void_p)
-
-
-def _is_fence(api, event):
-    return ask(api, "Event", event, CL.EVENT_COMMAND_TYPE) == CL.COMMAND_GL_FENCE_SYNC_OBJECT_KHR
-
-
-def _ignore_events(api, command, ignored):
-    """Take the events that `ignored(queue, events)` returns out of the command's wait list."""
-
-    @api.wraps(command)
-    def enqueue(inner, *arguments):
-        *head, count, wait_list, event = arguments
-        events = words(wait_list, count)
-        if dropped := ignored(head[0], events):
-            return inner(*head, *listed([each for each in events if each not in dropped]), event)
-        return inner(*arguments)
 
 
 @fault("gl_sync.fence.wait_list.all_pending", flags=SOFT)
 def only_last_fence_awaited(api):
     """An acquire has room for one fence: of several in its wait list, it waits for the last."""
 
-    def all_but_last(_, events):
-        fences = [each for each in events if _is_fence(api, each)]
-        return set(fences) - set(fences[-1:])
+    def one_fence(_, events):
+        fences = [each for each in events if is_fence(api, each)]
+        return [each for each in events if each not in fences or each == fences[-1]]
 
-    _ignore_events(api, ACQUIRE, all_but_last)
+    filter_wait_list(api, ACQUIRE, one_fence)
 
 
 @fault("gl_sync.release.wait_list.other_queue", flags=SOFT)
 def release_ignores_other_queues(api):
     """A release does not wait for those events of its wait list that come from another queue."""
 
-    def foreign(queue, events):
-        owners = {each: ask(api, "Event", each, CL.EVENT_COMMAND_QUEUE) for each in events}
-        return [each for each, owner in owners.items() if owner and owner != queue]
+    def not_foreign(queue, events):
+        return [e for e in events if ask(api, "Event", e, CL.EVENT_COMMAND_QUEUE) in (0, queue)]
 
-    _ignore_events(api, RELEASE, foreign)
+    filter_wait_list(api, RELEASE, not_foreign)
 
 
 @fault("gl_sync.fence.refused_by.clEnqueueMigrateMemObjects", flags=SOFT)
 def migration_accepts_fence(api):
     """clEnqueueMigrateMemObjects accepts a fence event, where CL_INVALID_EVENT is due."""
-    _ignore_events(
-        api,
-        "clEnqueueMigrateMemObjects",
-        lambda _, events: [each for each in events if _is_fence(api, each)],
-    )
+    filter_wait_list(api, "clEnqueueMigrateMemObjects", partial(without_fences, api))
 
 
 @fault("gl_sync.hazard.cl_reads_gl_writes.buffer.implicit_wait_list", flags=SOFT)
@@ -66,10 +46,8 @@ def wait_list_replaces_implicit_wait(api):
 
     @api.wraps(ACQUIRE)
     def acquire(inner, *arguments):
-        if not arguments[3]:
-            return inner(*arguments)
-        with ThreadPoolExecutor(1) as no_gl_context:
-            return no_gl_context.submit(inner, *arguments).result()
+        waits = arguments[3]
+        return without_gl_context(inner, *arguments) if waits else inner(*arguments)
 
 
 @fault("gl_sync.fence.callback", flags=SOFT)
@@ -78,7 +56,7 @@ def fence_callback_at_once(api):
 
     @api.wraps("clSetEventCallback")
     def register(inner, event, status, function, data):
-        if function and status == CL.COMPLETE and _is_fence(api, event):
+        if function and status == CL.COMPLETE and is_fence(api, event):
             _Callback(function)(event, status, data)
             return CL.SUCCESS
         return inner(event, status, function, data)
@@ -100,11 +78,8 @@ def awaited_fence_is_running(api):
         awaited.update(words(arguments[4], arguments[3]))
         return inner(*arguments)
 
-    @api.wraps("clGetEventInfo")
-    def info(inner, event, name, size, value, returned):
-        code = inner(event, name, size, value, returned)
-        if not code and value and name == CL.EVENT_COMMAND_EXECUTION_STATUS and event in awaited:
-            status = memory_at(value, np.int32)
-            if status[0] == CL.SUBMITTED and _is_fence(api, event):
-                status[0] = CL.RUNNING
-        return code
+    def start(event, status):
+        if event in awaited and status[0] == CL.SUBMITTED and is_fence(api, event):
+            status[0] = CL.RUNNING
+
+    alter_answer(api, "Event", CL.EVENT_COMMAND_EXECUTION_STATUS, np.int32, start)

@@ -1,7 +1,7 @@
 """Faults in the built-in functions, written from the specification alone."""
 
 from faults import fault
-from faults.blind_tools import redefine
+from faults.tools import redefine
 
 _WIDTHS = ("", "2", "3", "4", "8", "16")
 _INTEGERS = [sign + kind for kind in ("char", "short", "int", "long") for sign in ("", "u")]

@@ -5,19 +5,7 @@ from functools import partial
 
 from clcheck import CL
 from faults import fault
-from faults.blind_tools import NativeKernel, ask, native, words
-
-_ENQUEUE = "clEnqueueNativeKernel"
-
-
-def _around(api, choose):
-    """Run `choose(block, size, buffers)(function, copy)` for the function, if there is a choice."""
-
-    @api.wraps(_ENQUEUE)
-    def enqueue(inner, queue, function, block, size, count, buffers, *rest):
-        if function and (stand_in := choose(block, size, words(buffers, count))):
-            function = native(partial(stand_in, NativeKernel(function)))
-        return inner(queue, function, block, size, count, buffers, *rest)
+from faults.tools import NATIVE_KERNEL, alter_arguments, ask, replace_native_function, words
 
 
 @fault("native_kernel.args.sizes")
@@ -28,17 +16,18 @@ def arguments_copied_in_words(api):
         ctypes.memset(copy + (size & ~3), 0, size & 3)
         function(copy)
 
-    _around(api, lambda block, size, buffers: size & 3 and partial(cut, size))
+    replace_native_function(api, lambda call: call["size"] & 3 and partial(cut, call["size"]))
 
 
 @fault("native_kernel.args.copied_at_enqueue")
 def large_arguments_not_copied(api):
     """A block of more than 4 KiB that holds no buffer is not copied: the function gets it as is."""
 
-    def choose(block, size, buffers):
-        return size > 4096 and not buffers and (lambda function, _: function(block))
+    def choose(call):
+        buffers = words(call["buffers"], call["count"])
+        return call["size"] > 4096 and not buffers and (lambda function, _: function(call["args"]))
 
-    _around(api, choose)
+    replace_native_function(api, choose)
 
 
 @fault("native_kernel.copy.use_host_ptr")
@@ -51,22 +40,22 @@ def host_pointer_writes_lost(api):
         for (address, size), data in zip(stores, before, strict=True):
             ctypes.memmove(address, data, size)
 
-    def choose(block, size, buffers):
+    def choose(call):
         stores = [
             (ask(api, "MemObject", each, CL.MEM_HOST_PTR), ask(api, "MemObject", each, CL.MEM_SIZE))
-            for each in buffers
-            if (ask(api, "MemObject", each, CL.MEM_FLAGS) or 0) & CL.MEM_USE_HOST_PTR
+            for each in words(call["buffers"], call["count"])
+            if ask(api, "MemObject", each, CL.MEM_FLAGS) & CL.MEM_USE_HOST_PTR
         ]
         return stores and partial(undo, stores)
 
-    _around(api, choose)
+    replace_native_function(api, choose)
 
 
 @fault("native_kernel.wait_list.of_5")
 def third_event_not_awaited(api):
     """A native kernel waits for only the first two events of its wait list."""
 
-    @api.wraps(_ENQUEUE)
+    @api.wraps(NATIVE_KERNEL)
     def enqueue(inner, *arguments):
         *head, count, wait_list, event = arguments
         context = ask(api, "CommandQueue", head[0], CL.QUEUE_CONTEXT)
@@ -79,7 +68,7 @@ def third_event_not_awaited(api):
 def stray_locations_accepted(api):
     """args_mem_loc with no objects and no mem_list is accepted, where CL_INVALID_VALUE is due."""
 
-    @api.wraps(_ENQUEUE)
-    def enqueue(inner, queue, function, block, size, count, buffers, locations, *events):
-        locations = locations if count or buffers else 0
-        return inner(queue, function, block, size, count, buffers, locations, *events)
+    def forget(call):
+        return None if call["count"] or call["buffers"] else {"locations": None}
+
+    alter_arguments(api, NATIVE_KERNEL, forget)

@@ -3,7 +3,7 @@
 import ctypes
 
 from faults import fault
-from faults.blind_tools import redefine
+from faults.tools import redefine
 
 
 @fault("probes.program.doubles.fma_rounds_once")

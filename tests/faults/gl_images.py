@@ -1,15 +1,18 @@
 """Faults in shared buffers and images. They lie over the stand-in."""
 
+from functools import partial
+
 import numpy as np
 
 from clcheck import CL, GL, Made, memory_at
 from faults import fault
-from faults.tools import miscompile
+from faults.gl_tools import ACQUIRE, RELEASE, SOFT, refuse_multisample_as_invalid_object
+from faults.tools import alter_answer, alter_arguments, ask, listed, miscompile
 
-_SHARING = ["--soft-sharing", "--gl", "egl"]
+_SHARING = [*SOFT, "--gl", "egl"]
 _READ = b"texels[index] = READ(image, COORDINATE(at));"
 _WRITE = b"WRITE(image, COORDINATE(at), texels[index % region.w]);"
-_TEXTURE_PARAMETERS = "context flags target level name"
+_SHARE_TEXTURE = "clCreateFromGLTexture"
 
 
 def _caught_by(case, driver="embedded"):
@@ -25,23 +28,8 @@ def _before_writing(api, statement):
     miscompile(api, _WRITE, value + statement + b"WRITE(image, COORDINATE(at), value);")
 
 
-def _alter_texture(api, change):
-    """Share with what `change(arguments by name)` returns in the place of some arguments."""
-
-    @api.wraps("clCreateFromGLTexture")
-    def create(inner, *arguments):
-        call = dict(zip(_TEXTURE_PARAMETERS.split(), arguments, strict=True))
-        return inner(*(call | change(call)).values())
-
-
-def _alter_answer(api, function, query, old, new):
-    @api.wraps(function)
-    def info(inner, handle, name, size, value, returned):
-        code = inner(handle, name, size, value, returned)
-        if name == query and value and code == CL.SUCCESS:
-            words = memory_at(value, np.uint32, size // 4)
-            words[words == old] = new
-        return code
+def _replace(old, new, _, answer):
+    answer[answer == old] = new
 
 
 @_caught_by("read.2d.rgba16")
@@ -85,14 +73,15 @@ def red_and_blue_swapped(api):
 @_caught_by("read.2d.rgba8_snorm")
 def snorm_reported_as_unorm(api):
     """CL_IMAGE_FORMAT says UNORM_INT8 of a SNORM_INT8 image."""
-    _alter_answer(api, "clGetImageInfo", CL.IMAGE_FORMAT, CL.SNORM_INT8, CL.UNORM_INT8)
+    unsign = partial(_replace, CL.SNORM_INT8, CL.UNORM_INT8)
+    alter_answer(api, "Image", CL.IMAGE_FORMAT, np.uint32, unsign)
 
 
 @_caught_by("read.1d_array.rgba16f")
 def listed_format_refused(api):
     """1D array textures are refused, although the device lists their formats."""
 
-    @api.wraps("clCreateFromGLTexture")
+    @api.wraps(_SHARE_TEXTURE)
     def create(inner, context, flags, target, *rest):
         refused = Made(0, CL.INVALID_IMAGE_FORMAT_DESCRIPTOR)
         return refused if target == GL.GL_TEXTURE_1D_ARRAY else inner(context, flags, target, *rest)
@@ -101,24 +90,25 @@ def listed_format_refused(api):
 @_caught_by("other_faces.cube_neg_z")
 def last_face_is_its_neighbour(api):
     """The negative Z face is taken for the positive one."""
-    _alter_texture(
-        api,
-        lambda call: {
-            "target": call["target"] - (call["target"] == GL.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
-        },
-    )
+
+    def mistake(call):
+        return {"target": call["target"] - (call["target"] == GL.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)}
+
+    alter_arguments(api, _SHARE_TEXTURE, mistake)
 
 
 @_caught_by("mipmap.read.2d.rgba32f")
 def levels_above_two_clamped(api):
     """Mip levels above 2 give level 2."""
-    _alter_texture(api, lambda call: {"level": min(call["level"], 2)})
+    alter_arguments(api, _SHARE_TEXTURE, lambda call: {"level": min(call["level"], 2)})
 
 
 @_caught_by("usage.another_is_bound.2d")
 def bound_texture_shared(api):
     """The 2D texture that is bound is shared, whichever is named."""
-    _alter_texture(api, lambda _: {"name": int(GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D))})
+    alter_arguments(
+        api, _SHARE_TEXTURE, lambda _: {"name": int(GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D))}
+    )
 
 
 @_caught_by("usage.changed_between_acquires.2d")
@@ -128,29 +118,27 @@ def read_only_image_copied_once(api):
 
     def hand_over(inner, queue, count, objects, *events):
         fresh = [each for each in memory_at(objects, np.uintp, count).tolist() if each not in stale]
-        return inner(queue, len(fresh), fresh or None, *events)
+        return inner(queue, *listed(fresh), *events)
 
-    @api.wraps("clEnqueueAcquireGLObjects")
+    @api.wraps(ACQUIRE)
     def acquire(inner, queue, count, objects, *events):
         for each in memory_at(objects, np.uintp, count).tolist():
-            api.clGetMemObjectInfo(each, CL.MEM_FLAGS, 8, flags := np.zeros(1, np.uint64), None)
-            if flags[0] == CL.MEM_READ_ONLY:
+            if ask(api, "MemObject", each, CL.MEM_FLAGS) == CL.MEM_READ_ONLY:
                 (stale if each in seen else seen).add(each)
         return hand_over(inner, queue, count, objects, *events)
 
-    api.wraps("clEnqueueReleaseGLObjects")(hand_over)
+    api.wraps(RELEASE)(hand_over)
 
 
 @_caught_by("usage.partial_write.2d")
 def write_only_image_discarded(api):
     """Acquiring a write-only image throws its contents away."""
 
-    @api.wraps("clEnqueueAcquireGLObjects")
+    @api.wraps(ACQUIRE)
     def acquire(inner, queue, count, objects, *events):
         code = inner(queue, count, objects, *events)
         for each in memory_at(objects, np.uintp, count).tolist():
-            api.clGetMemObjectInfo(each, CL.MEM_FLAGS, 8, flags := np.zeros(1, np.uint64), None)
-            if flags[0] == CL.MEM_WRITE_ONLY:
+            if ask(api, "MemObject", each, CL.MEM_FLAGS) == CL.MEM_WRITE_ONLY:
                 api.clEnqueueFillImage(queue, each, bytes(16), [0] * 3, [1] * 3, 0, None, None)
         return code
 
@@ -185,7 +173,8 @@ def depth_read_upside_down(api):
 def face_reported_as_cube_map(api):
     """CL_GL_TEXTURE_TARGET gives GL_TEXTURE_CUBE_MAP for a face."""
     cube_map, positive_y = 0x8513, 0x8517
-    _alter_answer(api, "clGetGLTextureInfo", CL.GL_TEXTURE_TARGET, positive_y, cube_map)
+    forget_face = partial(_replace, positive_y, cube_map)
+    alter_answer(api, "GLTexture", CL.GL_TEXTURE_TARGET, np.uint32, forget_face)
 
 
 @_caught_by("lifetime.release.context_objects_queue")
@@ -196,28 +185,21 @@ def context_released_first_breaks_objects(api):
 
     @api.wraps("clReleaseMemObject")
     def release(inner, memory):
-        api.clGetMemObjectInfo(memory, CL.MEM_CONTEXT, 8, context := np.zeros(1, np.uintp), None)
-        return CL.INVALID_CONTEXT if int(context[0]) in gone else inner(memory)
+        context = ask(api, "MemObject", memory, CL.MEM_CONTEXT)
+        return CL.INVALID_CONTEXT if context in gone else inner(memory)
 
 
 @_caught_by("errors.renderbuffer.multisample")
 def multisample_renderbuffer_wrong_code(api):
     """A multisample renderbuffer is refused with CL_INVALID_GL_OBJECT."""
-
-    @api.wraps("clCreateFromGLRenderbuffer")
-    def create(inner, *arguments):
-        made = inner(*arguments)
-        return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made
+    refuse_multisample_as_invalid_object(api)
 
 
 @_caught_by("queries.dependencies.cl_khr_gl_event")
 def gl_event_listed_alone(api):
     """The device lists cl_khr_gl_event without cl_khr_gl_sharing."""
 
-    @api.wraps("clGetDeviceInfo")
-    def info(inner, device, name, size, value, returned):
-        code = inner(device, name, size, value, returned)
-        if name == CL.DEVICE_EXTENSIONS and value and code == CL.SUCCESS:
-            text = memory_at(value, np.uint8, size)
-            text[:] = list(text.tobytes().replace(b"cl_khr_gl_sharing", b" " * 17))
-        return code
+    def unlist(_, text):
+        text[:] = list(text.tobytes().replace(b"cl_khr_gl_sharing", b" " * 17))
+
+    alter_answer(api, "Device", CL.DEVICE_EXTENSIONS, np.uint8, unlist)

@@ -1,38 +1,13 @@
 """Faults in the synchronisation of CL with GL."""
 
-import ctypes
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
 from clcheck import CL, GL, memory_at
 from faults import fault
-
-SOFT = ["--soft-sharing"]
-_FENCE = CL.COMMAND_GL_FENCE_SYNC_OBJECT_KHR
-_without_gl = ThreadPoolExecutor(1)
-
-
-def _ask(function, handle, name):
-    value = ctypes.c_size_t()
-    function(handle, name, 8, value, None)
-    return value.value
-
-
-def _is_fence(api, event):
-    return _ask(api.clGetEventInfo, event, CL.EVENT_COMMAND_TYPE) == _FENCE
-
-
-def _filter_wait_list(api, function, keep):
-    @api.wraps(function)
-    def enqueue(inner, *arguments):
-        *first, count, events, event = arguments
-        kept = keep(memory_at(events, np.uintp, count).tolist())
-        return inner(*first, len(kept), kept or None, event)
-
-
-def _drop_fences(api, function):
-    _filter_wait_list(api, function, lambda events: [e for e in events if not _is_fence(api, e)])
+from faults.gl_tools import ACQUIRE, RELEASE, SOFT, is_fence, without_fences, without_gl_context
+from faults.tools import ask, filter_wait_list, listed
 
 
 def _completed_event(api, context):
@@ -41,14 +16,10 @@ def _completed_event(api, context):
     return made
 
 
-def _hide_gl_context(api, function):
-    api.wraps(function)(lambda inner, *arguments: _without_gl.submit(inner, *arguments).result())
-
-
 @fault("gl_sync.fence.wait_list.only", flags=SOFT)
 def fence_ignored(api):
     """An acquire does not wait for fence events."""
-    _drop_fences(api, "clEnqueueAcquireGLObjects")
+    filter_wait_list(api, ACQUIRE, partial(without_fences, api), accept_empty=True)
 
 
 @fault("gl_sync.fence.status", flags=SOFT)
@@ -60,24 +31,24 @@ def fence_event_complete_at_once(api):
 @fault("gl_sync.hazard.cl_reads_gl_writes.buffer.implicit", flags=SOFT)
 def no_implicit_wait_at_acquire(api):
     """An acquire takes no notice of the thread's GL context."""
-    _hide_gl_context(api, "clEnqueueAcquireGLObjects")
+    api.wraps(ACQUIRE)(without_gl_context)
 
 
 @fault("gl_sync.stripes.implicit", flags=SOFT)
 def no_implicit_wait_at_release(api):
     """A release takes no notice of the thread's GL context."""
-    _hide_gl_context(api, "clEnqueueReleaseGLObjects")
+    api.wraps(RELEASE)(without_gl_context)
 
 
 @fault("gl_sync.hazard.gl_reads_cl_writes.texture.event", flags=SOFT)
 def release_event_complete_early(api):
     """The event of a release is complete as soon as the command is submitted."""
 
-    @api.wraps("clEnqueueReleaseGLObjects")
+    @api.wraps(RELEASE)
     def release(inner, queue, *arguments):
         code = inner(queue, *arguments[:-1], None)
         if code == CL.SUCCESS and arguments[-1]:
-            context = _ask(api.clGetCommandQueueInfo, queue, CL.QUEUE_CONTEXT)
+            context = ask(api, "CommandQueue", queue, CL.QUEUE_CONTEXT)
             memory_at(arguments[-1], np.uintp)[0] = _completed_event(api, context).handle
         return code
 
@@ -85,19 +56,19 @@ def release_event_complete_early(api):
 @fault("gl_sync.fence.wait_list.last", flags=SOFT)
 def only_first_fence_awaited(api):
     """An acquire waits only for the first event of its list."""
-    _filter_wait_list(api, "clEnqueueAcquireGLObjects", lambda events: events[:1])
+    filter_wait_list(api, ACQUIRE, lambda _, events: events[:1], accept_empty=True)
 
 
 @fault("gl_sync.release.wait_list.only", flags=SOFT)
 def release_ignores_wait_list(api):
     """A release waits for nothing but its queue."""
-    _filter_wait_list(api, "clEnqueueReleaseGLObjects", lambda events: [])
+    filter_wait_list(api, RELEASE, lambda _, events: [], accept_empty=True)
 
 
 @fault("gl_sync.fence.refused_by.clEnqueueReleaseGLObjects", flags=SOFT)
 def release_takes_fences(api):
     """A release accepts a fence event, as it would one of EGL."""
-    _drop_fences(api, "clEnqueueReleaseGLObjects")
+    filter_wait_list(api, RELEASE, partial(without_fences, api), accept_empty=True)
 
 
 @fault("gl_sync.fence.status", flags=SOFT)
@@ -107,7 +78,7 @@ def pending_fence_is_running(api):
     @api.wraps("clGetEventInfo")
     def info(inner, event, name, size, value, returned):
         code = inner(event, name, size, value, returned)
-        if name == CL.EVENT_COMMAND_EXECUTION_STATUS and value and _is_fence(api, event):
+        if name == CL.EVENT_COMMAND_EXECUTION_STATUS and value and is_fence(api, event):
             status = memory_at(value, np.int32)
             status[status == CL.SUBMITTED] = CL.RUNNING
         return code
@@ -117,7 +88,7 @@ def pending_fence_is_running(api):
 def stale_image_while_gl_draws(api):
     """An image that is acquired while GL is busy keeps the contents that it had in CL."""
 
-    @api.wraps("clEnqueueAcquireGLObjects")
+    @api.wraps(ACQUIRE)
     def acquire(inner, queue, count, objects, *events):
         from OpenGL.platform import PLATFORM
 
@@ -127,8 +98,8 @@ def stale_image_while_gl_draws(api):
                 kept = [
                     each
                     for each in memory_at(objects, np.uintp, count).tolist()
-                    if _ask(api.clGetMemObjectInfo, each, CL.MEM_TYPE) == CL.MEM_OBJECT_BUFFER
+                    if ask(api, "MemObject", each, CL.MEM_TYPE) == CL.MEM_OBJECT_BUFFER
                 ]
-                count, objects = len(kept), kept or None
+                count, objects = listed(kept)
             GL.glDeleteSync(fence)
         return inner(queue, count, objects, *events)

@@ -2,15 +2,13 @@
 
 import ctypes
 
-import numpy as np
-
-from clcheck import CL, memory_at
+from clcheck import CL
 from faults import fault
-from faults.tools import miscompile
+from faults.tools import drop_third_offset, miscompile
 
 
-def _redefine(api, name, definition):
-    """Call a faulty function, which returns a float, in the place of a built-in one."""
+def _shadow_built_in(api, name, definition):
+    """Below a test's header comment, put a faulty float function in the place of a built-in."""
     faulty = f"float faulty{definition}\n#undef {name}\n#define {name} faulty\n"
     miscompile(api, b"!*/\n", b"!*/\n" + faulty.encode())
 
@@ -18,19 +16,23 @@ def _redefine(api, name, definition):
 @fault("probes.program.floats.infinity_and_NaN")
 def overflow_saturates(api):
     """exp gives the largest float where it should give infinity."""
-    _redefine(api, "exp", "(float x) { return exp(x) > MAXFLOAT ? MAXFLOAT : exp(x); }")
+    _shadow_built_in(api, "exp", "(float x) { return exp(x) > MAXFLOAT ? MAXFLOAT : exp(x); }")
 
 
 @fault("probes.program.floats.ulp_tolerance")
 def exp_is_imprecise(api):
     """exp is 6 ulp off at one input."""
-    _redefine(api, "exp", "(float x) { return as_float(as_int(exp(x)) + (x == 1 ? 6 : 0)); }")
+    _shadow_built_in(
+        api, "exp", "(float x) { return as_float(as_int(exp(x)) + (x == 1 ? 6 : 0)); }"
+    )
 
 
 @fault("probes.program.floats.absolute_tolerance")
 def mix_has_an_8_bit_weight(api):
     """mix rounds its weight as a texture unit would."""
-    _redefine(api, "mix", "(float a, float b, float t) { return mix(a, b, floor(t * 256) / 256); }")
+    _shadow_built_in(
+        api, "mix", "(float a, float b, float t) { return mix(a, b, floor(t * 256) / 256); }"
+    )
 
 
 @fault("probes.program.doubles.fma_rounds_once")
@@ -60,12 +62,7 @@ def wide_argument_cut(api):
 @fault("probes.program.work_groups.ids_with_an_offset")
 def third_offset_ignored(api):
     """The global offset of the third dimension is 0."""
-
-    @api.wraps("clEnqueueNDRangeKernel")
-    def enqueue(inner, queue, kernel, dimensions, offset, *rest):
-        if dimensions == 3 and offset:
-            offset = [*memory_at(offset, np.uintp, 2), 0]
-        return inner(queue, kernel, dimensions, offset, *rest)
+    drop_third_offset(api)
 
 
 @fault("probes.program.images.repeat_addressing")

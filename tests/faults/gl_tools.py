@@ -1,72 +1,40 @@
-"""What the faults that were written from the specification alone have in common."""
+"""What faults in sharing with GL are made of: fences, and the copies of acquire and release."""
 
-import ctypes
-import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from clcheck import CL, Api, Array, memory_at
+from clcheck import CL, Api, Array, Made
+from faults.tools import ask, format_of, native, words
 
 ACQUIRE, RELEASE = "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects"
 SOFT = ["--soft-sharing"]
-NativeKernel = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-_thunks = []  # a driver may call back late, so these are never freed
 
 
-def words(address, count):
-    """A C array of handles or sizes, as a list; NULL is empty."""
-    return memory_at(address, np.uintp, count).tolist() if address else []
+def is_fence(api, event):
+    return ask(api, "Event", event, CL.EVENT_COMMAND_TYPE) == CL.COMMAND_GL_FENCE_SYNC_OBJECT_KHR
 
 
-def listed(handles):
-    """The two arguments that pass a list."""
-    return len(handles), handles or None
+def without_fences(api, queue, events):
+    """With `api` bound, a `keep` for `filter_wait_list`."""
+    return [each for each in events if not is_fence(api, each)]
 
 
-def ask(api, kind, handle, name):
-    """The number that `clGet{kind}Info` gives, or None if it refuses."""
-    value = ctypes.c_uint64()
-    return None if getattr(api, f"clGet{kind}Info")(handle, name, 8, value, None) else value.value
+def without_gl_context(function, *arguments):
+    """Call from a new thread, where no GL context is current."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(function, *arguments).result()
 
 
-def format_of(api, image):
-    """The channel order and type; zeros for what is no image."""
-    format = ask(api, "Image", image, CL.IMAGE_FORMAT) or 0
-    return format & 0xFFFF_FFFF, format >> 32
+def refuse_multisample_as_invalid_object(api):
+    """Give CL_INVALID_GL_OBJECT for a renderbuffer that is due CL_INVALID_OPERATION."""
 
-
-def native(function):
-    """A function of one pointer, as a native kernel."""
-    _thunks.append(NativeKernel(function))
-    return _thunks[-1]
-
-
-# Compiler faults
-
-
-def redefine(api, name, overloads):
-    """Have each source that mentions a built-in reach the overloads of `FAULTY` in its place."""
-    faulty = f"faulty_{name}"
-    declared = f"inline __attribute__((always_inline, overloadable)) {faulty}"
-    prelude = (
-        f"#ifndef {faulty}_defined\n#define {faulty}_defined\n"
-        '#pragma clang diagnostic push\n#pragma clang diagnostic ignored "-Weverything"\n'
-        f"{overloads.replace('FAULTY', declared)}\n#pragma clang diagnostic pop\n"
-        f"#undef {name}\n#define {name} {faulty}\n#endif\n#line 1\n"
-    ).encode()
-
-    @api.wraps("clCreateProgramWithSource")
-    def create(inner, context, count, strings, lengths):
-        pieces = words(strings, count)
-        if all(pieces):
-            sizes = words(lengths, count) or [0] * len(pieces)
-            source = b"".join(map(ctypes.string_at, pieces, [size or -1 for size in sizes]))
-            if re.search(rb"\b%b\b" % name.encode(), source):
-                source = prelude + source.removeprefix(b"\xef\xbb\xbf")
-                return inner(context, 1, [source], [len(source)])
-        return inner(context, count, strings, lengths)
+    @api.wraps("clCreateFromGLRenderbuffer")
+    def create(inner, *arguments):
+        made = inner(*arguments)
+        return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made
 
 
 # Faults in the copies between GL and CL
