@@ -12,7 +12,7 @@ from typing import Any
 
 import pluggy
 
-from clcheck import hookspecs
+import clcheck.hookspecs as hookspecs
 from clcheck.errors import Abort, SetupError
 
 CORE = "clcheck"
@@ -42,9 +42,10 @@ class Plugins(pluggy.PluginManager):
         for name in _BUILT_IN:
             self._add(import_module(name), CORE)
         for point in sorted(metadata.entry_points(group="clcheck"), key=lambda point: point.value):
-            owner = point.dist.name if point.dist else point.name
+            about = point.dist.metadata if point.dist else {"Name": point.name, "Version": ""}
+            owner = about["Name"]
             with blaming(owner, "while loading"):
-                self.versions[owner] = point.dist.version if point.dist else ""
+                self.versions[owner] = about["Version"]
                 self._add(point.load(), owner)
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:

@@ -75,12 +75,12 @@ class Family:
                         partial(function, **values),
                         rule,
                         needs(**values) if callable(needs) else needs,
-                        level=level,
-                        timeout=timeout,
-                        fresh_process=fresh_process,
-                        alone=alone,
-                        group=group.format_map(values),
-                        cell=tuple(part.format_map(values) for part in cell),
+                        level,
+                        timeout,
+                        fresh_process,
+                        alone,
+                        group.format_map(values),
+                        cell and tuple([part.format_map(values) for part in cell]),
                     )
 
         def register(function: _Body) -> _Body:

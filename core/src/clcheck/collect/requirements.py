@@ -1,6 +1,7 @@
 """What a case needs of a device, as data. The first one that is unmet is the reason for a skip."""
 
 from collections.abc import Callable
+from functools import cache
 
 from attrs import frozen
 
@@ -21,6 +22,7 @@ def predicate(what: str, holds: Callable[[Device], object]) -> Requirement:
     return Requirement(lambda device: None if holds(device) else f"needs {what}")
 
 
+@cache
 def extension(name: str) -> Requirement:
     """The device lists the extension, or `--assume-extension` names it."""
     return predicate(name, lambda device: name in device.extensions)
@@ -46,6 +48,7 @@ def c_feature(name: str) -> Requirement:
     return predicate(name, lambda device: name in device.c_features)
 
 
+@cache
 def images() -> Requirement:
     """The device supports images."""
     return predicate("image support", lambda device: device.limits[CL.DEVICE_IMAGE_SUPPORT])
@@ -56,6 +59,7 @@ def platform_version(least: str = "", most: str = "") -> Requirement:
     return _version("a platform of OpenCL", lambda device: device.platform_version, least, most)
 
 
+@cache
 def device_version(least: str = "", most: str = "") -> Requirement:
     """The device's version is in the range, ends included."""
     return _version("OpenCL", lambda device: device.version, least, most)

@@ -27,6 +27,11 @@ def job_for(config: Config, case: Case) -> Job:
     return Job(case.id, max(case.timeout or 0, config.option.timeout or 0) or DEFAULT_TIMEOUT)
 
 
+def patience(config: Config) -> float:
+    """The time-out for work that is no case: start-up, tear-down, a question, a health check."""
+    return max(DEFAULT_TIMEOUT, float(config.option.timeout or 0))
+
+
 def plan(config: Config, cases: Sequence[Case]) -> list[Batch]:
     """Batches that hold each case `--repeat` times; those that need the device alone come last."""
     repeat = config.option.repeat

@@ -8,7 +8,7 @@ from clcheck.hookspecs import hookimpl
 from clcheck.journal.result import Result
 from clcheck.schedule.batches import Batch
 from clcheck.schedule.pool import Pool
-from clcheck.schedule.process import start_spares
+from clcheck.schedule.process import keep_spares
 from clcheck.select.devices import local_devices
 from clcheck.worker.bench import gl_bindings
 from clcheck.worker.runner import TEAR_DOWN, Runner
@@ -18,7 +18,8 @@ from clcheck.worker.runner import TEAR_DOWN, Runner
 def clcheck_choose_devices(config: Config, with_gl: bool) -> Sequence[Device]:
     # One lists the devices, one tries each GL binding, and the rest will run cases.
     trials = len(gl_bindings(config)) if config.option.gl == "auto" else 1
-    start_spares(config, 1 + (trials + config.option.jobs if with_gl else 1))
+    if not (config.option.in_process or config.option.wrap):
+        keep_spares(1 + (trials + config.option.jobs if with_gl else 1))
     return local_devices(config, with_gl)
 
 

@@ -9,8 +9,8 @@ from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.errors import SetupError
 from clcheck.journal.result import Result, Status
-from clcheck.schedule.batches import Batch
-from clcheck.schedule.process import patience, wait_for_any
+from clcheck.schedule.batches import Batch, patience
+from clcheck.schedule.process import wait_for_any
 from clcheck.schedule.slot import Ended, Slot
 from clcheck.worker.protocol import Job
 from clcheck.worker.runner import HEALTH, TEAR_DOWN

@@ -1,4 +1,7 @@
-"""One worker process, as the main process holds it."""
+"""One worker process, as the main process holds it.
+
+It imports little, so that the first workers can start before the rest of clcheck is loaded.
+"""
 
 import atexit
 import fcntl
@@ -13,20 +16,14 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import Any
 
-from clcheck.config import Config
 from clcheck.errors import UsageError
-from clcheck.journal.result import Status
-from clcheck.outcomes import Failure
-from clcheck.schedule.batches import DEFAULT_TIMEOUT
 from clcheck.schedule.output import CappedOutput
-from clcheck.worker.protocol import END_OF_OUTPUT, OUR_FAULT, READY, TIME_IS_UP, Question
-
-_Answer = TypeVar("_Answer")
+from clcheck.worker.protocol import END_OF_OUTPUT, READY, TIME_IS_UP
 
 TICK = 0.05  # the longest wait between looks at deadlines, deaths and interrupts
 _STACK_SECONDS = 0.2  # for a hung worker to finish printing its stacks
@@ -38,7 +35,7 @@ _PIPE_SIZE = 1 << 20  # at least a pipe's capacity, so one read never splits a m
 class Worker:
     """A process group that ends when we do, its messages, and its output case by case."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, wrap: str | None = None) -> None:
         ours, theirs = socket.socketpair()
         self._output, output = os.pipe()
         lifeline, self._lifeline = os.pipe()
@@ -46,22 +43,19 @@ class Worker:
         python = [sys.executable, "-u", "-P", "-m", "clcheck.worker", *map(str, passed)]
         try:
             self._process = subprocess.Popen(
-                [*shlex.split(config.option.wrap or ""), *python],
+                [*shlex.split(wrap or ""), *python],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 pass_fds=passed,
                 start_new_session=True,
-                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
             )
             # When our end closes, even by SIGKILL, the kernel itself kills the whole group.
             fcntl.fcntl(lifeline, fcntl.F_SETOWN, -self._process.pid)
             fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
         except (OSError, ValueError) as error:
-            raise UsageError(
-                f"cannot start a worker with --wrap {config.option.wrap}: {error}"
-            ) from None
+            raise UsageError(f"cannot start a worker with --wrap {wrap}: {error}") from None
         finally:
             for descriptor in passed:
                 os.close(descriptor)
@@ -141,18 +135,17 @@ class Worker:
 _spares: deque[Worker] = deque()
 
 
-def start_spares(config: Config, count: int) -> None:
-    """Have workers import what they need while we wait for others; that is most of a start."""
-    if not (config.option.in_process or config.option.wrap):
-        _spares.extend(Worker(config) for _ in range(count))
+def keep_spares(count: int) -> None:
+    """Have this many workers import what they need ahead of time; that is most of a start."""
+    _spares.extend(Worker() for _ in range(count - len(_spares)))
 
 
-def start_worker(config: Config, opening: object, *, fresh: bool = False) -> Worker:
+def start_worker(opening: object, wrap: str | None, *, fresh: bool = False) -> Worker:
     """A worker that has been sent its opening message: a spare, unless it must be `fresh`."""
     try:
-        worker = Worker(config) if fresh else _spares.popleft()
+        worker = Worker(wrap) if fresh or wrap else _spares.popleft()
     except IndexError:
-        worker = Worker(config)
+        worker = Worker()
     worker.send(opening)
     return worker
 
@@ -181,41 +174,3 @@ def describe_exit(status: int) -> str:
     with suppress(ValueError):
         return f"was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
     return f"was killed by signal {-status}"
-
-
-def status_of_death(exit_status: int | None) -> Status:
-    """What the end of a worker means; one with no exit status was hanging."""
-    return {None: Status.TIMEOUT, OUR_FAULT: Status.ERROR}.get(exit_status, Status.CRASH)
-
-
-def patience(config: Config) -> float:
-    """The time-out for work that is no case: start-up, tear-down, a question, a health check."""
-    return max(DEFAULT_TIMEOUT, float(config.option.timeout or 0))
-
-
-class NoAnswer(Exception):
-    """A question failed, or cost the worker its life."""
-
-    def __init__(self, status: Status, message: str, output: str) -> None:
-        super().__init__(message)
-        self.status = status
-        self.output = output
-
-
-def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
-    """Call a picklable function in a throwaway worker."""
-    worker = start_worker(config, Question(question, patience(config)))
-    deadline, answers, status = time.monotonic() + patience(config), list[Any](), None
-    try:
-        while not answers and status is None and not worker.is_overdue(time.monotonic() - deadline):
-            wait_for_any([worker])
-            status, answers = worker.exit_status, worker.receive()
-    finally:
-        worker.close()
-    if not answers:
-        fate = "hung" if status is None else describe_exit(status)
-        raise NoAnswer(status_of_death(status), f"the worker {fate}", worker.next_output())
-    if isinstance(answers[0], Failure):
-        raise NoAnswer(Status.FAIL, str(answers[0]), worker.next_output())
-    answer: _Answer = answers[0]
-    return answer

@@ -9,9 +9,9 @@ from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.errors import SetupError
 from clcheck.journal.result import Result, Status
-from clcheck.schedule.batches import Batch
-from clcheck.schedule.process import Worker, describe_exit, patience, start_worker, status_of_death
-from clcheck.worker.protocol import Job
+from clcheck.schedule.batches import Batch, patience
+from clcheck.schedule.process import Worker, describe_exit, start_worker
+from clcheck.worker.protocol import OUR_FAULT, Job
 from clcheck.worker.runner import HEALTH, TEAR_DOWN
 
 _MOST_PREVIOUS = 100
@@ -46,7 +46,7 @@ class Slot:
         """Send a batch, to a new worker if there is none."""
         if self.worker is None:
             opening = (self._config, self._device)
-            self.worker = start_worker(self._config, opening, fresh=batch.fresh_process)
+            self.worker = start_worker(opening, self._config.option.wrap, fresh=batch.fresh_process)
             self._history.clear()
             self._tore_down = False
         self.batch, self.jobs = batch, deque(batch.jobs)
@@ -125,6 +125,11 @@ class Slot:
             self._history.append(job.id)
         turn, self.turn = self.turn, object()
         return Ended(turn, job, result, self.batch, left)
+
+
+def status_of_death(exit_status: int | None) -> Status:
+    """What the end of a worker means; one with no exit status was hanging."""
+    return {None: Status.TIMEOUT, OUR_FAULT: Status.ERROR}.get(exit_status, Status.CRASH)
 
 
 def _combined(earlier: Result | None, later: Result) -> Result:

@@ -15,7 +15,7 @@ from clcheck.config import Config
 from clcheck.errors import SetupError, UsageError
 from clcheck.outcomes import Failure
 from clcheck.plugins import blaming
-from clcheck.schedule.process import NoAnswer, ask
+from clcheck.schedule.questions import NoAnswer, ask
 from clcheck.worker.bench import gl_bindings
 from clcheck.worker.survey import take_inventory, try_gl
 
@@ -27,13 +27,15 @@ def local_devices(config: Config, with_gl: bool) -> list[Device]:
     """The devices of this machine that `--device` names, ready for a run."""
     marks = emulation_marks(config)
     seen: Counter[str] = Counter()
-    ready, icd = [], _icd(config)
-    for device in _chosen(all_devices(config), config.option.device):
+    with ThreadPoolExecutor() as threads:
+        icd, ready = threads.submit(_icd, config), []  # a driver may have a gigabyte
+        devices = all_devices(config)
+    for device in _chosen(devices, config.option.device):
         name = " ".join(_VERSIONS.sub("", device.name).split()) or "device"
         seen[name] += 1
         twin = f" #{seen[name]}" if seen[name] > 1 else ""
         gl = choose_gl(config, device) if with_gl else device.gl
-        ready.append(evolve(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd))
+        ready.append(evolve(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd.result()))
     return ready
 
 

@@ -8,23 +8,26 @@ from typing import NoReturn
 
 from clcheck.errors import Abort
 from clcheck.outcomes import Failure
-from clcheck.plugins import load_plugins
-from clcheck.worker.last_words import LastWords, libc
+from clcheck.start_up import loading
 from clcheck.worker.protocol import END_OF_OUTPUT, OUR_FAULT, READY, Question
-from clcheck.worker.runner import TEAR_DOWN, Runner
 
 
 def _serve(main: Connection, output: int) -> NoReturn:
-    last_words = LastWords(output)
+    with loading():
+        from clcheck.plugins import load_plugins
+        from clcheck.worker.last_words import LastWords, libc
+        from clcheck.worker.runner import TEAR_DOWN, Runner
+
+        last_words = LastWords(output)
+        load_plugins()
+        if not main.poll():  # a spare has time to spare; this loads no driver yet
+            import pyopencl  # noqa: F401
 
     def answer(message: object) -> None:
         libc.fflush(None)
         os.write(output, END_OF_OUTPUT)
         main.send_bytes(pickle.dumps(message))  # `send` sets up a new pickler each time
 
-    load_plugins()
-    if not main.poll():  # a spare has time to spare; this loads no driver yet
-        import pyopencl  # noqa: F401
     opening = main.recv()
     if isinstance(opening, Question):
         main.send(READY)

@@ -1,0 +1,122 @@
+"""What `clcheck` exports. Whatever is not named here may change in any release."""
+
+from clcheck.checks import expect, expect_code
+from clcheck.cl.api import Api, Entry, Made, memory_at
+from clcheck.cl.calls import Answer, Calls, CLError, Handle
+from clcheck.cl.constants import CL, name_of
+from clcheck.cl.context import Context, Local
+from clcheck.cl.device import Device
+from clcheck.cl.signatures import Signature
+from clcheck.cl.types import SCALARS, Array, ImageDesc, ImageFormat, to_half
+from clcheck.collect.family import Case, Family
+from clcheck.collect.requirements import (
+    Requirement,
+    c_feature,
+    c_version,
+    device_version,
+    extension,
+    gl_sharing,
+    images,
+    no_extension,
+    no_platform_extension,
+    opengl,
+    platform_extension,
+    platform_version,
+    predicate,
+)
+from clcheck.compare import (
+    ANYTHING,
+    Mismatch,
+    expect_between,
+    expect_close,
+    expect_equal,
+    expect_ulp,
+    ulp_error,
+    unlike,
+)
+from clcheck.config import Config, Options
+from clcheck.errors import ExitCode, SetupError, UsageError
+from clcheck.files import read_text, write_atomically
+from clcheck.gl.context import GL, GLBinding, GLContext, GLUnavailable
+from clcheck.hookspecs import hookimpl
+from clcheck.journal.result import Measure, Result, Status, Verdict
+from clcheck.journal.run import Run
+from clcheck.outcomes import Failure, Skip
+from clcheck.report.text import printable
+from clcheck.rig import Rig
+from clcheck.schedule.batches import Batch
+from clcheck.schedule.local import run_locally
+from clcheck.select.devices import local_devices
+from clcheck.worker.bench import Bench
+
+__all__ = [
+    "ANYTHING",
+    "CL",
+    "GL",
+    "SCALARS",
+    "Answer",
+    "Api",
+    "Array",
+    "Batch",
+    "Bench",
+    "CLError",
+    "Calls",
+    "Case",
+    "Config",
+    "Context",
+    "Device",
+    "Entry",
+    "ExitCode",
+    "Failure",
+    "Family",
+    "GLBinding",
+    "GLContext",
+    "GLUnavailable",
+    "Handle",
+    "ImageDesc",
+    "ImageFormat",
+    "Local",
+    "Made",
+    "Measure",
+    "Mismatch",
+    "Options",
+    "Requirement",
+    "Result",
+    "Rig",
+    "Run",
+    "SetupError",
+    "Signature",
+    "Skip",
+    "Status",
+    "UsageError",
+    "Verdict",
+    "c_feature",
+    "c_version",
+    "device_version",
+    "expect",
+    "expect_between",
+    "expect_close",
+    "expect_code",
+    "expect_equal",
+    "expect_ulp",
+    "extension",
+    "gl_sharing",
+    "hookimpl",
+    "images",
+    "local_devices",
+    "memory_at",
+    "name_of",
+    "no_extension",
+    "no_platform_extension",
+    "opengl",
+    "platform_extension",
+    "platform_version",
+    "predicate",
+    "printable",
+    "read_text",
+    "run_locally",
+    "to_half",
+    "ulp_error",
+    "unlike",
+    "write_atomically",
+]
