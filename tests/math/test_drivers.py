@@ -2,7 +2,7 @@
 
 import pytest
 
-from clcheck_probes.math.inputs import SLICES
+from clcheck_probes.math.sizes import SLICES
 
 PRELUDE = """
     import numpy as np

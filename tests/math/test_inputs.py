@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from clcheck_probes.math import inputs
 from clcheck_probes.math.catalogue import FUNCTIONS, REAL_FUNCTIONS
-from clcheck_probes.math.function import RUN
 from clcheck_probes.math.integers import INTEGER_FUNCTIONS
 from clcheck_probes.math.scalars import DOUBLE, FLOAT, HALF, SCALARS, bits_of
+from clcheck_probes.math.sizes import BLOCK, RUN, SLICES, STEP
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -40,14 +40,14 @@ def test_blocks_fit_the_kernel(case, seed, samples):
     for args in itertools.chain(blocks, inputs.every_value(function, scalar, rng)):
         for arg, parameter in zip(args, function.parameters(scalar), strict=True):
             assert (arg.dtype, len(arg)) == (parameter.scalar.dtype, len(args[0]))
-            assert len(arg) % inputs.STEP == 0
+            assert len(arg) % STEP == 0
             runs = bits_of(arg).reshape(-1, RUN)
             assert not parameter.uniform or (runs == runs[:, :1]).all()
 
 
 def test_blocks_stay_small_however_many_samples_are_taken():
     blocks = inputs.blocks(REAL_FUNCTIONS["exp"], FLOAT, np.random.default_rng(0), 10**15)
-    assert max(len(x) for (x,) in itertools.islice(blocks, 4)) == inputs.BLOCK
+    assert max(len(x) for (x,) in itertools.islice(blocks, 4)) == BLOCK
 
 
 @pytest.mark.parametrize("scalar", [HALF, FLOAT, DOUBLE], ids=lambda scalar: scalar.name)
@@ -82,7 +82,7 @@ def test_the_full_level_has_every_half_and_every_pair_of_chars():
 
 
 def test_the_slices_hold_every_float():
-    starts = [start for index in range(inputs.SLICES) for start in inputs.slice_starts(index)]
-    assert sorted(starts) == list(range(0, 2**32, inputs.BLOCK))
+    starts = [start for index in range(SLICES) for start in inputs.slice_starts(index)]
+    assert sorted(starts) == list(range(0, 2**32, BLOCK))
     (first,) = next(inputs.float_slice(1))
-    assert (bits_of(first) == np.arange(inputs.BLOCK, 2 * inputs.BLOCK)).all()
+    assert (bits_of(first) == np.arange(BLOCK, 2 * BLOCK)).all()

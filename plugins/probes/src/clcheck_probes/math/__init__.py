@@ -4,12 +4,25 @@ from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from functools import partial
 
-from clcheck import Config, Family, Options
+from clcheck import Case, Config, Family, Options
 
-from .cases import cases
-from .catalogue import SWEEPABLE
-from .function import WIDTHS
-from .inputs import SLICES
+from .sizes import SLICES, WIDTHS
+
+# The tables are imported late, so that runs of other families do not pay for them.
+
+
+def _cases(config: Config) -> Iterator[Case]:
+    from .cases import cases
+
+    return cases(config.option)
+
+
+def _sweepable(name: str) -> str:
+    from .catalogue import SWEEPABLE
+
+    if name not in SWEEPABLE:
+        raise ArgumentTypeError(f"invalid choice: {name!r} (choose from {', '.join(SWEEPABLE)})")
+    return name
 
 
 def _count(text: str) -> int:
@@ -23,7 +36,7 @@ def clcheck_options(options: Options) -> None:
         "--math-sweep",
         action="append",
         default=[],
-        choices=SWEEPABLE,
+        type=_sweepable,
         metavar="FUNCTION",
         help=f"add {SLICES} cases, probes.math.sweep.FUNCTION.*, that try every float (repeatable)",
     )
@@ -46,5 +59,5 @@ def clcheck_options(options: Options) -> None:
 
 def clcheck_families(config: Config) -> Iterator[Family]:
     family = Family("probes.math")
-    family.cases(partial(cases, config.option))
+    family.cases(partial(_cases, config))
     yield family

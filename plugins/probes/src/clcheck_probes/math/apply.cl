@@ -1,5 +1,5 @@
 // One function in one type, at each vector width. Every width gets the same arguments and writes
-// a plane of results of its own. program.py fills in the blanks; prelude.cl has the macros.
+// a plane of results of its own. source.py fills in the blanks; prelude.cl has the macros.
 #define T ${type}
 #define AT_WIDTH(N)                                       \
     for (size_t i = first; i < first + run; i += N) {     \

@@ -12,10 +12,11 @@ from clcheck import Case, Rig, Skip, expect
 from . import inputs
 from .catalogue import FUNCTIONS, REAL_FUNCTIONS
 from .device import requirements, rules
-from .function import ROUNDED, UNLIMITED, WIDTHS, Function
+from .function import ROUNDED, UNLIMITED, Function
 from .judge import IntegerJudge, Judge, RealJudge, screening_type
 from .kernel import Kernel, read_macros
 from .scalars import FLOAT, Arrays, Scalar
+from .sizes import SLICES, WIDTHS
 from .tally import Tally
 
 # Half of the samples go round the binades, and a double has 4196, counting both signs.
@@ -42,7 +43,7 @@ def cases(option: Namespace) -> Iterator[Case]:
                     scalar.name,
                 ),
             )
-    for name, index in itertools.product(dict.fromkeys(option.math_sweep), range(inputs.SLICES)):
+    for name, index in itertools.product(dict.fromkeys(option.math_sweep), range(SLICES)):
         function = REAL_FUNCTIONS[name]
         yield Case(
             f"sweep.{name}.{index:02}",

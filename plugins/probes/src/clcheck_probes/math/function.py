@@ -4,12 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .scalars import DOUBLE, FLOAT, HALF, SCALARS, Arrays, Scalar
-
-WIDTHS = (1, 2, 3, 4, 8, 16)
-RUN = 48  # Elements for one work-item: the least number that every width divides.
+from .scalars import DOUBLE, FLOAT, HALF, SCALARS, Arrays, Generator, Scalar
+from .sizes import WIDTHS
 
 ONE, TWO, THREE = "T -> T", "T, T -> T", "T, T, T -> T"
 
@@ -18,7 +14,7 @@ UNLIMITED = 1e300  # The limit "undefined": only the prescribed results are judg
 
 Limit = float | Callable[[int], float] | None
 Reference = Callable[..., Any]
-Draw = Callable[[np.random.Generator, Scalar, int], Arrays]
+Draw = Callable[[Generator, Scalar, int], Arrays]
 
 
 class Limits(NamedTuple):

@@ -8,11 +8,10 @@ from fractions import Fraction
 from functools import cache
 
 import numpy as np
-from numpy.random import Generator
 
 from .function import Draw
 from .inputs import any_reals, moderate_reals
-from .scalars import Array, Arrays, Scalar, bits_of
+from .scalars import Array, Arrays, Generator, Scalar, bits_of
 
 VECTOR = 12  # Elements that make whole vectors at each of the geometric functions' widths.
 

@@ -5,15 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
-from numpy.random import Generator
 
-from .function import RUN, Function
-from .scalars import FLOAT, Array, Arrays, Scalar, bits_of, pick
-
-GROUP = 16  # Work-items in a work-group.
-STEP = RUN * GROUP  # A block is a whole number of these,
-BLOCK = STEP * 512  # and no longer than this.
-SLICES = 64  # The parts of a sweep over every float.
+from .function import Function
+from .scalars import FLOAT, Array, Arrays, Generator, Scalar, bits_of, pick
+from .sizes import BLOCK, RUN, SLICES, STEP
 
 
 def blocks(function: Function, scalar: Scalar, rng: Generator, samples: int) -> Iterator[Arrays]:

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from .function import ONE, THREE, TWO, Function, Reference
 from .hard import ordered_bounds
-from .scalars import INTEGERS, Array, Arrays, Scalar
+from .scalars import INTEGERS, Array, Arrays, Generator, Scalar
 
 
 def exact_results(function: Function, scalar: Scalar, args: Arrays) -> Array:

@@ -8,9 +8,9 @@ from clcheck import CL, CLError, Failure, Handle, Rig
 
 from . import source
 from .device import build_options, requirements
-from .function import RUN, Function
-from .inputs import BLOCK, GROUP
+from .function import Function
 from .scalars import Array, Arrays, Scalar
+from .sizes import BLOCK, GROUP, RUN
 
 _FILL = 0xA5  # What a result that was never written looks like.
 

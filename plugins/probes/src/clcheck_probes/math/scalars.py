@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,6 +10,7 @@ import clcheck
 
 Array = clcheck.Array
 Arrays = tuple[Array, ...]
+Generator: TypeAlias = "np.random.Generator"  # Quoted, since listing cases needs no numpy.random.
 
 
 @dataclass(frozen=True)
