@@ -4,7 +4,7 @@ import numpy as np
 
 from clcheck import CL, memory_at
 from faults import fault
-from faults.tools import alter_arguments, drop_third_offset, miscompile
+from faults.tools import alter_arguments, miscompile
 
 
 @fault("probes.api.info.CL_MEM_SIZE.short")
@@ -20,7 +20,7 @@ def alignment_in_bytes(api):
     @api.wraps("clGetDeviceInfo")
     def query(inner, device, name, room, value, size):
         code = inner(device, name, room, value, size)
-        if name == CL.DEVICE_MEM_BASE_ADDR_ALIGN and value:
+        if name == CL.DEVICE_MEM_BASE_ADDR_ALIGN and value and not code:
             memory_at(value, np.uint32)[0] //= 8
         return code
 
@@ -77,19 +77,13 @@ def mirror_repeats(api):
 
 @fault("probes.api.arguments.value.int")
 def three_wide_vector_packed(api):
-    """An argument of three ints loses its last one."""
+    """A fifth argument of 16 bytes, such as an int3, loses its upper half."""
 
     @api.wraps("clSetKernelArg")
     def set_argument(inner, kernel, index, size, value):
         if (index, size) == (4, 16):
             value = memory_at(value, np.int32, 4) * np.array([1, 1, 0, 0], np.int32)
         return inner(kernel, index, size, value)
-
-
-@fault("probes.api.ranges.3d.local_size.offset")
-def third_offset_dropped(api):
-    """The global offset of the third dimension is lost."""
-    drop_third_offset(api)
 
 
 @fault("probes.api.events.waits.clEnqueueCopyBuffer")

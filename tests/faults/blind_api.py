@@ -4,7 +4,7 @@ import ctypes
 
 from clcheck import CL
 from faults import fault
-from faults.tools import ask, drop_third_offset, format_of, words
+from faults.tools import alter_arguments, ask, format_of, words
 
 
 @fault("probes.api.buffers.read_rect.device")
@@ -103,7 +103,13 @@ def mirrored_repeat_is_repeat(api):
 @fault("probes.api.ranges.3d.any_local_size.offset")
 def third_global_offset_ignored(api):
     """The global offset of the third dimension is taken as 0."""
-    drop_third_offset(api)
+
+    def flatten(call):
+        if call["offset"] and call["dimensions"] == 3:
+            return {"offset": [*words(call["offset"], 2), 0]}
+        return None
+
+    alter_arguments(api, "clEnqueueNDRangeKernel", flatten)
 
 
 @fault("probes.api.programs.rebuild")

@@ -8,7 +8,6 @@ from faults.gl_tools import (
     RELEASE,
     SOFT,
     miscopy,
-    refuse_multisample_as_invalid_object,
     shared_objects,
 )
 from faults.tools import alter_answer, format_of, words
@@ -152,7 +151,11 @@ def level_below_base_accepted(api):
 @fault("gl_images.errors.renderbuffer.multisample", flags=SOFT)
 def multisample_renderbuffer_code(api):
     """A multisample renderbuffer is refused with CL_INVALID_GL_OBJECT, not CL_INVALID_OPERATION."""
-    refuse_multisample_as_invalid_object(api)
+
+    @api.wraps("clCreateFromGLRenderbuffer")
+    def create(inner, *arguments):
+        made = inner(*arguments)
+        return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made
 
 
 @fault("gl_images.errors.host_commands.depth_stencil", driver="intel", flags=SOFT)

@@ -6,7 +6,7 @@ import numpy as np
 
 from clcheck import CL, GL, Made, memory_at
 from faults import fault
-from faults.gl_tools import ACQUIRE, RELEASE, SOFT, refuse_multisample_as_invalid_object
+from faults.gl_tools import ACQUIRE, RELEASE, SOFT
 from faults.tools import alter_answer, alter_arguments, ask, listed, miscompile
 
 _SHARING = [*SOFT, "--gl", "egl"]
@@ -105,7 +105,7 @@ def levels_above_two_clamped(api):
 
 @_caught_by("usage.another_is_bound.2d")
 def bound_texture_shared(api):
-    """The 2D texture that is bound is shared, whichever is named."""
+    """The 2D texture that is bound is shared, whichever texture or target is named."""
     alter_arguments(
         api, _SHARE_TEXTURE, lambda _: {"name": int(GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D))}
     )
@@ -187,12 +187,6 @@ def context_released_first_breaks_objects(api):
     def release(inner, memory):
         context = ask(api, "MemObject", memory, CL.MEM_CONTEXT)
         return CL.INVALID_CONTEXT if context in gone else inner(memory)
-
-
-@_caught_by("errors.renderbuffer.multisample")
-def multisample_renderbuffer_wrong_code(api):
-    """A multisample renderbuffer is refused with CL_INVALID_GL_OBJECT."""
-    refuse_multisample_as_invalid_object(api)
 
 
 @_caught_by("queries.dependencies.cl_khr_gl_event")

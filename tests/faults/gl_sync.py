@@ -19,7 +19,7 @@ def _completed_event(api, context):
 @fault("gl_sync.fence.wait_list.only", flags=SOFT)
 def fence_ignored(api):
     """An acquire does not wait for fence events."""
-    filter_wait_list(api, ACQUIRE, partial(without_fences, api), accept_empty=True)
+    filter_wait_list(api, ACQUIRE, partial(without_fences, api))
 
 
 @fault("gl_sync.fence.status", flags=SOFT)
@@ -56,19 +56,19 @@ def release_event_complete_early(api):
 @fault("gl_sync.fence.wait_list.last", flags=SOFT)
 def only_first_fence_awaited(api):
     """An acquire waits only for the first event of its list."""
-    filter_wait_list(api, ACQUIRE, lambda _, events: events[:1], accept_empty=True)
+    filter_wait_list(api, ACQUIRE, lambda _, events: events[:1])
 
 
 @fault("gl_sync.release.wait_list.only", flags=SOFT)
 def release_ignores_wait_list(api):
     """A release waits for nothing but its queue."""
-    filter_wait_list(api, RELEASE, lambda _, events: [], accept_empty=True)
+    filter_wait_list(api, RELEASE, lambda _, events: [])
 
 
 @fault("gl_sync.fence.refused_by.clEnqueueReleaseGLObjects", flags=SOFT)
 def release_takes_fences(api):
     """A release accepts a fence event, as it would one of EGL."""
-    filter_wait_list(api, RELEASE, partial(without_fences, api), accept_empty=True)
+    filter_wait_list(api, RELEASE, partial(without_fences, api))
 
 
 @fault("gl_sync.fence.status", flags=SOFT)

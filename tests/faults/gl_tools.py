@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from clcheck import CL, Api, Array, Made
+from clcheck import CL, Api, Array
 from faults.tools import ask, format_of, native, words
 
 ACQUIRE, RELEASE = "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects"
@@ -26,15 +26,6 @@ def without_gl_context(function, *arguments):
     """Call from a new thread, where no GL context is current."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(function, *arguments).result()
-
-
-def refuse_multisample_as_invalid_object(api):
-    """Give CL_INVALID_GL_OBJECT for a renderbuffer that is due CL_INVALID_OPERATION."""
-
-    @api.wraps("clCreateFromGLRenderbuffer")
-    def create(inner, *arguments):
-        made = inner(*arguments)
-        return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made
 
 
 # Faults in the copies between GL and CL

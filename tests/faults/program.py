@@ -4,7 +4,7 @@ import ctypes
 
 from clcheck import CL
 from faults import fault
-from faults.tools import drop_third_offset, miscompile
+from faults.tools import miscompile
 
 
 def _shadow_built_in(api, name, definition):
@@ -57,12 +57,6 @@ def wide_argument_cut(api):
         if size == 16 and value:
             value = ctypes.string_at(value, 8) + bytes(8)
         return inner(kernel, index, size, value)
-
-
-@fault("probes.program.work_groups.ids_with_an_offset")
-def third_offset_ignored(api):
-    """The global offset of the third dimension is 0."""
-    drop_third_offset(api)
 
 
 @fault("probes.program.images.repeat_addressing")

@@ -74,17 +74,13 @@ def alter_answer(api, kind, query, dtype, change):
         return code
 
 
-def filter_wait_list(api, command, keep, accept_empty=False):
-    """The command waits for `keep(queue, events)` alone.
-
-    A malformed list is left for the driver to refuse, unless it is empty and `accept_empty` is set.
-    """
+def filter_wait_list(api, command, keep):
+    """The command waits for `keep(queue, events)` alone. A malformed list is left as it is."""
 
     @api.wraps(command)
     def enqueue(inner, *arguments):
         *head, count, wait_list, event = arguments
-        events = words(wait_list, count)
-        if events or (accept_empty and not count):
+        if events := words(wait_list, count):
             count, wait_list = listed(keep(head[0], events))
         return inner(*head, count, wait_list, event)
 
@@ -98,17 +94,6 @@ def replace_native_function(api, choose):
         return None
 
     alter_arguments(api, NATIVE_KERNEL, change)
-
-
-def drop_third_offset(api):
-    """Launch with 0 for the global offset of the third dimension."""
-
-    def flatten(call):
-        if call["offset"] and call["dimensions"] == 3:
-            return {"offset": [*words(call["offset"], 2), 0]}
-        return None
-
-    alter_arguments(api, "clEnqueueNDRangeKernel", flatten)
 
 
 # Faults in the compiler
