@@ -3,8 +3,10 @@
 import ctypes
 import os
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
+import pytest
 
 from clcheck import (
     CL,
@@ -97,6 +99,20 @@ def image(rig):
     expect_equal(rig.cl.read_image(image, texels, (5, 3)), texels)
     mode = rig.call.info("clGetSamplerInfo", rig.cl.sampler(), CL.SAMPLER_FILTER_MODE)
     expect_equal(mode.number, CL.FILTER_NEAREST)
+
+
+@right.case("short_array_to_{use}", use=["create", "read", "write"], needs=[images()])
+def short_array_is_our_mistake(rig, use):
+    image = partial(rig.cl.image, CL.MEM_OBJECT_IMAGE2D, (CL.RGBA, CL.FLOAT), (5, 3))
+    one_channel = rig.random("float", (3, 5))
+    uses = {
+        "create": lambda: image(one_channel),
+        "read": lambda: rig.cl.read_image(image(), one_channel, (5, 3)),
+        "write": lambda: rig.cl.write_image(image(), one_channel, (5, 3)),
+    }
+    with pytest.raises(ValueError) as refusal:
+        uses[use]()
+    expect("take 240 bytes; the array has 60" in str(refusal.value), str(refusal.value))
 
 
 @right.case("pyopencl")

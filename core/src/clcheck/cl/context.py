@@ -1,7 +1,6 @@
 """A context with its queue, and the routine work that cases do in one."""
 
 import ctypes
-import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from numpy.typing import DTypeLike
 from clcheck.cl.calls import Calls, Handle
 from clcheck.cl.constants import CL
 from clcheck.cl.programs import Programs
+from clcheck.cl.texels import check_room
 from clcheck.cl.types import Array, ImageDesc, ImageFormat, dtype_of
 from clcheck.compare import unlike
 from clcheck.outcomes import Failure
@@ -115,6 +115,7 @@ class Context(Programs):
         """An image. `size` is the width, then the height, then the depth or number of layers."""
         axes = dict(zip(_IMAGE_AXES[kind], size, strict=True))
         if data is not None:
+            check_room(data, format, size)
             data, flags = np.ascontiguousarray(data), flags | CL.MEM_COPY_HOST_PTR
         description = ImageDesc(type=kind, buffer=buffer, **axes)
         image: Handle = self.call.clCreateImage(
@@ -150,8 +151,8 @@ class Context(Programs):
         self, function: str, image: int, data: Array, size: Sequence[int], origin: Sequence[int]
     ) -> None:
         start, region = [*origin, 0, 0, 0][:3], [*size, 1, 1][:3]
-        if data.size < math.prod(size):  # the driver would overrun it, and get the blame
-            raise ValueError(f"{data.size} elements cannot hold a region of {list(size)}")
+        order, channel = self.call.info("clGetImageInfo", image, CL.IMAGE_FORMAT).array(np.uint32)
+        check_room(data, (order, channel), size)
         transfer = getattr(self.call, function)
         transfer(self.queue, image, CL.TRUE, start, region, 0, 0, data, 0, None, None)
 
