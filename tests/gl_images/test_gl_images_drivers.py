@@ -86,6 +86,27 @@ def test_other_refusals_fail_if_the_format_is_listed_and_warn_if_not(clcheck):
     assert [run.statuses[id] for id in cases] == ["fail", "warn", "skip"], run.text
 
 
+def test_levels_that_are_never_shared_give_no_pass(clcheck):
+    refusing = REFUSING.replace("INVALID_GL_OBJECT", "INVALID_MIP_LEVEL")
+    run = clcheck.install("refusing", refusing).run("gl_images.mipmap.*.base_level", *SHARING)
+    assert list(run.statuses.values()) == ["skip"] * 2, run.text
+
+
+def test_a_device_older_than_the_functions_that_we_call_is_not_blamed(clcheck):
+    source = """
+    from clcheck import CL
+    from faults.tools import alter_answer
+
+    def clcheck_wrap_api(api):
+        def age(_, text):
+            text[7:10] = list(b"1.1")
+
+        alter_answer(api, "Device", CL.DEVICE_VERSION, "u1", age)
+    """
+    run = clcheck.install("old", source).run("gl_images.read.2d.r8", "gl_sync.release", *SHARING)
+    assert {each.message for each in run.results.values()} == {"needs OpenCL 1.2 or later"}
+
+
 def test_without_sharing_everything_is_skipped(clcheck):
     run = clcheck.run("gl_images", "-j", 1)
     assert (run.code, set(run.statuses.values())) == (5, {"skip"})

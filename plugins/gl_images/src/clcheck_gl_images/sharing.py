@@ -19,6 +19,7 @@ from clcheck import (
     Requirement,
     Rig,
     Skip,
+    device_version,
     expect_code,
     extension,
     gl_sharing,
@@ -31,7 +32,8 @@ from clcheck_gl_images.surfaces import Buffer, Surface, enum
 from clcheck_gl_images.targets import RENDERBUFFER, Size, Target, padded, size_text
 from clcheck_gl_images.texels import POISON, blank
 
-SHARES_IMAGES = (gl_sharing(), images())
+SHARES = (gl_sharing(), device_version("1.2"))
+SHARES_IMAGES = (*SHARES, images())
 FLAGS = {"read": CL.MEM_READ_ONLY, "write": CL.MEM_WRITE_ONLY}
 _NO_MIP_LEVELS = (CL.INVALID_OPERATION, CL.INVALID_MIP_LEVEL)
 

@@ -1,13 +1,13 @@
 """GL_ARB_cl_event: GL sync objects that are linked to the event of a release."""
 
-from clcheck import CL, GL, Family, Handle, Rig, expect, expect_equal, gl_sharing
+from clcheck import CL, GL, Family, Handle, Rig, expect, expect_equal
 from clcheck_gl_sync.commands import slow_writer
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import expect_not_before, race
-from clcheck_gl_sync.syncs import CL_EVENT, Sync, sync_from_event
+from clcheck_gl_sync.syncs import CL_EVENT, SHARES, Sync, sync_from_event
 
-family = Family("gl_sync.cl_event", needs=[gl_sharing(), CL_EVENT])
+family = Family("gl_sync.cl_event", needs=[*SHARES, CL_EVENT])
 
 _SYNC_CL_EVENT, _SYNC_CL_EVENT_COMPLETE = 0x8240, 0x8241
 

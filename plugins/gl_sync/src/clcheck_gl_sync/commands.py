@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from clcheck import CL, GL, Family, Rig, expect, expect_equal, gl_sharing
+from clcheck import CL, GL, Family, Rig, expect, expect_equal
 from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import BUSY_SECONDS, expect_not_before, race
 from clcheck_gl_sync.sides import BUFFER, SHAPE, CLSide, GLSide, new_buffer
-from clcheck_gl_sync.syncs import GL_EVENT
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync", needs=[gl_sharing()])
+family = Family("gl_sync", needs=SHARES)
 
 _TYPES = {"acquire": CL.COMMAND_ACQUIRE_GL_OBJECTS, "release": CL.COMMAND_RELEASE_GL_OBJECTS}
 

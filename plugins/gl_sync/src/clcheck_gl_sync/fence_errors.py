@@ -17,15 +17,14 @@ from clcheck import (
     Skip,
     device_version,
     expect_code,
-    gl_sharing,
     images,
     predicate,
 )
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.syncs import GL_EVENT, Sync
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
 
-family = Family("gl_sync.fence", needs=[gl_sharing(), GL_EVENT])
+family = Family("gl_sync.fence", needs=[*SHARES, GL_EVENT])
 
 _ORIGIN, _TEXEL = [0, 0, 0], [1, 1, 1]
 _NATIVE = predicate(

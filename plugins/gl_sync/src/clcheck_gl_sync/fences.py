@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from clcheck import CL, GL, Family, GLContext, Handle, Rig, expect, expect_equal, gl_sharing
+from clcheck import CL, GL, Family, GLContext, Handle, Rig, expect, expect_equal
 from clcheck_gl_sync.events import Callback, completion, expect_info, finished_fence, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import MARGIN, expect_not_before, expect_soon, race
 from clcheck_gl_sync.sides import TEXTURE, GLSide
-from clcheck_gl_sync.syncs import GL_EVENT, Sync
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
 
-family = Family("gl_sync.fence", needs=[gl_sharing(), GL_EVENT])
+family = Family("gl_sync.fence", needs=[*SHARES, GL_EVENT])
 
 _EARLY = "expected {} after the fence was signalled, but it came before"
 

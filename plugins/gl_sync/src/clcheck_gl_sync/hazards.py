@@ -6,14 +6,14 @@ from typing import Any
 
 from attrs import frozen
 
-from clcheck import GL, Array, Family, Requirement, Rig, expect_equal, gl_sharing
+from clcheck import GL, Array, Family, Requirement, Rig, expect_equal
 from clcheck_gl_sync.events import finished_events, finished_fence
 from clcheck_gl_sync.handover import TO_CL, TO_GL, Handover, Mechanism
 from clcheck_gl_sync.races import race
 from clcheck_gl_sync.sides import BUFFER, KINDS, SHAPE, CLSide, GLSide, Kind, stepped
-from clcheck_gl_sync.syncs import GL_EVENT
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync.hazard", needs=[gl_sharing()])
+family = Family("gl_sync.hazard", needs=SHARES)
 
 
 @frozen

@@ -19,7 +19,6 @@ from clcheck import (
     Rig,
     Skip,
     expect_equal,
-    gl_sharing,
 )
 from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
 from clcheck_gl_sync.races import lead_in, race
@@ -34,9 +33,9 @@ from clcheck_gl_sync.sides import (
     source,
     use,
 )
-from clcheck_gl_sync.syncs import GL_EVENT
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync.stripes", needs=[gl_sharing(), GL_EVENT, *BUFFER.needs])
+family = Family("gl_sync.stripes", needs=[*SHARES, GL_EVENT, *BUFFER.needs])
 
 WIDTH, HEIGHT, STRIPES = 512, 128, 8
 _PITCH, _THICKNESS = 15, 21  # so stripes overlap, and the top two rows stay clear

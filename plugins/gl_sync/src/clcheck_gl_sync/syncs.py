@@ -3,8 +3,20 @@
 import ctypes
 from typing import Any
 
-from clcheck import GL, Context, Failure, GLContext, Handle, Rig, extension, opengl
+from clcheck import (
+    GL,
+    Context,
+    Failure,
+    GLContext,
+    Handle,
+    Rig,
+    device_version,
+    extension,
+    gl_sharing,
+    opengl,
+)
 
+SHARES = (gl_sharing(), device_version("1.2"))
 GL_EVENT = extension("cl_khr_gl_event")
 CL_EVENT = opengl("3.3", "GL_ARB_cl_event")
 

@@ -7,12 +7,13 @@ from functools import partial
 
 from attrs import frozen
 
-from clcheck import CL, Family, Rig, expect, gl_sharing
+from clcheck import CL, Family, Rig, expect
 from clcheck_gl_sync.events import copy_in, finished_events, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import MARGIN, race
+from clcheck_gl_sync.syncs import SHARES
 
-family = Family("gl_sync", needs=[gl_sharing()])
+family = Family("gl_sync", needs=SHARES)
 
 
 @frozen

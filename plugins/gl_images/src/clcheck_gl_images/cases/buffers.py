@@ -16,17 +16,16 @@ from clcheck import (
     Rig,
     expect_equal,
     extension,
-    gl_sharing,
     images,
     memory_at,
     predicate,
     unlike,
 )
 from clcheck_gl_images.programs import launch, source
-from clcheck_gl_images.sharing import FLAGS, acquired, share_buffer
+from clcheck_gl_images.sharing import FLAGS, SHARES, acquired, share_buffer
 from clcheck_gl_images.surfaces import Buffer
 
-family = Family("gl_images.buffers", [gl_sharing()])
+family = Family("gl_images.buffers", SHARES)
 
 _COUNTS, _MORE_AT_FULL = (1, 257), (64, 1023, 1024, 60_013)
 _TAIL = 3  # bytes after the last element, which make the size odd

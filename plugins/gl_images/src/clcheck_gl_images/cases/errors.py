@@ -12,7 +12,6 @@ from clcheck import (
     Rig,
     expect_code,
     extension,
-    gl_sharing,
     images,
     name_of,
 )
@@ -20,19 +19,19 @@ from clcheck_gl_images.checks import small
 from clcheck_gl_images.drawing import multisample_texture
 from clcheck_gl_images.formats import FORMATS
 from clcheck_gl_images.mistakes import CALLS, Call, Mistake
-from clcheck_gl_images.sharing import Image, acquired
+from clcheck_gl_images.sharing import SHARES, Image, acquired
 from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import MULTISAMPLE_TARGETS, TEXTURE_2D, padded
 from clcheck_gl_images.texels import blank
 
-family = Family("gl_images.errors", [gl_sharing()])
+family = Family("gl_images.errors", SHARES)
 
 
 def _provoke(rig: Rig, call: Call, mistake: Mistake) -> None:
     arguments = call.valid(rig) | mistake.change(rig)
     GL.glFinish()
     answer = getattr(rig.raw, call.function)(*arguments.values())
-    if isinstance(answer, Made) and answer.handle:
+    if isinstance(answer, Made) and answer.handle and answer.code == CL.SUCCESS:
         rig.call.own(answer.handle, rig.raw.signatures[call.function].makes)
     if mistake.may_pass and (answer.code if isinstance(answer, Made) else answer) == CL.SUCCESS:
         rig.warn(f"{call.function} succeeds, where {name_of(mistake.codes[0])} is likely meant")

@@ -13,19 +13,16 @@ from clcheck import (
     expect,
     expect_equal,
     extension,
-    gl_sharing,
-    images,
 )
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.formats import FORMATS
-from clcheck_gl_images.sharing import Image, gl_properties, share_buffer
+from clcheck_gl_images.sharing import SHARES, SHARES_IMAGES, Image, gl_properties, share_buffer
 from clcheck_gl_images.surfaces import Buffer, enum, filled, texture
 from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target, padded
 from clcheck_gl_images.texels import POISON
 
 family = Family("gl_images.queries")
 
-_SHARING, _IMAGES = [gl_sharing()], [gl_sharing(), images()]
 _ACCESS = (CL.MEM_READ_ONLY, CL.MEM_WRITE_ONLY, CL.MEM_READ_WRITE)
 _FORMAT, _ELEMENT_SIZE = FORMATS["rgba16ui"], 8
 _DEPENDS = {
@@ -76,7 +73,7 @@ def _image(rig: Rig, target: Target, flags: int = CL.MEM_READ_ONLY) -> Image:
     return Image(filled(rig, target, _FORMAT, small(target)), flags)
 
 
-@family.case("object_info.{target}", target=TARGETS.values(), needs=_IMAGES)
+@family.case("object_info.{target}", target=TARGETS.values(), needs=SHARES_IMAGES)
 def object_info(rig: Rig, target: Target) -> None:
     """clGetGLObjectInfo gives the type and the name of the GL object; either may be left out."""
     image = _image(rig, target)
@@ -86,7 +83,7 @@ def object_info(rig: Rig, target: Target) -> None:
 @family.case(
     "texture_info.{target}",
     target=[each for each in TARGETS.values() if each is not RENDERBUFFER],
-    needs=_IMAGES,
+    needs=SHARES_IMAGES,
 )
 def texture_info(rig: Rig, target: Target) -> None:
     """clGetGLTextureInfo gives the target and the level that the image was made with."""
@@ -109,7 +106,7 @@ def _expect_texture(rig: Rig, image: Image) -> None:
     )
 
 
-@family.case("texture_info.size_alone", needs=_IMAGES)
+@family.case("texture_info.size_alone", needs=SHARES_IMAGES)
 def size_alone(rig: Rig) -> None:
     """With no place for the value, clGetGLTextureInfo ignores its size and says what it takes."""
     handle = _image(rig, TEXTURE_2D).handle
@@ -118,14 +115,14 @@ def size_alone(rig: Rig) -> None:
         expect_equal(size.value, _INT, "the size of the answer")
 
 
-@family.case("one_sample", needs=[*_IMAGES, extension("cl_khr_gl_msaa_sharing")])
+@family.case("one_sample", needs=[*SHARES_IMAGES, extension("cl_khr_gl_msaa_sharing")])
 def one_sample(rig: Rig) -> None:
     """CL_GL_NUM_SAMPLES is 1 for a texture that is not multisample."""
     handle = _image(rig, TEXTURE_2D).handle
     _expect_info(rig, "clGetGLTextureInfo", handle, GL_NUM_SAMPLES=(1, _INT))
 
 
-@family.case("image_info.{target}", target=TARGETS.values(), needs=_IMAGES)
+@family.case("image_info.{target}", target=TARGETS.values(), needs=SHARES_IMAGES)
 def image_info(rig: Rig, target: Target) -> None:
     """A shared image has the target's type, the flags that it was made with, the size of the GL
     object, and 0 for each axis that it lacks."""
@@ -147,7 +144,7 @@ def image_info(rig: Rig, target: Target) -> None:
     )
 
 
-@family.case("buffer_info", needs=_SHARING)
+@family.case("buffer_info", needs=SHARES)
 def buffer_info(rig: Rig) -> None:
     """A shared buffer has the GL buffer's name and size, and the flags that it was made with."""
     for flags in _ACCESS:
@@ -158,7 +155,7 @@ def buffer_info(rig: Rig) -> None:
         _expect_info(rig, "clGetMemObjectInfo", handle, MEM_SIZE=(77, _SIZE_T))
 
 
-@family.case("context.properties", needs=_SHARING)
+@family.case("context.properties", needs=SHARES)
 def context_properties(rig: Rig) -> None:
     """A shared context gives back the properties that it was made with."""
     got = rig.call.info("clGetContextInfo", rig.shared.handle, CL.CONTEXT_PROPERTIES).array()
@@ -170,14 +167,14 @@ def _devices(rig: Rig, name: int) -> list[int]:
     return [*rig.call.info("clGetGLContextInfoKHR", gl_properties(rig), name).array().tolist()]
 
 
-@family.case("context.devices", needs=_SHARING)
+@family.case("context.devices", needs=SHARES)
 def context_devices(rig: Rig) -> None:
     """The devices that may share with a GL context include the one that does."""
     devices = _devices(rig, CL.DEVICES_FOR_GL_CONTEXT_KHR)
     expect(rig.device_id in devices, f"expected {rig.device_id} among the devices, got {devices}")
 
 
-@family.case("context.current_device", needs=_SHARING)
+@family.case("context.current_device", needs=SHARES)
 def current_device(rig: Rig) -> None:
     """A GL context has at most one current device, which is among those that may share with it."""
     current = _devices(rig, CL.CURRENT_DEVICE_FOR_GL_CONTEXT_KHR)
