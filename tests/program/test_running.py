@@ -1,8 +1,14 @@
 """Program files on real drivers, through the command line."""
 
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from clcheck_probes.program import EXAMPLES
+from harness import need
 
 KERNELS = """
 kernel void copy(global uint *out, global const uint *in) { *out = *in; }
@@ -168,3 +174,14 @@ def test_a_binary_runs(clcheck, tmp_path):
     )
     run = clcheck.run("probes.program", "--programs", "b.program_test")
     assert run.statuses == {"probes.program.b.copy": "pass"}
+
+
+def test_the_examples_parse_under_the_systems_python(clcheck):
+    """Debian 12's is older than most, and has bugs of its own in regular expressions."""
+    python = shutil.which("python{}.{}".format(*sys.version_info), path="/usr/bin")
+    need("the system's Python of this version", python)
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [python, "-m", "clcheck", "list", "probes.program"]
+    listing = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+    assert listing.stdout == clcheck("list", "probes.program").stdout
+    assert ".parse\n" not in listing.stdout

@@ -14,7 +14,8 @@ VERBATIM_SECTIONS = ("program source", "program binary")
 
 _HEADER = re.compile(rb"\s*+\[([\w\s]++)\]\s*+(?:#.*)?")
 _ENTRY = re.compile(r"\s*+(\w++)\s*+:(.*)")
-_MARKED_COMMENT = re.compile(rb"/\*!((?:[^*]++|\*(?!/))*+)(?:(?<=[^*]!)(\*/))?")
+# No group is possessive: Python gets those wrong before 3.11.5, and Debian 12 has 3.11.2.
+_MARKED_COMMENT = re.compile(rb"/\*!([^*]*+(?:\*(?!/)[^*]*+)*)(?:(?<=[^*]!)(\*/))?")
 _STRAY_HEADER = re.compile(rb"(?:^|/\*!?)[ \t]*+\[(?:config|test)\][ \t]*+(?:#|$)", re.MULTILINE)
 
 

@@ -17,7 +17,7 @@ from .syntax import Mistake, quoted
 _INTEGER = re.compile(r"[+-]?(?:(0x[0-9a-f]{1,64})|(0[0-7]{0,64})|[1-9][0-9]{0,64})", re.I | re.A)
 _INTEGER_BASES = {1: 16, 2: 8, None: 10}  # by the group of _INTEGER that matched
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-_POSIX_BRACKET = re.compile(r"\\.|\[(\^?+\]?+(?:\[:\w++:\]|[^\]])*+)\]")
+_POSIX_BRACKET = re.compile(r"\\.|\[(\^?+\]?+(?:\[:\w++:\]|(?!\[:\w++:\])[^\]])*)\]")
 _POSIX_CLASSES = {
     "alnum": "0-9A-Za-z", "alpha": "A-Za-z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f",
     "digit": "0-9", "graph": "!-~", "lower": "a-z", "print": " -~", "punct": r"!-/:-@\[-`{-~",
