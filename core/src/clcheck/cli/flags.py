@@ -99,4 +99,9 @@ def _shard(text: str) -> tuple[int, int]:
 def _library(text: str) -> str:
     if not Path(text).is_file() or not os.access(text, os.R_OK):
         raise ArgumentTypeError(f"there is no readable file {text}")
+    if text.endswith(".icd"):  # its hash would say nothing of the driver
+        named = Path(text).read_text(errors="replace").strip()
+        if not Path(named).is_absolute() or named.endswith(".icd"):
+            raise ArgumentTypeError(f"{text} only names {named!r}: give the path of that library")
+        return _library(named)
     return str(Path(text).absolute())

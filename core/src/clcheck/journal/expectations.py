@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection
+from pathlib import Path
 
 from clcheck.config import Config
+from clcheck.errors import UsageError
 from clcheck.journal.expectation_files import Line, read_baselines, read_patterns
 from clcheck.journal.result import Result, Status, Verdict
 from clcheck.select.patterns import Patterns
@@ -31,10 +33,19 @@ class Expectations:
     """What the user's files and flags say of each case."""
 
     def __init__(self, config: Config) -> None:
+        self._baseline_files = config.option.baseline
         self._baseline = read_baselines(config.option.baseline)
         self._flakes = read_patterns(config.option.flakes)
         self._skips = read_patterns(config.option.skips)
         self._required = Patterns(config.option.require)
+
+    def protect_baseline(self, folder: Path, ids: Collection[str]) -> None:
+        """A run rewrites its failures.csv, which as a baseline would lose the other cases."""
+        rewritten = folder / "failures.csv"
+        if rewritten.resolve() in map(Path.resolve, self._baseline_files):
+            lost = next((id for id in read_baselines([rewritten]) if id not in ids), None)
+            if lost:
+                raise UsageError(f"this run would drop {lost} from {rewritten}: use a copy of it")
 
     def skip_reason(self, id: str) -> str | None:
         """Why `--skips` leaves the case out, if it does."""

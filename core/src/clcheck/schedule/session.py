@@ -27,8 +27,8 @@ class Session:
         self._started = time.monotonic()
         self._expectations = Expectations(config)
         self._selection = Selection(config)
-        for pattern in config.option.require:
-            self._selection.insist_on(pattern)
+        ids = {case.id for case in self._selection.cases}
+        self._expectations.protect_baseline(config.option.out, ids)
         with_gl = any(need.uses_gl for case in self._selection.cases for need in case.needs)
         self._devices: Sequence[Device] = config.hook.clcheck_choose_devices(
             config=config, with_gl=with_gl

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from clcheck.collect.catalogue import Catalogue
 from clcheck.collect.family import Case
 from clcheck.config import Config
-from clcheck.errors import NothingMatched
+from clcheck.errors import NothingMatched, UsageError
 from clcheck.select.patterns import Patterns
 
 _MOST_CANDIDATES = 20_000  # more would make a suggestion slow
@@ -22,8 +22,8 @@ class Selection:
         self.patterns = Patterns(option.patterns or ["*"])
         reached = list(self._catalogue.cases(self.patterns.may_match_under))
         self.known = {case.id for case in reached}
-        for pattern in option.patterns:
-            self.insist_on(pattern)
+        for pattern in (*option.patterns, *option.require):
+            self._insist_on(pattern)
         excluded = Patterns(option.exclude)
         matched = [case for case in reached if self.patterns.match(case.id)]
         kept = [case for case in matched if not excluded.match(case.id)]
@@ -34,11 +34,14 @@ class Selection:
             raise NothingMatched("-x excludes every case that matches")
         if not self.cases:
             raise NothingMatched("the cases that match run only at --level full")
+        for pattern in option.require:
+            if not any(map(Patterns([pattern]).match, (case.id for case in self.cases))):
+                raise UsageError(f"--require {pattern}: the run leaves out every such case")
         if option.shard:
             number, count = option.shard
             self.cases = [case for case in self.cases if _shard_of(case, count) == number]
 
-    def insist_on(self, pattern: str) -> None:
+    def _insist_on(self, pattern: str) -> None:
         """A pattern that names no case is a mistake, or a plugin that is not installed."""
         one = Patterns([pattern])
         if not any(one.match(case.id) for case in self._catalogue.cases(one.may_match_under)):
