@@ -2,7 +2,15 @@
 
 import pytest
 
+from clcheck import Run
 from harness import library
+
+VENDOR = """
+from clcheck import Family
+family = Family("vendor")
+{}
+def clcheck_families(): return family
+"""
 
 
 def assert_refused(run, code, *words):
@@ -21,6 +29,7 @@ def assert_refused(run, code, *words):
         (["good.thorough"], 5, ["--level full"]),
         (["good", "--device", "Voodoo"], 3, ["no device 'Voodoo'", "0: pthread"]),
         (["good", "--baseline", "missing.csv"], 2, ["missing.csv", "No such file"]),
+        (["good", "bad", "-x", "bad", "--require", "bad"], 2, ["--require bad", "leaves out"]),
         (["good", "--timeout", "nan"], 2, ["--timeout"]),
         (["good", "-j", "0"], 2, ["at least 1"]),
         (["good", "--shard", "3/2"], 2, ["K/N"]),
@@ -33,11 +42,28 @@ def test_bad_arguments(clcheck, arguments, code, words):
     assert_refused(clcheck.run(*arguments), code, *words)
 
 
+def test_a_run_does_not_erase_its_own_baseline(clcheck):
+    baseline = clcheck.folder / "results/failures.csv"
+    baseline.parent.mkdir()
+    baseline.write_text("bad.other,Fail\n")
+    assert_refused(clcheck.run("good", "--baseline", baseline), 2, "bad.other", "use a copy")
+    assert baseline.read_text() == "bad.other,Fail\n"
+
+
 def test_no_driver(clcheck):
     junk = clcheck.folder / "junk.so"
     junk.write_text("no library")
     assert_refused(clcheck("run", "good", "--icd", junk), 3, "no OpenCL driver", "junk.so")
     assert_refused(clcheck("run", "good", "--icd", "absent.so"), 2, "absent.so")
+
+
+def test_an_icd_file_stands_for_its_library(clcheck):
+    listing = clcheck.folder / "mine.icd"
+    listing.write_text("libmine.so\n")
+    assert_refused(clcheck("run", "good.n0", "--icd", listing), 2, "libmine.so", "give the path")
+    listing.write_text(f"{library('embedded')}\n")
+    suite = Run.load(str(clcheck("run", "good.n0", "--icd", listing).folder)).header.suites[0]
+    assert suite.properties["icd.path"] == str(library("embedded"))
 
 
 def test_a_platform_with_no_device(clcheck):
@@ -52,6 +78,13 @@ def test_a_platform_with_no_device(clcheck):
         ("def clcheck_familes(): pass", ["did you mean clcheck_families"]),
         ("def clcheck_families(rig): pass", ["rig"]),
         ("def clcheck_options(options): options.add('--level')", ["--level"]),
+        ("def clcheck_options(options): options.add('size')", ["--size"]),
+        (VENDOR.format("family.case(print)"), ["needs an id", "vendor.py:4"]),
+        (VENDOR.format("family.case('{kind}', kind='char')"), ["kind=['char']"]),
+        (VENDOR.format("family.case('{type}', kind=[1])"), ["no parameter type", "vendor.py:4"]),
+        (VENDOR.format("family.case('a', kind=[1, 2])(print)"), ["vendor.a", "{parameter}"]),
+        (VENDOR.format("family.case('a b')(print)"), ["'vendor.a b' is no id"]),
+        (VENDOR.format("family.case('a', level='Full')(print)"), ["not 'Full'"]),
         (
             """
             from clcheck import Family
@@ -60,24 +93,6 @@ def test_a_platform_with_no_device(clcheck):
             def clcheck_families(): yield family
             """,
             ["good.n1", "unruly-dist"],
-        ),
-        (
-            """
-            from clcheck import Family
-            family = Family("vendor")
-            family.case("a b")(print)
-            def clcheck_families(): yield family
-            """,
-            ["'vendor.a b' is no id"],
-        ),
-        (
-            """
-            from clcheck import Family
-            family = Family("vendor")
-            family.case("a", level="Full")(print)
-            def clcheck_families(): yield family
-            """,
-            ["not 'Full'"],
         ),
     ],
 )
@@ -90,6 +105,22 @@ def test_a_broken_reporter_costs_no_other_report(clcheck):
     run = clcheck.run("good")
     assert_refused(run, 3, "vendor-dist", "ZeroDivisionError")
     assert (run.folder / "junit.xml").read_text().count("<testcase ") == 6
+
+
+def test_mistakes_in_a_case_are_explained_from_the_case_on(clcheck):
+    cases = """
+family.case("context")(lambda rig: rig.raw.clFinish(rig.cl))
+family.case("debugger")(lambda rig: breakpoint())"""
+    results = clcheck.install("vendor", VENDOR.format(cases)).run("vendor", "-j", 1).results
+    assert "pass its .handle or .queue" in results["vendor.context"].message
+    assert "vendor.py" in results["vendor.context"].stack.splitlines()[1]
+    assert "--in-process" in results["vendor.debugger"].message
+
+
+def test_what_a_wrapping_tool_says_is_shown(clcheck):
+    run = clcheck.run("good.n0", "--wrap", "sh -c 'echo Invalid read; exec \"$@\"' sh")
+    assert run.code == 0
+    assert "Invalid read" in run.stdout
 
 
 def test_plugins_lists_versions_and_counts(clcheck):

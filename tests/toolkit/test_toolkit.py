@@ -9,7 +9,11 @@ from harness import library
 
 CASES = Path(__file__).with_name("toolkit_cases.py").read_text()
 STATUS_BY_NAME = {"right": "pass", "wrong": "fail", "met": "pass", "unmet": "skip"}
-GL_STATUSES = {"kit.gl.share_group": "pass", "kit.gl.our_mistake": "error"}
+GL_STATUSES = {
+    "kit.gl.current_from_the_start": "pass",
+    "kit.gl.share_group": "pass",
+    "kit.gl.our_mistake": "error",
+}
 
 
 @pytest.fixture

@@ -115,6 +115,15 @@ def short_array_is_our_mistake(rig, use):
     expect("take 240 bytes; the array has 60" in str(refusal.value), str(refusal.value))
 
 
+@right.case("scalar_input")
+def passes_scalars_by_value(rig):
+    source = """kernel void test(global uint *out, global uint *in, uint mask) {
+        out[get_global_id(0)] = in[get_global_id(0)] ^ mask;
+    }"""
+    values = rig.random("uint", 9)
+    expect_equal(rig.cl.run_kernel(source, values, np.uint32(5)), values ^ 5)
+
+
 @right.case("pyopencl")
 def bridges_to_pyopencl(rig):
     import pyopencl
@@ -186,6 +195,11 @@ def share_group(rig):
     expect(GL.glIsBuffer(buffer), "not shared")
     rig.new_gl()
     expect(not GL.glIsBuffer(buffer), "shared")
+
+
+@gl.case("current_from_the_start")
+def has_a_context_before_it_asks(rig):
+    expect(GL.glGetString(GL.GL_VERSION), "no GL context is current")
 
 
 @gl.case("our_mistake")

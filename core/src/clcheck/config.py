@@ -22,6 +22,8 @@ class Options:
         A flag that affects results is part of the command that repeats a failure, and must be the
         same on `--resume` and in all shards.
         """
+        if affects_results and not flags[0].startswith("-"):
+            raise ValueError(f"a flag begins with two dashes: --{flags[0]}")
         action = self._parser.add_argument(*flags, **arguments)
         if affects_results:
             self._settings.append(action)

@@ -116,7 +116,11 @@ def _as_int(value: Any, alive: list[object]) -> int:
         return ctypes.cast(value, ctypes.c_void_p).value or 0
     if hasattr(value, "int_ptr"):
         return int(value.int_ptr)
-    return ctypes.addressof(value)
+    try:
+        return ctypes.addressof(value)
+    except TypeError:
+        hint = ": pass its .handle or .queue" if hasattr(value, "handle") else ""
+        raise TypeError(f"a {type(value).__name__} is no argument for a C call{hint}") from None
 
 
 def memory_at(address: int, dtype: DTypeLike, count: int = 1) -> NDArray[Any]:

@@ -199,15 +199,16 @@ class Context(Programs):
     def run_kernel(
         self,
         source: str,
-        *inputs: Array,
+        *inputs: Array | np.generic,
         returns: DTypeLike | None = None,
         defines: Mapping[str, object] | None = None,
         options: str = "",
     ) -> Array:
         """Run `kernel void test(output, inputs...)` once for each row of the first input.
 
-        The output has that input's shape, and its type unless `returns` names another. An element
-        that the kernel never wrote fails the case.
+        An array becomes a buffer, and a numpy scalar is passed by value. The output has the first
+        input's shape, and its type unless `returns` names another. An element that the kernel
+        never wrote fails the case.
         """
         program = self.build(source, options, defines=defines)
         blank = np.empty(inputs[0].shape, dtype_of(inputs[0].dtype if returns is None else returns))
@@ -218,7 +219,8 @@ class Context(Programs):
             blank.view(np.uint8).fill(fill)
             with self.call.scope():
                 output = self.buffer(blank)
-                kernel = self.kernel(program, "test", output, *map(self.buffer, inputs))
+                given = [one if isinstance(one, np.generic) else self.buffer(one) for one in inputs]
+                kernel = self.kernel(program, "test", output, *given)
                 self.launch(kernel, len(blank))
                 got = self.read(output, blank)
             untouched &= got.view(bits.dtype) == bits

@@ -19,7 +19,8 @@ class Catalogue:
         self.owners: dict[str, str] = {}  # case id -> distribution
         for owner, families in config.plugins.each("clcheck_families", config=config):
             with blaming(owner, "while listing its families"):
-                for family in families() or ():
+                found = families() or ()
+                for family in [found] if isinstance(found, Family) else found:
                     self._families[family.name].append((owner, family))
 
     def cases(self, wanted: Callable[[str], bool] = lambda name: True) -> Iterator[Case]:
@@ -50,6 +51,7 @@ class Catalogue:
     def _add(self, case: Case, owner: str) -> None:
         if case.id in self._cases:
             first = self.owners[case.id]
-            raise SetupError(f"plugin {owner} repeats the case id {case.id}, which {first} has")
+            hint = "; put each {parameter} in it" if first == owner else f", which {first} has"
+            raise SetupError(f"plugin {owner} repeats the case id {case.id}{hint}")
         self._cases[case.id] = case
         self.owners[case.id] = owner

@@ -63,7 +63,7 @@ class Family:
         combinations; it, and `needs` if that is a function, are called with the values. The
         docstring is the rule.
         """
-        axes = {name: list(values) for name, values in parameters.items()}
+        axes = _axes(id, [id, group, *cell], parameters)
 
         def make(function: Callable[..., None]) -> Iterator[Case]:
             rule = " ".join((inspect.getdoc(function) or "").split())
@@ -107,6 +107,19 @@ class Family:
                     needs=needs,
                     group=case.group and f"{self.name}.{case.group}",
                 )
+
+
+def _axes(id: str, templates: list[str], parameters: dict[str, Any]) -> dict[str, list[Any]]:
+    """The values of each parameter. Each of these mistakes would lose cases or be hard to find."""
+    if not isinstance(id, str):
+        raise TypeError('a case needs an id: write @family.case("name")')
+    for name, values in parameters.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"{id}: a parameter takes a list of values: {name}=[{values!r}]")
+    for name in re.findall(r"\{(\w+)", " ".join(templates)):
+        if name not in parameters:
+            raise TypeError(f"{id}: there is no parameter {name}=[...] for {{{name}}}")
+    return {name: list(values) for name, values in parameters.items()}
 
 
 def _checked(id: str) -> str:

@@ -34,8 +34,9 @@ class Run:
         self._index: dict[str, dict[str, _Entry]] = {suite.name: {} for suite in header.suites}
 
     @classmethod
-    def load(cls, folder: Path) -> "Run":
+    def load(cls, folder: Path | str) -> "Run":
         """Read a run's folder. A torn last line is left out."""
+        folder = Path(folder)
         path = folder / JOURNAL
         try:
             with path.open("rb") as file:

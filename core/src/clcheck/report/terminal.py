@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from clcheck.config import Config
+from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
 from clcheck.journal.result import Result, Status, Verdict
 from clcheck.journal.run import Run
@@ -25,8 +26,9 @@ def clcheck_run_started(config: Config, run: Run) -> None:
         if "gl" in facts:
             _screen.say(f"  GL through {facts['gl']}")
     resumed = f", {len(run)} of them already done" if len(run) else ""
-    _screen.say(f"{run.header.planned} cases{resumed}, seed {run.header.seed}")
-    _screen.start_progress(run.header.planned, bar=not config.option.in_process)
+    planned = run.header.planned
+    _screen.say(f"{planned} case{'s' * (planned != 1)}{resumed}, seed {run.header.seed}")
+    _screen.start_progress(planned, bar=not config.option.in_process)
 
 
 def clcheck_result(config: Config, run: Run, result: Result) -> None:
@@ -37,25 +39,27 @@ def clcheck_result(config: Config, run: Run, result: Result) -> None:
             f"{label(result.status, result.verdict).upper()} {result.id}{where}", "bold red"
         )
         _screen.say(textwrap.indent(_details(result), "    "))
-    elif config.option.trace and result.output:
+    elif (config.option.trace or config.option.wrap) and result.output:
         _screen.say(f"{result.status} {result.id}\n{textwrap.indent(result.output, '    ')}")
     _screen.progress(len(run), _failing[run])
 
 
 @hookimpl(trylast=True)
-def clcheck_run_finished(run: Run) -> None:
+def clcheck_run_finished(config: Config, run: Run) -> None:
     _screen.stop_progress()
     for suite in run.header.suites:
         _summarise(run, suite.name)
     _list("Note", run.ending.notices if run.ending else [], "yellow")
     if run.stopped:
-        _screen.say(
-            f"Incomplete, {len(run)} of {run.header.planned} done: {run.stopped}", "bold red"
-        )
+        done = f", {len(run)} of {run.header.planned} done" * (len(run) < run.header.planned)
+        _screen.say(f"Incomplete{done}: {run.stopped}", "bold red")
+        if run.exit_code is ExitCode.INTERRUPTED:
+            _screen.say("To go on, repeat the run's command with --resume.")
     elif all(status is Status.SKIP for status, _ in run.counts()):
         _screen.say("Nothing ran: every case was skipped.", "bold yellow")
     took = f" after {run.ending.seconds:.1f} s" if run.ending else ""
-    _screen.say(f"Results in {run.folder}{took}")
+    named = [str(path) for path in (config.option.junit, config.option.html) if path]
+    _screen.say(f"Results in {', '.join([str(run.folder), *named])}{took}")
 
 
 def _details(result: Result) -> str:

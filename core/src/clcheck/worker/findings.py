@@ -35,9 +35,11 @@ class Findings:
             return
         if isinstance(error, Failure):
             self.failures.append(f"{prefix}{error}")
+        elif type(error).__name__ == "BdbQuit":
+            self.errors.append(f"{prefix}a worker has no terminal: add --in-process to debug")
         else:
             self.errors.append(f"{prefix}{type(error).__name__}: {error}")
-        self._stack = self._stack or "".join(traceback.format_exception(error))
+        self._stack = self._stack or _stack_of(error)
 
     def result(self, id: str, checks: int, seconds: float) -> Result:
         """The worst finding decides. A pass needs a check."""
@@ -66,3 +68,11 @@ class Findings:
             measures=tuple(self.measures),
             files=self.files,
         )
+
+
+def _stack_of(error: BaseException) -> str:
+    """From the case on: the frames of the worker that called it tell nothing."""
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))

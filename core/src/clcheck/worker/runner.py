@@ -58,6 +58,7 @@ class Runner:
             # CL loads first, whichever case a worker begins with. The other way round, a driver
             # may bind to the LLVM of Mesa's GL: that is for cases about start-up to find.
             _ = self.bench.device_id
+            self.bench.resource("gl").make_current()  # GL ignores calls without a context
         return case.run
 
 
