@@ -90,6 +90,30 @@ def test_faults_of_a_release_and_an_acquire_are_noticed_in_the_other(clcheck):
     assert run.statuses == dict.fromkeys(ids, "fail")
 
 
+def test_a_gl_that_answers_cl_events_with_plain_fences_fails(clcheck):
+    lazy = """
+        import ctypes
+
+        from attrs import evolve
+        from clcheck import GL, local_devices
+        from clcheck_gl_sync import syncs
+
+        def fence(context, event, flags):
+            sync = GL.glFenceSync(GL.GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
+            GL.glFinish()
+            return ctypes.cast(sync, ctypes.c_void_p).value, 0
+
+        syncs.sync_from_event = fence
+
+        def clcheck_choose_devices(config):
+            (device,) = local_devices(config, True)
+            return [evolve(device, gl=evolve(device.gl, extensions={"GL_ARB_cl_event"}))]
+    """
+    run = clcheck.install("lazy", lazy).run("gl_sync.cl_event", *SOFT)
+    assert list(run.statuses.values()) == ["fail"] * 6, run.text
+    assert "but it was before" in run.results["gl_sync.cl_event.status.event_kept"].message
+
+
 def test_a_race_that_cannot_be_opened_is_a_warning(clcheck):
     # Without threads, llvmpipe has drawn everything by the time that it places a fence.
     id = "gl_sync.hazard.cl_reads_gl_writes.texture.fence"

@@ -1,8 +1,9 @@
 """probes.math on real drivers, some of them altered."""
 
+import numpy as np
 import pytest
 
-from clcheck_probes.math.sizes import SLICES
+from clcheck_probes.math.sizes import BLOCK, SLICES
 
 PRELUDE = """
     import numpy as np
@@ -114,6 +115,14 @@ def test_a_sweep_finds_one_wrong_float(clcheck):
     result = run(clcheck, "sweep.fabs.45", flags=flags)["sweep.fabs.45"]
     assert "fabs is wrong at width 4, for about 1 of" in result.message
     assert "--math-sweep fabs --math-width 4" in result.command
+
+
+def test_a_sweep_finds_one_wrong_float_where_the_function_is_level(clcheck):
+    altered(clcheck, 'faults.tamper(api, "exp(a)", "if (x == 0x1.234568p-73f) out = 0")')
+    index = int(np.float32(float.fromhex("0x1.234568p-73")).view(np.uint32)) // BLOCK % SLICES
+    flags = ("--math-sweep", "exp", "--math-width", 1)
+    (result,) = run(clcheck, f"sweep.exp.{index:02}", flags=flags).values()
+    assert "exp(0x1.234568p-73): expected 0x1p+0, got 0x0p+0" in result.message
 
 
 def test_sweeps_are_listed_when_asked_for(clcheck):
