@@ -1,5 +1,6 @@
 """The two directions, which most cases are made of."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from clcheck import CL, Array, Context, Rig
@@ -59,8 +60,11 @@ def check_sizes(
     """Check an image of each size; return the number of texels of each one that was right.
 
     One acquire serves them all: a GPU takes longer to change between GL and CL than to do the work.
+    So does one buffer for what is read, since freeing memory stalls a GPU.
     """
     images = [Image(filled(rig, target, format, size), FLAGS[direction]) for size in sizes]
+    largest = max(images, key=lambda image: math.prod(image.surface.size))
+    output = largest.new_output() if direction == "read" else None
     compared, written = [], []
     with acquired(rig.shared, *(image.handle for image in images)):
         for image in images:
@@ -69,7 +73,7 @@ def check_sizes(
                 written.append((image.surface, values))
             else:
                 with rig.subcase(size_text(image.surface.size)):
-                    compared.append(expect_read(image.surface, image.read()))
+                    compared.append(expect_read(image.surface, image.read(output=output)))
     for surface, values in written:
         with rig.subcase(size_text(surface.size)):
             compared.append(expect_written(surface, values))

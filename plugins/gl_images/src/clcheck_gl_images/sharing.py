@@ -35,6 +35,7 @@ from clcheck_gl_images.texels import POISON, blank
 SHARES = (gl_sharing(), device_version("1.2"))
 SHARES_IMAGES = (*SHARES, images())
 FLAGS = {"read": CL.MEM_READ_ONLY, "write": CL.MEM_WRITE_ONLY}
+_LANE_BYTES = 4  # of a float, an int or a uint
 _NO_MIP_LEVELS = (CL.INVALID_OPERATION, CL.INVALID_MIP_LEVEL)
 
 
@@ -96,15 +97,20 @@ class Image:
         """One CL.IMAGE_... value."""
         return self.context.call.info("clGetImageInfo", self.handle, name)
 
-    def read(self, queue: int = 0, sample: int = 0) -> Array:
-        """The value of every texel, as a kernel reads it."""
+    def new_output(self) -> Handle:
+        """A buffer with room for the value of every texel."""
+        surface, context = self.surface, self.context
+        size = math.prod(surface.size) * surface.format.lanes * _LANE_BYTES
+        output: Handle = context.call.clCreateBuffer(context.handle, CL.MEM_WRITE_ONLY, size, None)
+        return output
+
+    def read(self, queue: int = 0, sample: int = 0, output: Handle | None = None) -> Array:
+        """The value of every texel, as a kernel reads it into `output` or a new buffer."""
         format, size, call = self.surface.format, self.surface.size, self.context.call
         queue = queue or self.context.queue
         values = blank(size, format.lanes, format.encoding.value_type)
         with call.scope():
-            output = call.clCreateBuffer(
-                self.context.handle, CL.MEM_WRITE_ONLY, values.nbytes, None
-            )
+            output = output or self.new_output()
             poison = bytes([POISON]) * 4
             call.clEnqueueFillBuffer(queue, output, poison, 4, 0, values.nbytes, 0, None, None)
             self._run("read_texels", output, [0, 0, 0, sample], [*padded(size, 1), 0], queue)

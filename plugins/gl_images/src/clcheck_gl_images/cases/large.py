@@ -44,10 +44,11 @@ def _memory_may_run_out(rig: Rig) -> Iterator[None]:
 
 @family.case(
     "ladder.{direction}.{target}.{format}",
-    # The longest cases first, so that the workers finish together.
+    # In this order, long cases that wait for memory run beside short ones that wait for the GPU,
+    # and the last are short.
+    format=[*_PACKED, *COMMON_FORMATS],
     target=sorted(TARGETS.values(), key=lambda target: -target.shape.axes),
     direction=CHECKS,
-    format=[*COMMON_FORMATS, *_PACKED],
     where=_on_ladder,
     needs=needs_of,
     level="full",
