@@ -18,7 +18,7 @@ import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 CRASHES = re.findall(r"^(.*),Crash$", (ROOT / "baselines/pocl-3.0.csv").read_text(), re.MULTILINE)
-LEFT_OUT = [*CRASHES, "gl_images.lifetime.start"]
+LEFT_OUT = [*CRASHES, "gl_images.lifetime.start.*_first"]
 PARTS = 10
 
 
