@@ -8,7 +8,7 @@ from clcheck.checks import expect_code
 from clcheck.cl.calls import Calls, CLError, Handle
 from clcheck.cl.constants import CL
 
-_MOST_CACHED = 128
+_MOST_CACHED = 24  # a program may hold megabytes, and no family goes round more than these
 
 
 class Programs:
