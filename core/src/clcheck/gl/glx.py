@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from clcheck.cl.constants import CL
@@ -18,6 +20,10 @@ def _glfw() -> Any:
     if not os.environ.get("DISPLAY"):
         raise GLUnavailable("glfw needs an X display: set DISPLAY, or run under xvfb-run")
     os.environ["PYGLFW_LIBRARY_VARIANT"] = "x11"  # the Wayland build has no GLX
+    # Left to search for its library, the package starts a Python for each candidate.
+    spec = find_spec("glfw")
+    if spec and spec.origin and (ours := Path(spec.origin).parent / "x11/libglfw.so").exists():
+        os.environ.setdefault("PYGLFW_LIBRARY", str(ours))
     import glfw
 
     glfw.ERROR_REPORTING = "raise"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from threading import Thread
 from typing import Any, TypeVar
 
 from clcheck.config import Config
@@ -33,7 +34,11 @@ def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
             wait_for_any([worker])
             status, answers = worker.exit_status, worker.receive()
     finally:
-        worker.close()
+        if answers and not isinstance(answers[0], Failure) and config.option.jobs > 1:
+            # A GPU's driver takes a while to let go, and several workers will share it anyway.
+            Thread(target=worker.close).start()
+        else:
+            worker.close()
     if not answers:
         fate = "hung" if status is None else describe_exit(status)
         raise NoAnswer(status_of_death(status), f"the worker {fate}", worker.next_output())

@@ -1,5 +1,7 @@
 """Built-in plugin: one self-contained HTML page."""
 
+from threading import Thread
+
 from clcheck.config import Config, Options
 from clcheck.files import write_atomically
 from clcheck.journal.run import Run
@@ -14,6 +16,8 @@ def clcheck_options(options: Options) -> None:
 
 def clcheck_run_started(config: Config, run: Run) -> None:
     _REPORT.clear(config, run)
+    if not config.option.in_process:  # where a debugger would meet the thread
+        Thread(target=_warm_up).start()
 
 
 def clcheck_run_finished(config: Config, run: Run) -> None:
@@ -23,3 +27,10 @@ def clcheck_run_finished(config: Config, run: Run) -> None:
     with write_atomically(path) as file:
         file.write(_REPORT.signature)
         file.writelines(render(run, path.parent))
+
+
+def _warm_up() -> None:
+    """The main process has little to do while its workers start."""
+    from clcheck.report.html.page import load_templates
+
+    load_templates()

@@ -3,9 +3,10 @@
 import base64
 import hashlib
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from clcheck.journal.run import Run
@@ -16,8 +17,9 @@ from clcheck.report.text import describe_measure, label, printable
 _HERE = Path(__file__).parent
 
 
-def render(run: Run, home: Path) -> Iterator[str]:
-    """The page, in pieces. `home` is the folder that it will lie in."""
+@cache
+def load_templates() -> tuple[Template, Template]:
+    """The page and its parts, compiled."""
     templates = Environment(
         loader=FileSystemLoader(_HERE),
         autoescape=True,
@@ -27,12 +29,18 @@ def render(run: Run, home: Path) -> Iterator[str]:
         lstrip_blocks=True,
     )
     templates.globals.update(describe_measure=describe_measure, label=label, tone=tone)
-    parts = templates.get_template("parts.html").module
+    return templates.get_template("page.html"), templates.get_template("parts.html")
+
+
+def render(run: Run, home: Path) -> Iterator[str]:
+    """The page, in pieces. `home` is the folder that it will lie in."""
+    page, macros = load_templates()
+    parts = macros.module
     cases, overview = Cases(run, home, vars(parts)["details"]), Overview(run)
     for result in run.results():
         overview.add(result, cases.add(result))
     style, script = ((_HERE / name).read_text("utf-8") for name in ("report.css", "report.js"))
-    return templates.get_template("page.html").generate(
+    return page.generate(
         run=run,
         cases=cases,
         overview=overview,
