@@ -60,3 +60,43 @@ def test_a_device_is_judged_by_its_own_version(clcheck):
     )
     assert old[empty] == new[zero] == "skip"
     assert old[zero] == new[empty] == "pass"
+
+
+def test_what_spoils_a_context_is_blamed_on_its_own_case(clcheck):
+    """As on NVIDIA's driver, where the release then hangs."""
+    source = """
+    from clcheck import CL, Calls
+
+    def clcheck_wrap_api(api):
+        spoilt, open_events, call = set(), {}, Calls(api.copy())
+
+        @api.wraps("clEnqueueMigrateMemObjects")
+        def migrate(inner, queue, *rest):
+            if rest[3]:
+                spoilt.add(call.info("clGetCommandQueueInfo", queue, CL.QUEUE_CONTEXT).number)
+            return inner(queue, *rest)
+
+        @api.wraps("clCreateUserEvent")
+        def create(inner, context):
+            made = inner(context)
+            open_events[made.handle] = context
+            return made
+
+        @api.wraps("clSetUserEventStatus")
+        def complete(inner, event, status):
+            open_events.pop(event, None)
+            return inner(event, status)
+
+        @api.wraps("clReleaseContext")
+        def release(inner, context):
+            stuck = context in spoilt or context in open_events.values()
+            return CL.INVALID_CONTEXT if stuck else inner(context)
+    """
+    migration = "probes.api.events.waits.clEnqueueMigrateMemObjects"
+    cases = (
+        "probes.api.errors.clCreateUserEvent.valid",
+        migration,
+        "probes.api.events.order.marker",
+    )
+    run = clcheck.install("spoiling", source).run(*cases, "-j", 1)
+    assert run.statuses == dict.fromkeys(cases, "pass") | {migration: "fail"}, run.text

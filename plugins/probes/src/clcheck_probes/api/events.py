@@ -76,7 +76,7 @@ def describes_its_command(rig: Rig, command: Command) -> None:
 @family.case("waits.{command.function}", command=COMMANDS, needs=_needs)
 def waits_for_its_list(rig: Rig, command: Command) -> None:
     """A command does not complete before every event of its wait list has."""
-    scene = Scene(rig)
+    scene = Scene(rig, rig.new_context())  # what a wait leaves behind may show only at its release
     done = scene.user_event_at(CL.COMPLETE)
     event = _enqueue(scene, command, scene.queue, done, scene.user_event, done)
     _expect_held(rig, scene.user_event, event)

@@ -133,7 +133,9 @@ class Call:
                 and not answer.code
                 and makes != "address"
             ):
-                rig.call.own(answer.handle, makes)
+                handle = rig.call.own(answer.handle, makes)
+                if self.function == "clCreateUserEvent":  # an open one may hang a later case
+                    rig.call.settles(handle)
             return answer
 
         rig.call.defer(values.clear)  # a command may use them until the case ends
