@@ -45,8 +45,7 @@ from clcheck.outcomes import Failure, Skip
 from clcheck.report.text import printable
 from clcheck.rig import Rig
 from clcheck.schedule.batches import Batch
-from clcheck.schedule.local import run_locally
-from clcheck.select.devices import local_devices
+from clcheck.schedule.local import local_devices, run_locally
 from clcheck.worker.bench import Bench
 
 __all__ = [

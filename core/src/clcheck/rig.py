@@ -1,7 +1,6 @@
 """What a case is given."""
 
 import ctypes
-import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -123,6 +122,8 @@ class Rig:
     @cached_property
     def rng(self) -> "np.random.Generator":
         """Random numbers that depend on the run's seed and the case's id alone."""
+        import hashlib  # it loads OpenSSL, which listing cases does not need
+
         digest = hashlib.sha256(f"{self.config.option.seed} {self.id}".encode()).digest()
         return np.random.default_rng(int.from_bytes(digest))
 

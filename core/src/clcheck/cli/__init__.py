@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 
 from clcheck.errors import Abort, ExitCode
-from clcheck.schedule.process import keep_spares
 from clcheck.start_up import loading
 
 _FIRST_WORKERS = {"devices": 1, "run": 2}  # one lists the devices, and one runs a case
@@ -23,9 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(50_000)  # the default has it walk a large run's cases again and again
     try:
-        if words and not any(word.startswith(_NO_PLAIN_WORKER) for word in words):
-            keep_spares(_FIRST_WORKERS.get(words[0], 0))
         with loading():
+            _start_first_workers(words)
             from clcheck.cli.commands import parse
 
             command, config = parse(words)
@@ -40,3 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return ExitCode.INTERRUPTED
     finally:
         gc.freeze()  # or Python's shutdown would walk them once more
+
+
+def _start_first_workers(words: Sequence[str]) -> None:
+    count = _FIRST_WORKERS.get(words[0]) if words else 0
+    if count and not any(word.startswith(_NO_PLAIN_WORKER) for word in words):
+        from clcheck.schedule.process import keep_spares
+
+        keep_spares(count)

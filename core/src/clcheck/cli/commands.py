@@ -1,4 +1,7 @@
-"""The table of commands, and the parsing of a command line."""
+"""The table of commands, and the parsing of a command line.
+
+Each command imports what only it needs when it is called, so that `list` and `--help` are quick.
+"""
 
 import argparse
 from collections.abc import Callable, Sequence
@@ -9,11 +12,12 @@ from clcheck.cli import flags, listing, results
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.plugins import blaming, load_plugins
-from clcheck.schedule.session import Session
 
 
 def _run(config: Config) -> ExitCode:
     """run cases on a driver and write the reports"""
+    from clcheck.schedule.session import Session
+
     return Session(config).run()
 
 

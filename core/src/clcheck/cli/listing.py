@@ -9,11 +9,12 @@ from clcheck.config import Config
 from clcheck.errors import ExitCode
 from clcheck.report.screen import Screen
 from clcheck.select.cases import Selection
-from clcheck.select.devices import all_devices, choose_gl, emulation_marks
 
 
 def devices(config: Config) -> ExitCode:
     """what can be tested, with sharing and native-kernel support"""
+    from clcheck.select.devices import all_devices, emulation_marks
+
     screen = Screen()
     marks = emulation_marks(config)
     for device in all_devices(config):
@@ -50,6 +51,8 @@ def list_cases(config: Config) -> ExitCode:
 
 
 def _sharing(config: Config, device: Device) -> str:
+    from clcheck.select.devices import choose_gl
+
     if "cl_khr_gl_sharing" in device.extensions:
         gl = choose_gl(config, device)
         return f"yes, through {gl.binding} with {gl.renderer}" if gl.shares else f"no: {gl.problem}"

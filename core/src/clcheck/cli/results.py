@@ -4,10 +4,8 @@ from pathlib import Path
 
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
-from clcheck.journal.merge import merge as merge_shards
 from clcheck.journal.run import Run
 from clcheck.report import csv, html, junit
-from clcheck.report.comparison import show_comparison
 from clcheck.report.dispatch import Reporters
 
 
@@ -41,6 +39,8 @@ def add_merge(options: Options) -> None:
 
 def merge(config: Config) -> ExitCode:
     """join the shards of a run, write its reports, and exit as it would have"""
+    from clcheck.journal.merge import merge as merge_shards
+
     run = merge_shards(config.option.folders, config.option.out, partial=config.option.partial)
     Reporters(config, run).run_finished()
     return run.exit_code
@@ -54,6 +54,8 @@ def add_compare(options: Options) -> None:
 
 def compare(config: Config) -> ExitCode:
     """what changed between two runs; exits 1 on a regression"""
+    from clcheck.report.comparison import show_comparison
+
     regressions = show_comparison(Run.load(config.option.old), Run.load(config.option.new))
     return ExitCode.FAILED if regressions else ExitCode.OK
 

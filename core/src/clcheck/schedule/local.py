@@ -1,4 +1,4 @@
-"""Built-in plugin: runs on this machine."""
+"""Built-in plugin: runs on this machine. Every command loads it, so the pool is imported late."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -7,20 +7,25 @@ from clcheck.config import Config
 from clcheck.hookspecs import hookimpl
 from clcheck.journal.result import Result
 from clcheck.schedule.batches import Batch
-from clcheck.schedule.pool import Pool
-from clcheck.schedule.process import keep_spares
-from clcheck.select.devices import local_devices
 from clcheck.worker.bench import gl_bindings
-from clcheck.worker.runner import TEAR_DOWN, Runner
 
 
 @hookimpl(trylast=True)
 def clcheck_choose_devices(config: Config, with_gl: bool) -> Sequence[Device]:
+    from clcheck.schedule.process import keep_spares
+
     # One lists the devices, one tries each GL binding, and the rest will run cases.
     trials = len(gl_bindings(config)) if config.option.gl == "auto" else 1
     if not (config.option.in_process or config.option.wrap):
         keep_spares(1 + (trials + config.option.jobs if with_gl else 1))
     return local_devices(config, with_gl)
+
+
+def local_devices(config: Config, with_gl: bool) -> list[Device]:
+    """The devices of this machine that `--device` names, ready for a run."""
+    from clcheck.select.devices import ready_devices
+
+    return ready_devices(config, with_gl)
 
 
 @hookimpl(trylast=True, specname="clcheck_execute")
@@ -31,14 +36,19 @@ def run_locally(
 
     Each batch is taken from `batches` only when a worker is free.
     """
+    from clcheck.schedule.pool import Pool
+
     if config.option.in_process:
-        return _in_this_process(Runner(config, device), batches, stopped)
+        return _in_this_process(config, device, batches, stopped)
     return Pool(config, device, batches).run(stopped)
 
 
 def _in_this_process(
-    runner: Runner, batches: Iterable[Batch], stopped: Callable[[], bool]
+    config: Config, device: Device, batches: Iterable[Batch], stopped: Callable[[], bool]
 ) -> Iterator[Batch | Result]:
+    from clcheck.worker.runner import TEAR_DOWN, Runner
+
+    runner = Runner(config, device)
     for batch in batches:
         yield batch
         for job in batch.jobs:

@@ -23,8 +23,8 @@ from clcheck.worker.survey import take_inventory, try_gl
 _VERSIONS = re.compile(r"\s*\([^()]*\d\.\d[^()]*\)|\s+v?\d+(\.\d+)+(-\S+)?(?=\s|$)")
 
 
-def local_devices(config: Config, with_gl: bool) -> list[Device]:
-    """The devices of this machine that `--device` names, ready for a run."""
+def ready_devices(config: Config, with_gl: bool) -> list[Device]:
+    """The devices that `--device` names, each with its name in reports and its GL."""
     marks = emulation_marks(config)
     seen: Counter[str] = Counter()
     with ThreadPoolExecutor() as threads:

@@ -4,7 +4,6 @@ Each function draws `count` arguments for the type `scalar`.
 """
 
 import math
-from fractions import Fraction
 from functools import cache
 
 import numpy as np
@@ -57,6 +56,8 @@ def near_halves(rng: Generator, scalar: Scalar, count: int) -> Arrays:
 @cache
 def _closest_to_right_angles(scalar: Scalar) -> Array:
     """In each binade, a number that all but equals a multiple of pi/2: by continued fractions."""
+    from fractions import Fraction
+
     import gmpy2
 
     half_pi = Fraction(*map(int, gmpy2.const_pi(scalar.info.maxexp + 256).as_integer_ratio())) / 2
