@@ -94,7 +94,7 @@ def test_a_gl_that_answers_cl_events_with_plain_fences_fails(clcheck):
     lazy = """
         import ctypes
 
-        from attrs import evolve
+        from dataclasses import replace
         from clcheck import GL, local_devices
         from clcheck_gl_sync import syncs
 
@@ -107,7 +107,7 @@ def test_a_gl_that_answers_cl_events_with_plain_fences_fails(clcheck):
 
         def clcheck_choose_devices(config):
             (device,) = local_devices(config, True)
-            return [evolve(device, gl=evolve(device.gl, extensions={"GL_ARB_cl_event"}))]
+            return [replace(device, gl=replace(device.gl, extensions={"GL_ARB_cl_event"}))]
     """
     run = clcheck.install("lazy", lazy).run("gl_sync.cl_event", *SOFT)
     assert list(run.statuses.values()) == ["fail"] * 6, run.text

@@ -2,9 +2,8 @@
 
 import argparse
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
-
-from attrs import field, frozen
 
 from clcheck.plugins import Plugins, load_plugins
 
@@ -46,12 +45,12 @@ class Options:
         return words
 
 
-@frozen
+@dataclass(frozen=True)
 class Config:
     """`config.option.seed` is the value of `--seed`. A config can be sent to another process."""
 
     option: argparse.Namespace
-    settings: Mapping[str, list[str]] = field(factory=dict)
+    settings: Mapping[str, list[str]] = field(default_factory=dict)
 
     @property
     def plugins(self) -> Plugins:

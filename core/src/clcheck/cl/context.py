@@ -2,10 +2,10 @@
 
 import ctypes
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from attrs import frozen
 from numpy.typing import DTypeLike
 
 from clcheck.cl.calls import Calls, Handle
@@ -30,7 +30,7 @@ _IMAGE_AXES = {
 _FILLS = (0xA5, 0x5A)
 
 
-@frozen
+@dataclass(frozen=True)
 class Local:
     """A kernel argument that stands for this many bytes of local memory."""
 

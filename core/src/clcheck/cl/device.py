@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-
-from attrs import field, frozen
+from dataclasses import dataclass, field
 
 from clcheck.cl.calls import Answer, Calls, CLError
 from clcheck.cl.constants import CL
@@ -21,7 +20,7 @@ _LIMITS = (
 _NAME_VERSION_SIZE = 68  # cl_name_version: a packed version, then 64 characters
 
 
-@frozen
+@dataclass(frozen=True)
 class GLChoice:
     """The GL binding and GL device that go with a CL device, or why there are none."""
 
@@ -35,7 +34,7 @@ class GLChoice:
     death: tuple[str, str, str] | None = None  # status, message and output of a trial that died
 
 
-@frozen
+@dataclass(frozen=True)
 class Device:
     """A device, as its driver describes it."""
 

@@ -2,9 +2,8 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
-
-from attrs import frozen
 
 from clcheck.cl.constants import CL
 
@@ -17,7 +16,7 @@ _C_TYPES: dict[str, Any] = {
 }
 
 
-@frozen
+@dataclass(frozen=True)
 class Signature:
     """An entry point's parameters, one letter each: p(ointer), u(int), i(nt), b(it field), n(size).
 

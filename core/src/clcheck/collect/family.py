@@ -16,7 +16,7 @@ Level = Literal["quick", "full"]
 _Body = TypeVar("_Body", bound=Callable[..., None])
 _Maker = TypeVar("_Maker", bound=Callable[[], Iterable["Case"]])
 
-_ID = re.compile(r"[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*")
+_ID = re.compile(r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)*")
 
 
 class Case(NamedTuple):
@@ -97,16 +97,15 @@ class Family:
     def __iter__(self) -> Iterator[Case]:
         for make in self._makers:
             for case in make():
-                needs = (*self.needs, *case.needs)
-                if case.level not in ("quick", "full"):
-                    raise ValueError(f'{case.id}: a level is "quick" or "full", not {case.level!r}')
-                if not all(isinstance(need, Requirement) for need in needs):
-                    raise TypeError(f"{case.id}: needs holds requirements, such as images()")
-                yield case._replace(
-                    id=_checked(f"{self.name}.{case.id}"),
-                    needs=needs,
-                    group=case.group and f"{self.name}.{case.group}",
-                )
+                id, run, rule, own_needs, level, timeout, fresh, alone, group, cell = case
+                needs = (*self.needs, *own_needs)
+                if level not in ("quick", "full"):
+                    raise ValueError(f'{id}: a level is "quick" or "full", not {level!r}')
+                for need in needs:
+                    if not isinstance(need, Requirement):
+                        raise TypeError(f"{id}: needs holds requirements, such as images()")
+                id, group = _checked(f"{self.name}.{id}"), group and f"{self.name}.{group}"
+                yield Case(id, run, rule, needs, level, timeout, fresh, alone, group, cell)
 
 
 def _axes(id: str, templates: list[str], parameters: dict[str, Any]) -> dict[str, list[Any]]:

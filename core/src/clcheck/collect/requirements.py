@@ -1,15 +1,14 @@
 """What a case needs of a device, as data. The first one that is unmet is the reason for a skip."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
-
-from attrs import frozen
 
 from clcheck.cl.constants import CL
 from clcheck.cl.device import Device, Version, parse_version
 
 
-@frozen
+@dataclass(frozen=True)
 class Requirement:
     """`missing(device)` says what the device lacks, or returns None."""
 

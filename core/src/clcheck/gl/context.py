@@ -3,9 +3,8 @@
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
-
-from attrs import frozen
 
 CORE_VERSIONS = ((4, 6), (4, 5), (4, 3), (4, 1), (3, 3))  # tried in this order
 
@@ -76,7 +75,7 @@ class GLContext(ABC):
         return self._programs[vertex, fragment]
 
 
-@frozen
+@dataclass(frozen=True)
 class GLBinding:
     """A way to make GL contexts; `name` is its value for `--gl`."""
 

@@ -6,9 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-
-from attrs import evolve
 
 from clcheck.errors import ExitCode, UsageError
 from clcheck.journal.identity import differences
@@ -78,7 +77,7 @@ def _missing(shards: Sequence[Run]) -> str:
 def _whole_header(shards: Sequence[Run]) -> Header:
     """A shard that has no GL case knows nothing of GL, so one that does speaks for the run."""
     headers = [shard.header for shard in shards]
-    return evolve(
+    return replace(
         max(headers, key=lambda header: sum("gl" in suite.properties for suite in header.suites)),
         started=min(header.started for header in headers),
         planned=sum(header.planned for header in headers),
@@ -102,9 +101,9 @@ def _portable(header: Header, with_gl: bool) -> Header:
     suites = []
     for suite in header.suites:
         gl = re.sub(r", device \d+", "", suite.properties.get("gl", "")) if with_gl else ""
-        suites.append(evolve(suite, properties=suite.properties | {"icd.path": "", "gl": gl}))
+        suites.append(replace(suite, properties=suite.properties | {"icd.path": "", "gl": gl}))
     settings = {flag: words for flag, words in header.settings.items() if flag != "--icd"}
-    return evolve(header, shard="", planned=0, suites=suites, settings=settings)
+    return replace(header, shard="", planned=0, suites=suites, settings=settings)
 
 
 def _results(shards: Sequence[Run], device: str, notices: list[str]) -> Iterator[Result]:

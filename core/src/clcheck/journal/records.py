@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, TypeVar
-
-from attrs import NOTHING, asdict, field, fields, fields_dict, frozen
 
 from clcheck.journal.result import Measure, Result, Status, Verdict
 
@@ -12,7 +11,7 @@ FORMAT = 1
 MAGIC = b'{"clcheck_journal":'
 
 
-@frozen
+@dataclass(frozen=True)
 class Suite:
     """A device, as a run records it."""
 
@@ -21,7 +20,7 @@ class Suite:
     extensions: list[str]
 
 
-@frozen
+@dataclass(frozen=True)
 class Header:
     """What a run was asked to do, and with what."""
 
@@ -35,17 +34,17 @@ class Header:
     shard: str = ""  # K/N
 
 
-@frozen
+@dataclass(frozen=True)
 class Ending:
     """How a run ended. A journal without one was cut off, or is still being written."""
 
     seconds: float = 0.0
     stopped: str = ""  # why it stopped early, if it did
     code: int | None = None  # the exit code which that reason brings
-    notices: list[str] = field(factory=list)
+    notices: list[str] = field(default_factory=list)
 
 
-@frozen
+@dataclass(frozen=True)
 class Started:
     """A batch was about to run. A `suspect` is a case run alone, to see if it kills the machine."""
 
@@ -78,7 +77,7 @@ def encode(record: Record) -> bytes:
             "result": {
                 name: value
                 for name, default in _DEFAULTS
-                if (value := getattr(record, name)) != default or default is NOTHING
+                if (value := getattr(record, name)) != default or default is MISSING
             }
         }
     elif isinstance(record, Header):
@@ -113,4 +112,6 @@ def _build(kind: type[_Part], values: dict[str, Any]) -> _Part:
     try:
         return kind(**values)
     except TypeError:  # a later release may add fields without a new format
-        return kind(**{name: values[name] for name in values.keys() & fields_dict(kind).keys()})
+        return kind(
+            **{name: values[name] for name in values.keys() & {each.name for each in fields(kind)}}
+        )

@@ -1,11 +1,10 @@
 """What became of a case."""
 
 import math
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
-
-from attrs import define, field, fields_dict
 
 
 class Status(StrEnum):
@@ -72,7 +71,7 @@ class Measure(NamedTuple):
         return math.inf if math.isnan(share) else share
 
 
-@define
+@dataclass(slots=True)
 class Result:
     """One case on one device."""
 
@@ -93,11 +92,11 @@ class Result:
     cell: tuple[str, ...] = ()
     command: str = ""  # repeats it alone, if it went wrong or warned
     attachments: tuple[str, ...] = ()  # paths within the run's folder
-    files: dict[str, bytes] = field(factory=dict, repr=False)  # attachments not yet stored
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)  # attachments not yet stored
 
     def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
         """Without the fields' names, which cost more to send than a quick case does to run."""
         return Result, _values(self)
 
 
-_values = attrgetter(*fields_dict(Result))
+_values = attrgetter(*(each.name for each in fields(Result)))

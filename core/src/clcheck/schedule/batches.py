@@ -1,8 +1,7 @@
 """Cuts the cases into the pieces that workers take."""
 
 from collections.abc import Sequence
-
-from attrs import frozen
+from dataclasses import dataclass
 
 from clcheck.collect.family import Case
 from clcheck.config import Config
@@ -13,7 +12,7 @@ _LARGEST_BATCH = 256
 _BATCHES_PER_WORKER = 16  # in what is left, so batches shrink and the workers finish together
 
 
-@frozen
+@dataclass(frozen=True)
 class Batch:
     """Jobs that one worker runs in order. Each job has a case's `id` and a `timeout`."""
 

@@ -1,13 +1,12 @@
 """Folds the runs of a case under `--repeat` into one result."""
 
 from collections.abc import Iterator
-
-from attrs import define
+from dataclasses import dataclass
 
 from clcheck.journal.result import Result
 
 
-@define
+@dataclass
 class _Tally:
     worst: Result
     runs: int = 0

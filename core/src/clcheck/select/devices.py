@@ -5,10 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-
-from attrs import evolve
 
 from clcheck.cl.device import Device, GLChoice
 from clcheck.config import Config
@@ -35,7 +34,7 @@ def ready_devices(config: Config, with_gl: bool) -> list[Device]:
         seen[name] += 1
         twin = f" #{seen[name]}" if seen[name] > 1 else ""
         gl = choose_gl(config, device) if with_gl else device.gl
-        ready.append(evolve(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd.result()))
+        ready.append(replace(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd.result()))
     return ready
 
 
@@ -97,7 +96,7 @@ def choose_gl(config: Config, device: Device) -> GLChoice:
     problems = dict.fromkeys(f"{name}: {choice.problem}" for name, choice in tried)
     opened = next((choice for _, choice in tried if choice.binding), GLChoice())
     death = next((choice.death for _, choice in tried if choice.death), None)
-    return evolve(opened, problem="; ".join(problems), death=death)
+    return replace(opened, problem="; ".join(problems), death=death)
 
 
 def _try_each(
@@ -107,7 +106,7 @@ def _try_each(
 
     def attempt(candidate: GLChoice) -> tuple[GLChoice, int]:
         try:
-            return ask(config, partial(try_gl, config, evolve(device, gl=candidate)))
+            return ask(config, partial(try_gl, config, replace(device, gl=candidate)))
         except NoAnswer as problem:
             message = f"{problem} while it set GL up through {candidate.binding}"
             return GLChoice(

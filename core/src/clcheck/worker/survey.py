@@ -1,6 +1,6 @@
 """Questions about the machine. Each loads a driver, so each is asked in a throwaway worker."""
 
-from attrs import evolve, frozen
+from dataclasses import dataclass, replace
 
 from clcheck.cl.calls import Calls
 from clcheck.cl.constants import CL
@@ -13,7 +13,7 @@ from clcheck.worker.bench import Bench, open_api
 from clcheck.worker.resources import list_platforms
 
 
-@frozen
+@dataclass(frozen=True)
 class Inventory:
     """What the ICD loader finds."""
 
@@ -48,7 +48,7 @@ def try_gl(config: Config, device: Device) -> tuple[GLChoice, int]:
         remedy = "install the GL loaders (Debian: libgl1, libopengl0, libegl1)"
         return GLChoice(problem=f"OpenGL does not load ({error}): {remedy}"), count
     names = range(GL.glGetIntegerv(GL.GL_NUM_EXTENSIONS))
-    choice = evolve(
+    choice = replace(
         device.gl,
         renderer=GL.glGetString(GL.GL_RENDERER).decode(errors="backslashreplace"),
         version=parse_version(GL.glGetString(GL.GL_VERSION).decode(errors="replace")),
@@ -60,5 +60,5 @@ def try_gl(config: Config, device: Device) -> tuple[GLChoice, int]:
     try:
         bench.resource("shared")
     except Failure as refusal:
-        return evolve(choice, problem=f"with {choice.renderer}, {refusal}"), count
-    return evolve(choice, shares=True), count
+        return replace(choice, problem=f"with {choice.renderer}, {refusal}"), count
+    return replace(choice, shares=True), count

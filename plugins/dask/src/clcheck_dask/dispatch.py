@@ -6,8 +6,7 @@ from argparse import Namespace
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-
-from attrs import define, evolve, field
+from dataclasses import dataclass, field, replace
 
 from clcheck import Batch, Config, Device, Result, SetupError, Status
 from clcheck_dask.host import Order, Report, begin, exchange
@@ -17,14 +16,14 @@ _TICK = 0.1
 _GOODBYE_SECONDS = 3  # for the hosts to stop and hand in what they have
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class _Shift:
     """A host's part in one round."""
 
     host: Host
-    token: str = field(factory=lambda: uuid.uuid4().hex)
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
     # By case id, a batch of one job for each result that is still due: --repeat makes several.
-    owed: dict[str, list[Batch]] = field(factory=lambda: defaultdict(list))
+    owed: dict[str, list[Batch]] = field(default_factory=lambda: defaultdict(list))
 
 
 class Dispatch:
@@ -56,7 +55,7 @@ class Dispatch:
         if queue[0].alone:  # Dask workers on one computer may share its device
             hosts = list({host.survey.machine: host for host in hosts}.values())
         if queue is self._orphans:  # with one worker, a host never holds a second job
-            config = evolve(config, option=Namespace(**vars(config.option) | {"jobs": 1}))
+            config = replace(config, option=Namespace(**vars(config.option) | {"jobs": 1}))
         asked: dict[Future[Report], _Shift] = {}
         for shift in map(_Shift, hosts[: len(queue)]):
             device = shift.host.survey.devices[self._number]

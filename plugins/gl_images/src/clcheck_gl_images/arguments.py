@@ -2,9 +2,9 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
-from attrs import evolve
 
 from clcheck import CL, GL, Handle, Rig, Skip
 from clcheck_gl_images.formats import FORMATS, Format
@@ -59,7 +59,7 @@ def without_storage(kind: str, binding: str) -> Callable[[Rig], int]:
 def cube_of_unequal_faces(rig: Rig) -> int:
     """A cube map that is not cube complete."""
     faces = texture(rig, FACES[0], _RGBA8, _SIZE)
-    evolve(faces[-1], size=(4, 4)).allocate()
+    replace(faces[-1], size=(4, 4)).allocate()
     return faces[0].name
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from string import Template
 
 import numpy as np
-from attrs import define, field
 
 from clcheck import GL, Array, Rig, Skip
 from clcheck_gl_images.formats import Format
@@ -46,7 +46,7 @@ def draw_slanted_quad(surface: Surface, plane: tuple[float, float, float]) -> Ar
     return np.where(np.maximum(abs(x), abs(y)) < extent, depth, 1).reshape(-1, 1)
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Sample(Surface):
     """One sample of each texel of a multisample texture. It goes through a plain texture."""
 

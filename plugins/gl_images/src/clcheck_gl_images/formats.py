@@ -1,9 +1,9 @@
 """The table of GL internal formats and the CL image formats that they map to."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
-from attrs import evolve, frozen
 
 from clcheck import CL, Array, name_of
 from clcheck_gl_images.precision import (
@@ -24,7 +24,7 @@ _TEN_BIT_SHIFTS = np.array([0, 10, 20, 30], np.uint32)
 STENCIL = 0xC3  # of every depth-stencil texel that we upload
 
 
-@frozen
+@dataclass(frozen=True)
 class Packing:
     """From rows of codes in RGBA order to rows as GL transfers them, and back."""
 
@@ -32,7 +32,7 @@ class Packing:
     unpack: Callable[[Array], Array] = np.asarray
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class Format:
     """One row. GL's enumerants are given by name, less `GL_`, since listing loads no GL."""
 
@@ -128,7 +128,7 @@ def _special() -> Iterator[Format]:
     packed = Format("rgba_8888_rev", "RGBA", *pixels, 4, Normalized(np.uint8), _EITHER_ORDER)
     yield packed
     swapped = Packing(swap_red_and_blue, swap_red_and_blue)
-    yield evolve(packed, name="bgra_8888_rev", layout="BGRA", packing=swapped)
+    yield replace(packed, name="bgra_8888_rev", layout="BGRA", packing=swapped)
     ten_bits = Normalized(np.uint16, (1023, 1023, 1023, 3))
     lossless = (CL.UNORM_INT_101010_2, _UNORM_INT_2_101010_EXT, CL.UNORM_INT16)
     mappings = tuple((order, each) for each in lossless for order in (CL.RGBA, CL.BGRA))

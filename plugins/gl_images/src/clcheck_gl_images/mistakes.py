@@ -5,9 +5,8 @@ Where two of the specification's rules apply, or it contradicts itself, each cod
 
 import ctypes
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
-
-from attrs import evolve, frozen
 
 from clcheck import CL, Handle, Requirement, Rig, images, no_extension
 from clcheck_gl_images.arguments import (
@@ -40,13 +39,13 @@ Arguments = dict[str, Any]  # by name, in the order of the C parameters
 
 # No CL format has a shared exponent or these small floats.
 _RGB9_E5, _R11F_G11F_B10F = (
-    evolve(FORMATS["rgba8"], internal=each) for each in ("RGB9_E5", "R11F_G11F_B10F")
+    replace(FORMATS["rgba8"], internal=each) for each in ("RGB9_E5", "R11F_G11F_B10F")
 )
 _UNUSED_NAME = 0x7654_3210
 _NOT_A_HANDLE = ctypes.create_string_buffer(4096)  # readable, in case the driver looks
 
 
-@frozen
+@dataclass(frozen=True)
 class Mistake:
     """`change(rig)` gives the arguments that differ from the valid call's."""
 
@@ -56,7 +55,7 @@ class Mistake:
     may_pass: bool = False  # the rule is unclear, so success is only a warning
 
 
-@frozen
+@dataclass(frozen=True)
 class Call:
     """An entry point."""
 
@@ -173,7 +172,7 @@ def _naming_gl(unknown_property: int) -> dict[str, Mistake]:
     foreign = (_OPERATION, _GROUP, unknown_property)
     return {
         # No driver can be asked to recognise a stray pointer, so the display is left out instead.
-        "no_display": evolve(
+        "no_display": replace(
             _gives(_GROUP, _OPERATION, properties=without_display()), may_pass=True
         ),
         "unsupported_binding": _gives(

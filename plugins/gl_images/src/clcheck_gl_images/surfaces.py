@@ -6,11 +6,11 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
-from attrs import define, field
 
 from clcheck import GL, Array, GLContext, Rig, Skip
 from clcheck_gl_images.formats import Format
@@ -76,7 +76,7 @@ class Buffer:
         return GL.GL_ARRAY_BUFFER
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Surface(ABC):
     """What one CL image shares: a level of a texture or of a face, or a renderbuffer."""
 

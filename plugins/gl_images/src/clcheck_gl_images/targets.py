@@ -1,6 +1,6 @@
 """The table of GL targets, and the CL images that they become."""
 
-from attrs import evolve, frozen
+from dataclasses import dataclass, replace
 
 from clcheck import CL
 from clcheck_gl_images.formats import Format
@@ -8,7 +8,7 @@ from clcheck_gl_images.formats import Format
 Size = tuple[int, ...]  # the width, then the height, then the depth or the number of layers
 
 
-@frozen
+@dataclass(frozen=True)
 class Shape:
     """A type of CL image."""
 
@@ -34,7 +34,7 @@ _2D_ARRAY = Shape("image2d_array", CL.MEM_OBJECT_IMAGE2D_ARRAY, (_WIDTH, _HEIGHT
 _3D = Shape("image3d", CL.MEM_OBJECT_IMAGE3D, _VOLUME)
 
 
-@frozen
+@dataclass(frozen=True)
 class Target:
     """One row. GL's enumerants are given by name, less `GL_`."""
 
@@ -92,7 +92,7 @@ RENDERBUFFER = Target(
     "renderbuffer", "RENDERBUFFER", _2D, CL.GL_OBJECT_RENDERBUFFER, "MAX_RENDERBUFFER_SIZE", False
 )
 FACES = [
-    evolve(
+    replace(
         TEXTURE_2D,
         name=f"cube_{sign[:3]}_{axis}".lower(),
         gl=f"TEXTURE_CUBE_MAP_{sign}_{axis}",

@@ -7,9 +7,8 @@ guarantee cannot do their work for them.
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any, TypeVar
-
-from attrs import frozen
 
 from clcheck import CL, GL, Context, GLContext, Handle, Requirement, Rig
 from clcheck_gl_sync.syncs import CL_EVENT, GL_EVENT, Sync
@@ -19,7 +18,7 @@ Work = Callable[..., Handle]
 """Enqueues CL's work, given the keywords `queue` and `wait`, and returns its last event."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Mechanism:
     """A way to hand over in one direction. `run` says whether the producer was still busy."""
 
@@ -183,7 +182,7 @@ TO_GL = (
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class RoundTrip:
     """A mechanism for each direction."""
 

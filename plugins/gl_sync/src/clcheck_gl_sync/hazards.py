@@ -1,10 +1,9 @@
 """One API comes to an object while the other is still at work on it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
-
-from attrs import frozen
 
 from clcheck import GL, Array, Family, Requirement, Rig, expect_equal
 from clcheck_gl_sync.events import finished_events, finished_fence
@@ -16,7 +15,7 @@ from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 family = Family("gl_sync.hazard", needs=SHARES)
 
 
-@frozen
+@dataclass(frozen=True)
 class Hazard:
     """What the consumer does to the object, and what the producer is still doing."""
 

@@ -1,11 +1,11 @@
 """The one operation that both APIs do in a race: sink = source * 3 + key, as slowly as asked."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from attrs import frozen
 
 from clcheck import CL, GL, Array, Context, GLContext, Handle, Requirement, Rig, images, opengl
 from clcheck_gl_sync.races import calibrated, lead_in
@@ -15,7 +15,7 @@ SHAPE = (SIDE, SIDE, 4)  # of every buffer and texture, in uints
 _LIKE = np.zeros(SHAPE, np.uint32)
 
 
-@frozen
+@dataclass(frozen=True)
 class Kind:
     """A kind of shared object."""
 

@@ -3,9 +3,8 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
-
-from attrs import frozen
 
 from clcheck import CL, Family, Rig, expect
 from clcheck_gl_sync.events import copy_in, finished_events, shared_buffer
@@ -16,7 +15,7 @@ from clcheck_gl_sync.syncs import SHARES
 family = Family("gl_sync", needs=SHARES)
 
 
-@frozen
+@dataclass(frozen=True)
 class Setting:
     """Whether the calling thread has GL's context, and whether another queue has the late event."""
 

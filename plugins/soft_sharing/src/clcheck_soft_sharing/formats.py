@@ -1,8 +1,7 @@
 """The specification's table of GL internal formats, and how each is moved without conversion."""
 
+from dataclasses import dataclass
 from functools import cache
-
-from attrs import frozen
 
 from clcheck import CL, GL
 
@@ -38,7 +37,7 @@ _IRREGULAR = {
 FLOAT_DEPTH = (CL.DEPTH, CL.FLOAT)
 
 
-@frozen
+@dataclass(frozen=True)
 class Format:
     """One row."""
 

@@ -2,9 +2,8 @@
 
 import ctypes
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
-
-from attrs import frozen
 
 from clcheck import CL, GL
 from clcheck_soft_sharing.answers import Refusal, require
@@ -14,7 +13,7 @@ from clcheck_soft_sharing.stores import BufferStore, RenderbufferStore, Store, T
 _FACES = [f"CUBE_MAP_{sign}_{axis}" for axis in "XYZ" for sign in ("POSITIVE", "NEGATIVE")]
 
 
-@frozen
+@dataclass(frozen=True)
 class _Target:
     gl_type: int
     cl_type: int

@@ -2,10 +2,9 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
-
-from attrs import define, field, frozen
 
 from clcheck import CL, Api, Array, Calls, CLError, Entry, Made
 from clcheck_soft_sharing.answers import Refusal, require
@@ -15,7 +14,7 @@ from clcheck_soft_sharing.stores import Store
 _Record = TypeVar("_Record")
 
 
-@frozen
+@dataclass(frozen=True)
 class SharedContext:
     """A context that was given GL properties. `group` is None if they were all NULL."""
 
@@ -23,7 +22,7 @@ class SharedContext:
     group: ShareGroup | None
 
 
-@define
+@dataclass
 class SharedObject:
     """An ordinary CL memory object that stands for a GL store."""
 

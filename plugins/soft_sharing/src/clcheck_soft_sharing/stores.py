@@ -5,9 +5,9 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 import numpy as np
-from attrs import frozen
 
 from clcheck import CL, GL, Array
 from clcheck_soft_sharing.formats import Format
@@ -26,7 +26,7 @@ def bound(kind: str, target: int, name: int) -> Iterator[None]:
         bind(target, 0)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Store(ABC):
     """A GL object's data. Reading and writing need a current context of its share group."""
 
@@ -52,7 +52,7 @@ class Store(ABC):
         """Give `data` to GL."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class BufferStore(Store):
     """A buffer, or the part of one that a buffer texture shows."""
 
@@ -75,7 +75,7 @@ class BufferStore(Store):
             GL.glCopyBufferSubData(*targets, 0, self.offset, data.nbytes)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TextureStore(Store):
     """One level of a texture, or of one cube face."""
 
@@ -116,7 +116,7 @@ class TextureStore(Store):
             glGetTexImage(self.target, self.level, *self.format.transfer, _at(data))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RenderbufferStore(Store):
     """A renderbuffer. It is copied by way of a texture: glReadPixels and blits convert."""
 

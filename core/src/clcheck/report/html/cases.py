@@ -7,11 +7,11 @@ import base64
 import json
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from attrs import define, evolve, field
 from markupsafe import Markup
 
 from clcheck.journal.result import Result, Status, Verdict
@@ -35,14 +35,14 @@ class Attachment(NamedTuple):
     picture: str  # a data: address, if the page holds it
 
 
-@define
+@dataclass
 class Listing:
     """The first cases of one tone with their details, and more of them as a line each."""
 
     most_cards: int
     room: int  # for the details of all cases of this tone, in characters
-    cards: list[tuple[Line, Markup]] = field(factory=list)
-    lines: list[Line] = field(factory=list)
+    cards: list[tuple[Line, Markup]] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
     count: int = 0
 
 
@@ -117,7 +117,7 @@ class Cases:
         longest = _LONGEST_TEXT if listing.room > 0 else _LONGEST_TEXT_WHEN_FULL
         texts = result.message, result.stack, result.output
         message, stack, output = (_clip(text, longest) for text in texts)
-        clipped = evolve(result, message=message, stack=stack, output=output)
+        clipped = replace(result, message=message, stack=stack, output=output)
         attachments = [self._attachment(name, listing.room) for name in result.attachments]
         details = self._details(clipped, attachments, max(map(len, texts)) > longest)
         listing.room -= len(details)

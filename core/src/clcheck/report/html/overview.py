@@ -5,10 +5,9 @@ import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
-
-from attrs import define, field
 
 from clcheck.journal.result import Measure, Result, Status, Verdict
 from clcheck.journal.run import Run
@@ -52,7 +51,7 @@ class Line(NamedTuple):
         return f"{self.device}:{self.id}"
 
 
-@define
+@dataclass
 class Cell:
     """The worst of the cases that share a place in a matrix."""
 
@@ -67,12 +66,12 @@ class Cell:
         return -rank, self.measure.share if self.measure else 0.0
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Matrix:
     """A table that cases placed themselves in, by (row, column)."""
 
-    cells: dict[tuple[str, str], Cell] = field(factory=dict)
-    tones: Counter[str] = field(factory=Counter)
+    cells: dict[tuple[str, str], Cell] = field(default_factory=dict)
+    tones: Counter[str] = field(default_factory=Counter)
 
     @property
     def columns(self) -> list[str]:
