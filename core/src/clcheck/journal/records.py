@@ -112,6 +112,5 @@ def _build(kind: type[_Part], values: dict[str, Any]) -> _Part:
     try:
         return kind(**values)
     except TypeError:  # a later release may add fields without a new format
-        return kind(
-            **{name: values[name] for name in values.keys() & {each.name for each in fields(kind)}}
-        )
+        known = {each.name for each in fields(kind)}
+        return kind(**{name: values[name] for name in values.keys() & known})

@@ -58,7 +58,8 @@ class Runner:
             # CL loads first, whichever case a worker begins with. The other way round, a driver
             # may bind to the LLVM of Mesa's GL: that is for cases about start-up to find.
             _ = self.bench.device_id
-            self.bench.resource("gl").make_current()  # GL ignores calls without a context
+            if self.bench.device.gl.binding:  # without a context, GL would ignore the case's calls
+                self.bench.resource("gl").make_current()
         return case.run
 
 
