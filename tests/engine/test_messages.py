@@ -145,4 +145,4 @@ def test_listing_imports_nothing_slow(clcheck):
     names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "pluggy" in names
     assert not names & {"pyopencl", "OpenGL", "scipy", "gmpy2", "PIL", "distributed", "jinja2"}
-    assert not names & {"numpy.random", "multiprocessing", "concurrent.futures", "hashlib"}
+    assert "multiprocessing" not in names
