@@ -100,6 +100,11 @@ def test_a_broken_plugin_is_named(clcheck, source, words):
     assert_refused(clcheck.install("vendor", source)("list"), 3, "vendor-dist", *words)
 
 
+def test_a_doubled_brace_names_no_parameter(clcheck):
+    case = "family.case('n{n}', n=[1], cell=('{{table}}', '{n}', 'column'))(print)"
+    assert clcheck.install("vendor", VENDOR.format(case))("list", "vendor").stdout == "vendor.n1\n"
+
+
 def test_a_broken_reporter_costs_no_other_report(clcheck):
     clcheck.install("vendor", "def clcheck_result(): 1 / 0\ndef clcheck_run_finished(): 1 / 0")
     run = clcheck.run("good")

@@ -115,7 +115,7 @@ def _axes(id: str, templates: list[str], parameters: dict[str, Any]) -> dict[str
     for name, values in parameters.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"{id}: a parameter takes a list of values: {name}=[{values!r}]")
-    for name in re.findall(r"\{(\w+)", " ".join(templates)):
+    for name in re.findall(r"\{(\w+)", " ".join(templates).replace("{{", "")):
         if name not in parameters:
             raise TypeError(f"{id}: there is no parameter {name}=[...] for {{{name}}}")
     return {name: list(values) for name, values in parameters.items()}
