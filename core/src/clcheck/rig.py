@@ -149,6 +149,13 @@ class Rig:
         """Note something allowed but suspicious. The case goes on, and cannot be a plain pass."""
         self._findings.warnings.append(str(message))
 
+    def undefined(self, why: str) -> None:
+        """Say that the case now does something that a driver need not survive.
+
+        From here on a failure, a crash or a hang is a warning, and the process runs no other case.
+        """
+        self._findings.undefined = str(why)
+
     def note(self, message: str) -> None:
         """Add a line to the result's message, whatever its status."""
         self._findings.notes.append(str(message))

@@ -21,6 +21,7 @@ class Findings:
         self.measures: list[Measure] = []
         self.files: dict[str, bytes] = {}
         self.skipped_whole = False  # the case itself gave up, whatever it had checked by then
+        self.undefined = ""  # why nothing that now goes wrong is the driver's fault
         self._stack = ""
 
     def caught(self, error: BaseException, where: str = "") -> None:
@@ -33,7 +34,9 @@ class Findings:
         if isinstance(error, UsageError):  # a mistake in the case's input file needs no stack
             self.errors.append(f"{prefix}{error}")
             return
-        if isinstance(error, Failure):
+        if isinstance(error, Failure) and self.undefined:
+            self.warnings.append(f"{prefix}{error} ({self.undefined})")
+        elif isinstance(error, Failure):
             self.failures.append(f"{prefix}{error}")
         elif type(error).__name__ == "BdbQuit":
             self.errors.append(f"{prefix}a worker has no terminal: add --in-process to debug")
