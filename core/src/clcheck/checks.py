@@ -2,6 +2,7 @@
 
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, name_of
+from clcheck.fingerprints import without_values
 from clcheck.outcomes import Failure
 
 _count = 0
@@ -32,7 +33,10 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     code = answer.code if isinstance(answer, Made) else answer
     where = f"{what}: " if what else ""
     wanted = " or ".join(map(name_of, accepted))
-    expect(code in accepted, f"{where}expected {wanted}, got {name_of(code)}")
+    count_check()
+    if code not in accepted:
+        symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
+        raise Failure(f"{where}expected {wanted}, got {name_of(code)}", symptoms=[symptom])
     # Only a failed link may hand out an object, for its log.
     if isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE:
         got = "an object" if answer.handle else "NULL"

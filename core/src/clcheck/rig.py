@@ -14,12 +14,13 @@ from clcheck.cl.calls import Answer
 from clcheck.cl.context import Context
 from clcheck.cl.types import Array, dtype_of
 from clcheck.gl.context import GL, GLContext
-from clcheck.journal.result import Measure
+from clcheck.journal.result import Measure, clip
 from clcheck.outcomes import Failure, Skip
 from clcheck.worker.bench import Bench
 from clcheck.worker.findings import Findings
 
 _MOST_ATTACHED_BYTES = 64 << 20
+_LONGEST_CAPTION = 1000
 _thunks: list[object] = []  # a driver may call back late, so these are never freed
 
 
@@ -138,12 +139,16 @@ class Rig:
 
     @contextmanager
     def subcase(self, label: str) -> Iterator[None]:
-        """A part that fails or skips without hiding the rest, and releases its own objects."""
-        try:
-            with self.call.scope():
-                yield
-        except (Failure, Skip) as error:
-            self._findings.caught(error, label)
+        """A part that fails or skips without hiding the rest, and releases its own objects.
+
+        Baselines hold the label, so keep it the same for every seed and host.
+        """
+        with self._findings.inside(str(label)):
+            try:
+                with self.call.scope():
+                    yield
+            except (Failure, Skip) as error:
+                self._findings.caught(error)
 
     def warn(self, message: str) -> None:
         """Note something allowed but suspicious. The case goes on, and cannot be a plain pass."""
@@ -154,7 +159,7 @@ class Rig:
 
         From here on a failure, a crash or a hang is a warning, and the process runs no other case.
         """
-        self._findings.undefined = str(why)
+        self._findings.enter_undefined(str(why))
 
     def note(self, message: str) -> None:
         """Add a line to the result's message, whatever its status."""
@@ -165,7 +170,8 @@ class Rig:
     ) -> None:
         """Record a figure, such as a worst error, its limit and the input `at` which it came."""
         limit = None if limit is None else float(limit)  # numpy's numbers are no JSON
-        self._findings.measures.append(Measure(str(name), float(value), limit, str(unit), str(at)))
+        name, unit, at = (clip(str(text), _LONGEST_CAPTION) for text in (name, unit, at))
+        self._findings.measures.append(Measure(name, float(value), limit, unit, at))
 
     def attach(self, name: str, data: bytes) -> None:
         """Keep a file with the result. Reports show those named *.png as pictures."""

@@ -13,6 +13,13 @@ from clcheck.cl.api import Api, Entry
 from clcheck.cl.constants import CL, name_of
 from clcheck.outcomes import Failure
 
+_EXHAUSTED = (
+    CL.DEVICE_NOT_AVAILABLE,
+    CL.MEM_OBJECT_ALLOCATION_FAILURE,
+    CL.OUT_OF_RESOURCES,
+    CL.OUT_OF_HOST_MEMORY,
+)
+
 
 class Handle(int):
     """An OpenCL object. `kind` is as in the name of its release function: "MemObject", "Event"."""
@@ -31,8 +38,14 @@ class CLError(Failure):
 
     def __init__(self, function: str, code: int, log: str = "") -> None:
         message = f"{function}: expected CL_SUCCESS, got {name_of(code)}"
-        super().__init__(f"{message}\n{log}" if log else message)
+        symptom = f"{function} gave {name_of(code)}"
+        super().__init__(f"{message}\n{log}" if log else message, symptoms=[symptom])
         self.code = code
+
+    @property
+    def concerns_the_device(self) -> bool:
+        """Whether the code speaks of the device or the process, and may so outlast the context."""
+        return self.code in _EXHAUSTED or not name_of(self.code).startswith("CL_")
 
 
 class Answer(bytes):

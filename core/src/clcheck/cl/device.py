@@ -58,6 +58,9 @@ class Device:
     suite: str = ""  # its name in reports: no versions, and a mark if anything is emulated
     gl: GLChoice = GLChoice()
     icd: tuple[str, str] | None = None  # the path and SHA-256 of the library that --icd named
+    layers: tuple[str, ...] = ()  # that the ICD loader is told to put between us and the driver
+    address: str = ""  # names it for --device, however the devices are numbered
+    health_check: str = "a small kernel"  # what it could do when the run began, if anything
 
     @property
     def properties(self) -> dict[str, str]:
@@ -73,6 +76,7 @@ class Device:
             "platform.version": self.platform_version_text,
             "icd.path": path,
             "icd.sha256": digest,
+            "layers": " ".join(self.layers),
             "assumed_extensions": " ".join(sorted(self.assumed)),
             "gl": gl.binding and f"{gl.binding}, device {gl.index}: {gl.renderer}",
         }

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 
 from clcheck.outcomes import Failure
 
@@ -13,26 +14,16 @@ class Loader:
     """Loads nothing until the first look-up, so that a case can start GL before CL."""
 
     def __init__(self, icd: str | None, platform: Callable[[], int]) -> None:
-        self._icd = icd
         self._platform = platform
+        if icd:
+            _hide_other_drivers(icd)
 
     @cached_property
     def _library(self) -> ctypes.CDLL:
         from pyopencl import _cl
 
-        if self._icd:
-            os.environ["OCL_ICD_VENDORS"] = self._icd
-            # Both would add more drivers: the first is how the bundled loader finds the PoCL wheel.
-            os.environ.pop("PYOPENCL_HOME", None)
-            os.environ.pop("OCL_ICD_FILENAMES", None)
         # A look-up in the extension module also searches the libraries that it is linked to.
-        library = ctypes.CDLL(_cl.__file__)
-        if self._icd:
-            # NVIDIA's GL finds its CL through the system's loader, which must see the driver too.
-            # Ours would list it twice, so it reads the environment first.
-            library.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint32()))
-            os.environ["OCL_ICD_FILENAMES"] = self._icd
-        return library
+        return ctypes.CDLL(_cl.__file__)
 
     def address(self, name: str) -> int:
         """Where the function is. A name that ends in a vendor tag is asked of the platform."""
@@ -46,3 +37,21 @@ class Loader:
         if not address:
             raise Failure(f"expected the platform to have the entry point {name}, got NULL")
         return int(address)
+
+
+def _hide_other_drivers(icd: str) -> None:
+    """For every loader in this process and its children: NVIDIA's GL, for one, has its own."""
+    import pyopencl  # noqa: F401 (first, since it sets PYOPENCL_HOME; it loads no driver)
+
+    os.environ["OCL_ICD_VENDORS"] = icd  # ocl-icd takes a library; Khronos's loader finds no folder
+    os.environ["OCL_ICD_FILENAMES"] = icd  # and takes this
+    # pyopencl's loader adds the drivers of wheels from there, and before 2026.1.5 needs it set.
+    os.environ["PYOPENCL_HOME"] = "/nonexistent"
+
+
+def layers() -> tuple[str, ...]:
+    """The libraries that the ICD loader is told to put in front of every driver."""
+    folder = Path(os.environ.get("OPENCL_LAYER_PATH") or "/etc/OpenCL/layers")
+    files = sorted(path for path in folder.glob("*.lay") if os.access(path, os.R_OK))
+    installed = [path.read_text(errors="replace").strip() for path in files if path.is_file()]
+    return tuple(filter(None, [*installed, *os.environ.get("OPENCL_LAYERS", "").split(":")]))

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -16,10 +17,12 @@ _NO_PLAIN_WORKER = ("--in-process", "--wrap", "--help", "-h")
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     words = sys.argv[1:] if arguments is None else arguments
+    _reopen_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())  # whatever started us may have blocked some
     gc.set_threshold(50_000)  # the default has it walk a large run's cases again and again
     try:
         with loading():
@@ -28,16 +31,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             command, config = parse(words)
         return command.run(config)
-    except Abort as abort:
+    except (Abort, OSError) as problem:
         from clcheck.report.text import printable
 
-        print(printable(f"clcheck: {abort}"), file=sys.stderr)
-        return abort.code
+        print(printable(f"clcheck: {problem}"), file=sys.stderr)
+        return problem.code if isinstance(problem, Abort) else ExitCode.ENVIRONMENT
     except KeyboardInterrupt:
         print("clcheck: interrupted", file=sys.stderr)
         return ExitCode.INTERRUPTED
     finally:
         gc.freeze()  # or Python's shutdown would walk them once more
+
+
+def _reopen_closed_streams() -> None:
+    """The journal, or a worker's socket, would otherwise take the descriptor and its output."""
+    for name, mode in {"stdin": "r", "stdout": "w", "stderr": "w"}.items():
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+            if name == "stdout" and sys.stderr:
+                print("clcheck: standard output is closed, so nothing is shown", file=sys.stderr)
 
 
 def _start_first_workers(words: Sequence[str]) -> None:

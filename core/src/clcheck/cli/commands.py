@@ -40,6 +40,7 @@ _COMMANDS = {
     "report": Command(results.report, [results.add_report, _add_plugin_flags]),
     "merge": Command(results.merge, [results.add_merge, _add_plugin_flags]),
     "compare": Command(results.compare, [results.add_compare]),
+    "baseline": Command(results.baseline, [results.add_baseline]),
 }
 
 
@@ -62,9 +63,10 @@ def parse(arguments: Sequence[str]) -> tuple[Command, Config]:
         add(options)
     # Every command has `run`'s values, so that a plugin can read them whatever the command is.
     option = parser.parse_intermixed_args(arguments[1:])
-    return command, Config(
-        argparse.Namespace(**_defaults() | vars(option)), options.settings(option)
-    )
+    settings, values = options.settings(option, arguments[1:]), _defaults() | vars(option)
+    if smoke := values["level"] == "smoke":
+        values["level"] = "quick"
+    return command, Config(argparse.Namespace(**values), settings, smoke)
 
 
 def _defaults() -> dict[str, object]:

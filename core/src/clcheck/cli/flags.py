@@ -18,8 +18,9 @@ def add_selection(options: Options) -> None:
                 help="a shell-style glob or a dotted prefix of case ids (default: all)")
     options.add("-x", "--exclude", action="append", default=[], metavar="PATTERN",
                 affects_results=False, help="leave these cases out (repeatable)")
-    options.add("--level", choices=["quick", "full"], default="quick",
-                help="full adds cases, sizes and samples (default: quick)")
+    options.add("--level", choices=["smoke", "quick", "full"], default="quick",
+                help="smoke is a few cases of each family; full adds cases, sizes and samples "
+                     "(default: quick)")
     options.add("--shard", type=_shard, metavar="K/N", affects_results=False,
                 help="only the Kth of N parts")
 
@@ -57,7 +58,7 @@ def add_run(options: Options) -> None:
     options.add("--require", action="append", default=[], metavar="PATTERN",
                 affects_results=False, help="a skip of these cases fails the run (repeatable)")
     for flag, holds in {
-        "--baseline": "expected failures, as `id,Status` lines",
+        "--baseline": "known bugs: a .toml file from `clcheck baseline`, or `id,Status` lines",
         "--flakes": "regular expressions for cases whose failures do not count",
         "--skips": "regular expressions for cases that are not run",
     }.items():
@@ -97,7 +98,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def _library(text: str) -> str:
-    if not Path(text).is_file() or not os.access(text, os.R_OK):
+    if not os.access(text, os.R_OK) or not Path(text).is_file():
         raise ArgumentTypeError(f"there is no readable file {text}")
     if text.endswith(".icd"):  # its hash would say nothing of the driver
         named = Path(text).read_text(errors="replace").strip()

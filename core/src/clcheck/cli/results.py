@@ -1,4 +1,4 @@
-"""The commands that work on results folders and need no driver: `report`, `merge`, `compare`."""
+"""The commands that work on results folders and need no driver: `report`, `merge` and so on."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from clcheck.errors import ExitCode
 from clcheck.journal.run import Run
 from clcheck.report import csv, html, junit
 from clcheck.report.dispatch import Reporters
+from clcheck.report.screen import Screen
 
 
 def add_report(options: Options) -> None:
@@ -42,6 +43,7 @@ def merge(config: Config) -> ExitCode:
     from clcheck.journal.merge import merge as merge_shards
 
     run = merge_shards(config.option.folders, config.option.out, partial=config.option.partial)
+    csv.clcheck_run_started(config, run)
     Reporters(config, run).run_finished()
     return run.exit_code
 
@@ -58,6 +60,39 @@ def compare(config: Config) -> ExitCode:
 
     regressions = show_comparison(Run.load(config.option.old), Run.load(config.option.new))
     return ExitCode.FAILED if regressions else ExitCode.OK
+
+
+def add_baseline(options: Options) -> None:
+    """Which runs, and which file."""
+    _add_folder(options, "folders", "DIR", "the results folder of each run", nargs="+")
+    _add_folder(options, "--out", "FILE.toml", "the baseline to write or update", required=True)
+    options.add(
+        "--keep",
+        action="store_true",
+        affects_results=False,
+        help="the runs are of other hosts: mark the cases that pass as may_pass, and remove none",
+    )
+
+
+def baseline(config: Config) -> ExitCode:
+    """write or update a baseline, so that it expects what these runs show"""
+    from clcheck.journal.baseline_update import update_baseline
+
+    option, screen = config.option, Screen()
+    runs = [Run.load(folder) for folder in option.folders]
+    changes = update_baseline(option.out, runs, keep=option.keep)
+    for title, lines in {
+        "Added": changes.added,
+        "Marked may_pass": changes.may_pass,
+        "Removed": changes.removed,
+        "Incomplete runs": [f"{run.folder}: {run.stopped}" for run in runs if run.stopped],
+        "Left out, since no baseline can expect an error": sorted(set(changes.errors)),
+    }.items():
+        if lines:
+            screen.say(f"{title} ({len(lines)}):", "bold")
+            screen.say("\n".join(f"  {line}" for line in lines))
+    screen.say(f"Wrote {option.out}")
+    return ExitCode.FAILED if changes.errors else ExitCode.OK
 
 
 def _add_folder(options: Options, name: str, metavar: str, help: str, **more: object) -> None:

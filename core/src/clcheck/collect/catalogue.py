@@ -1,12 +1,16 @@
 """Every family that the installed plugins yield."""
 
+import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from clcheck.collect.family import Case, Family
 from clcheck.config import Config
 from clcheck.errors import SetupError
 from clcheck.plugins import blaming
+from clcheck.select.patterns import Patterns
+
+_SMOKE_SAMPLE = 5
 
 
 class Catalogue:
@@ -17,6 +21,8 @@ class Catalogue:
         self._expanded: dict[str, list[Case]] = {}
         self._cases: dict[str, Case] = {}
         self.owners: dict[str, str] = {}  # case id -> distribution
+        self.smoke: set[str] = set()  # the ids of `--level smoke`, if that is the level
+        self._wants_smoke = config.smoke
         for owner, families in config.plugins.each("clcheck_families", config=config):
             with blaming(owner, "while listing its families"):
                 found = families() or ()
@@ -43,9 +49,12 @@ class Catalogue:
             self._expanded[name] = []
             for owner, family in self._families.get(name, ()):
                 with blaming(owner, f"while listing the cases of {name}"):
-                    for case in family:
+                    cases = list(family)
+                    for case in cases:
                         self._add(case, owner)
-                        self._expanded[name].append(case)
+                    self._expanded[name] += cases
+                    if self._wants_smoke:
+                        self.smoke.update(_smoke_of(family, cases))
         return self._expanded[name]
 
     def _add(self, case: Case, owner: str) -> None:
@@ -55,3 +64,16 @@ class Catalogue:
             raise SetupError(f"plugin {owner} repeats the case id {case.id}{hint}")
         self._cases[case.id] = case
         self.owners[case.id] = owner
+
+
+def _smoke_of(family: Family, cases: Sequence[Case]) -> list[str]:
+    """Those that the family names; else a sample by name, which few new cases change."""
+    quick = [case.id for case in cases if case.level == "quick"]
+    if family.smoke is None:
+        return sorted(quick, key=lambda id: zlib.crc32(id.encode()))[:_SMOKE_SAMPLE]
+    chosen = []
+    for pattern in family.smoke:
+        if not (found := list(filter(Patterns([f"{family.name}.{pattern}"]).match, quick))):
+            raise ValueError(f"smoke={pattern!r} matches no quick case of {family.name}")
+        chosen += found
+    return chosen

@@ -35,9 +35,16 @@ class Case(NamedTuple):
 
 
 class Family:
-    """A dotted name, and the cases under it. They are made only when someone asks for them."""
+    """A dotted name, and the cases under it. They are made only when someone asks for them.
 
-    def __init__(self, name: str, needs: Sequence[Requirement] = ()) -> None:
+    `smoke` has the patterns, without the family's name, of the quick cases that `--level smoke`
+    runs. By default that is a sample of five.
+    """
+
+    def __init__(
+        self, name: str, needs: Sequence[Requirement] = (), smoke: Sequence[str] | None = None
+    ) -> None:
+        self.smoke = [smoke] if isinstance(smoke, str) else smoke
         self.name = _checked(name)
         self.needs = tuple(needs)
         self._makers: list[Callable[[], Iterable[Case]]] = []

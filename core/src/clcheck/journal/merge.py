@@ -12,10 +12,9 @@ from pathlib import Path
 from clcheck.errors import ExitCode, UsageError
 from clcheck.journal.identity import differences
 from clcheck.journal.records import Ending, Header
-from clcheck.journal.result import Result
+from clcheck.journal.result import OWN, Result, worst
 from clcheck.journal.run import JOURNAL, Run
 from clcheck.journal.writer import Journal
-from clcheck.worker.runner import TEAR_DOWN
 
 _MOST_NAMED = 20
 
@@ -80,7 +79,8 @@ def _whole_header(shards: Sequence[Run]) -> Header:
     return replace(
         max(headers, key=lambda header: sum("gl" in suite.properties for suite in header.suites)),
         started=min(header.started for header in headers),
-        planned=sum(header.planned for header in headers),
+        planned=max(sum(h.planned for h in headers), *(h.planned_in_all for h in headers)),
+        planned_in_all=0,
         shard="",
     )
 
@@ -112,11 +112,10 @@ def _results(shards: Sequence[Run], device: str, notices: list[str]) -> Iterator
     merged = heapq.merge(*streams, key=lambda pair: pair[0].id)
     for id, group in itertools.groupby(merged, lambda pair: pair[0].id):
         same = list(group)
-        if len(same) > 1 and id != TEAR_DOWN:
+        if len(same) > 1 and not id.startswith(OWN):
             notices.append(f"{id} ran in {len(same)} shards: do all hosts have the same cases?")
-        result, shard = max(
-            same, key=lambda pair: (pair[0].verdict.fails_run, pair[0].status.severity)
-        )
+        result = worst([each for each, _ in same if each.verdict.fails_run] or [r for r, _ in same])
+        shard = next(shard for each, shard in same if each is result)
         for name in result.attachments:
             if (data := shard.attachment(name)) is None:
                 notices.append(f"the attachment {shard.folder / name} is missing")

@@ -32,6 +32,7 @@ class Header:
     suites: list[Suite]
     planned: int  # results, over all devices
     shard: str = ""  # K/N
+    planned_in_all: int = 0  # by all the shards, if this is one
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,9 @@ class Started:
     device: str
     ids: list[str]
     suspect: bool = False
+    # In place of a batch, a worker that ran these cases began its tear-down, or came to its end.
+    tearing_down: list[str] = field(default_factory=list)
+    torn_down: list[str] = field(default_factory=list)
 
 
 Record = Header | Started | Result | Ending
@@ -63,6 +67,7 @@ _RESULT_FIELDS: dict[str, Callable[[Any], Any]] = {
     "measures": lambda rows: tuple(Measure(*row) for row in rows),
     "previous": tuple,
     "cell": tuple,
+    "fingerprint": tuple,
     "attachments": tuple,
 }
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -83,7 +88,7 @@ def encode(record: Record) -> bytes:
     elif isinstance(record, Header):
         line = {"clcheck_journal": FORMAT, "header": asdict(record)}
     else:
-        line = {type(record).__name__.lower(): asdict(record)}
+        line = {type(record).__name__.lower(): vars(record)}
     return _to_json(line).encode() + b"\n"
 
 

@@ -1,10 +1,28 @@
 """What became of a case."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
+
+import clcheck.fingerprints as fingerprints
+
+# What is no case has an id of this family.
+OWN = "clcheck."
+HEALTH = "clcheck.health"  # run after something went wrong, and never reported
+TEAR_DOWN = "clcheck.tear_down"  # reported only if it goes wrong
+
+_LONGEST_TEXT = 32 << 10
+
+
+def clip(text: str, longest: int = _LONGEST_TEXT) -> str:
+    """The text's head and tail, if it is too long to keep."""
+    if len(text) <= longest:
+        return text
+    kept = longest // 2 - 32  # room for the note, so that clipping it again changes nothing
+    return f"{text[:kept]}\n[... {len(text) - 2 * kept} characters left out ...]\n{text[-kept:]}"
 
 
 class Status(StrEnum):
@@ -93,10 +111,35 @@ class Result:
     command: str = ""  # repeats it alone, if it went wrong or warned
     attachments: tuple[str, ...] = ()  # paths within the run's folder
     files: dict[str, bytes] = field(default_factory=dict, repr=False)  # attachments not yet stored
+    fingerprint: tuple[str, ...] = ()  # how it went wrong, whatever the seed or the host
+
+    @property
+    def symptoms(self) -> tuple[str, ...]:
+        """What a baseline has to expect. Without a fingerprint, the status is all that is known."""
+        if self.status not in fingerprints.ANY:
+            return ()
+        return self.fingerprint or (fingerprints.ANY[self.status],)
+
+    def shows_only(self, expected: Sequence[str]) -> bool:
+        """Whether the driver went wrong, and in no other way than these patterns of symptoms."""
+        return bool(self.symptoms) and not fingerprints.unmatched(expected, self.symptoms)
 
     def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
         """Without the fields' names, which cost more to send than a quick case does to run."""
         return Result, _values(self)
+
+
+def worst(results: Sequence[Result]) -> Result:
+    """One judged result to stand for several, with the symptoms of them all.
+
+    What is unexpected comes first, or a known crash would hide a new failure.
+    """
+    chosen = max(
+        results, key=lambda each: (each.verdict is Verdict.UNEXPECTED, each.status.severity)
+    )
+    symptoms = (symptom for each in (chosen, *results) for symptom in each.fingerprint)
+    chosen.fingerprint = fingerprints.fingerprint(symptoms)
+    return chosen
 
 
 _values = attrgetter(*(each.name for each in fields(Result)))

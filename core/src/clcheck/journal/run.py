@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from clcheck.errors import ExitCode, UsageError
 from clcheck.journal.records import MAGIC, Ending, Header, Record, Started, decode
-from clcheck.journal.result import Result, Status, Verdict
+from clcheck.journal.result import OWN, Result, Status, Verdict
 
 JOURNAL = "journal.jsonl"
 _LONGEST_KEPT = 400  # bytes; each reporter would otherwise decode every pass again
@@ -21,6 +21,15 @@ class _Entry(NamedTuple):
     kept: Result | None
 
 
+def _read(file: BinaryIO, entry: _Entry) -> Result:
+    if entry.kept:
+        return entry.kept
+    file.seek(entry.offset)
+    result = decode(file.readline())
+    assert isinstance(result, Result)
+    return result
+
+
 class Run:
     """An index of the journal. Only short results are kept, so memory does not grow with logs."""
 
@@ -30,7 +39,10 @@ class Run:
         self.ending: Ending | None = None
         # Cases that were under way when the run was cut off, and whether each was a suspect.
         self.unfinished: dict[tuple[str, str], bool] = {}
+        # Cases whose worker was tearing the device down when the run stopped.
+        self.not_torn_down: set[tuple[str, str]] = set()
         self.size = 0  # of the journal's whole lines
+        self.done = 0  # of the planned results
         self._index: dict[str, dict[str, _Entry]] = {suite.name: {} for suite in header.suites}
 
     @classmethod
@@ -62,14 +74,19 @@ class Run:
         if isinstance(record, Result):
             kept = record if length <= _LONGEST_KEPT else None
             entry = _Entry(self.size, record.status, record.verdict, kept)
+            self.done += not (record.id.startswith(OWN) or self.has(record.device, record.id))
             self._index[record.device][record.id] = entry
             self.unfinished.pop((record.device, record.id), None)
             self.ending = None
         elif isinstance(record, Started):
             self.unfinished.update({(record.device, id): record.suspect for id in record.ids})
+            self.not_torn_down.update((record.device, id) for id in record.tearing_down)
+            self.not_torn_down.difference_update((record.device, id) for id in record.torn_down)
             self.ending = None
         elif isinstance(record, Ending):
             self.unfinished.clear()
+            if not record.stopped:
+                self.not_torn_down.clear()
             self.ending = record
         self.size += length
 
@@ -80,21 +97,21 @@ class Run:
         """Whether the case has a result on the device."""
         return id in self._index.get(device, ())
 
+    def result(self, device: str, id: str) -> Result | None:
+        """The case's result on the device, if it has one."""
+        if not self.has(device, id):
+            return None
+        with (self.folder / JOURNAL).open("rb") as file:
+            return _read(file, self._index[device][id])
+
     def results(self, device: str | None = None, *, notable: bool = False) -> Iterator[Result]:
         """The results by device and then by id; if `notable`, all but the plain passes."""
         with (self.folder / JOURNAL).open("rb") as file:
             for entries in self._entries(device):
                 for id in sorted(entries):
-                    offset, status, verdict, kept = entries[id]
-                    if notable and status is Status.PASS and verdict is Verdict.OK:
-                        continue
-                    if kept:
-                        yield kept
-                        continue
-                    file.seek(offset)
-                    result = decode(file.readline())
-                    assert isinstance(result, Result)
-                    yield result
+                    entry = entries[id]
+                    if not (notable and entry[1:3] == (Status.PASS, Verdict.OK)):
+                        yield _read(file, entry)
 
     def attachment(self, name: str) -> bytes | None:
         """One of a result's `attachments`; None if it is gone, or lies outside the folder."""
@@ -111,7 +128,10 @@ class Run:
     @property
     def stopped(self) -> str:
         """Why the run is incomplete, or nothing."""
-        return self.ending.stopped if self.ending else "the run was cut off"
+        if self.ending is None:
+            return "the run was cut off"
+        missing = self.header.planned - self.done
+        return self.ending.stopped or (f"{missing} of its results are missing" * (missing > 0))
 
     @property
     def exit_code(self) -> ExitCode:
@@ -123,6 +143,8 @@ class Run:
         counts = self.counts()
         if any(verdict.fails_run for _, verdict in counts):
             return ExitCode.FAILED
+        if self.stopped:
+            return ExitCode.ENVIRONMENT
         ran = any(status is not Status.SKIP for status, _ in counts)
         return ExitCode.OK if ran else ExitCode.NOTHING_RAN
 

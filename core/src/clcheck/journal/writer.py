@@ -96,7 +96,10 @@ class Journal:
 
     def _store_files(self, result: Result) -> None:
         device = [suite.name for suite in self.run.header.suites].index(result.device)
-        paths = [f"{_ATTACHMENTS}/{device}/{result.id}/{name}" for name in result.files]
+        # Jenkins tells attachments apart by case and file name, not by suite or folder.
+        prefix = f"device{device}-" if device else ""
+        names = (prefix + name.removeprefix(prefix) for name in result.files)
+        paths = [f"{_ATTACHMENTS}/{device}/{result.id}/{name}" for name in names]
         for path, data in zip(paths, result.files.values(), strict=True):
             with writing(self._folder / path):
                 (self._folder / path).parent.mkdir(parents=True, exist_ok=True)

@@ -8,16 +8,16 @@ from enum import Enum
 
 from clcheck.journal.identity import differences
 from clcheck.journal.records import Suite
-from clcheck.journal.result import Result, Status, Verdict
+from clcheck.journal.result import OWN, Result, Status, Verdict
 from clcheck.journal.run import Run
 from clcheck.report.screen import Screen
-from clcheck.worker.runner import TEAR_DOWN
 
 
 class Change(Enum):
     """The headings of a comparison, in order, each with its colour. Red ones are regressions."""
 
     BROKEN = "Regressions", "red"
+    NEW_WAY = "Failed before, and now in a new way", "red"
     NOW_SKIPPED = "Passed before, skipped now", "red"
     VANISHED = "Vanished", "red"
     EXTENSION_LOST = "Extensions lost", "yellow"
@@ -39,16 +39,26 @@ def classify(old: Result | None, new: Result | None) -> Change | None:
         return Change.VANISHED
     if old is None:
         return Change.NEW_AND_WRONG if new.status.went_wrong else None
-    if old.status is new.status:
+    if old.status is new.status and not _new_symptoms(old, new):
         return None
     if new.status is Status.SKIP:
         return Change.OTHER if old.status.went_wrong else Change.NOW_SKIPPED
     if new.verdict is Verdict.KNOWN_FLAKE:
         return Change.OTHER
     if new.status.went_wrong:
-        worse = not old.status.went_wrong or old.status is Status.FAIL
-        return Change.BROKEN if worse else Change.OTHER
+        if not old.status.went_wrong or new.status is Status.ERROR:
+            return Change.BROKEN
+        if old.status is Status.FAIL and new.status is not Status.FAIL:
+            return Change.BROKEN
+        return Change.NEW_WAY if _new_symptoms(old, new) else Change.OTHER
     return Change.FIXED if old.status.went_wrong else Change.OTHER
+
+
+def _new_symptoms(old: Result | None, new: Result | None) -> list[str]:
+    """There are none unless the driver went wrong in both, and both have a fingerprint."""
+    if not (old and new and all(each.symptoms and each.fingerprint for each in (old, new))):
+        return []
+    return [symptom for symptom in new.fingerprint if symptom not in old.fingerprint]
 
 
 def show_comparison(old: Run, new: Run) -> int:
@@ -106,15 +116,20 @@ def _paired_results(
     merged = heapq.merge(*sides, key=lambda pair: pair[1].id)
     for id, group in itertools.groupby(merged, lambda pair: pair[1].id):
         found = dict(group)
-        # Tear-down has a result only where it went wrong.
-        absent = Result(id, Status.PASS) if id == TEAR_DOWN else None
+        # Set-up and tear-down have a result only where they went wrong.
+        absent = Result(id, Status.PASS) if id.startswith(OWN) else None
         yield found.get(old, absent), found.get(new, absent)
 
 
 def _describe(old: Result | None, new: Result | None) -> str:
     id = next(result.id for result in (old, new) if result)
     statuses = " -> ".join(result.status if result else "absent" for result in (old, new))
-    said = (new.remark, new.message) if new and new.status is not Status.PASS else ()
+    said: tuple[str, ...] = (
+        (new.remark, new.message) if new and new.status is not Status.PASS else ()
+    )
+    if symptoms := _new_symptoms(old, new):
+        more = len(symptoms) - 1
+        said = (*said, f"new: {symptoms[0]}" + f", and {more} more" * (more > 0))
     return " | ".join([f"{id}: {statuses}", *(text.partition("\n")[0] for text in said if text)])
 
 

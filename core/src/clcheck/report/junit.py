@@ -15,11 +15,12 @@ from xml.etree.ElementTree import Element, tostring
 from clcheck.config import Config, Options
 from clcheck.files import write_atomically
 from clcheck.journal.records import Suite
-from clcheck.journal.result import Result, Status, Verdict
+from clcheck.journal.result import Result, Status, Verdict, clip
 from clcheck.journal.run import Run
 from clcheck.report.destination import Destination
-from clcheck.report.text import describe_measure, explanation, headline, printable
+from clcheck.report.text import describe_measure, explanation, headline, how_far, printable
 
+_INCOMPLETE = "clcheck.incomplete"
 _CASES_AT_ONCE = 1000
 _XML_DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 _SIGNATURE = f'{_XML_DECLARATION}<testsuites name="clcheck">\n'
@@ -56,6 +57,9 @@ def _suite(run: Run, suite: Suite) -> Iterator[str]:
     header, outcomes = run.header, Counter[str | None]()
     for pair, count in run.counts(suite.name).items():
         outcomes[_outcome(*pair)] += count
+    # Jenkins goes by the cases alone, and would take the part that ran for the whole.
+    verdicts = list(_of_the_run(run)) if suite is header.suites[0] else []
+    outcomes["error"] += len(verdicts)
     properties = {
         **suite.properties,
         "seed": str(header.seed),
@@ -74,7 +78,7 @@ def _suite(run: Run, suite: Suite) -> Iterator[str]:
         "timestamp": header.started,
     }
     yield tostring(opening, "unicode").removesuffix("</testsuite>") + "\n"
-    results = run.results(suite.name)
+    results = itertools.chain(verdicts, run.results(suite.name))
     while cases := [_case(run, result) for result in itertools.islice(results, _CASES_AT_ONCE)]:
         some: Element = junit_xml.TestSuite("", cases).build_xml_doc()
         some.attrib = {}
@@ -84,6 +88,12 @@ def _suite(run: Run, suite: Suite) -> Iterator[str]:
     yield "</testsuite>\n"
 
 
+def _of_the_run(run: Run) -> Iterator[Result]:
+    if run.stopped:
+        message = f"the run is incomplete, {how_far(run)}: {run.stopped}"
+        yield Result(_INCOMPLETE, Status.ERROR, message, verdict=Verdict.UNEXPECTED)
+
+
 def _case(run: Run, result: Result) -> Any:
     import junit_xml
 
@@ -91,21 +101,34 @@ def _case(run: Run, result: Result) -> Any:
     said = []
     if outcome is None:
         warning = "warning: " if result.status is Status.WARN else ""
-        said = [result.remark, warning + result.message, *map(describe_measure, result.measures)]
+        said = [
+            result.remark,
+            warning + clip(result.message),
+            *map(describe_measure, result.measures),
+        ]
     # Jenkins would attach any file that a driver names in this way. Ours come last, since it cuts
     # long output in the middle.
     lines = [line.replace("[[ATTACHMENT|", "[[ATTACHMENT |") for line in (*said, result.output)]
-    lines += [f"[[ATTACHMENT|{_attachment(run, name)}]]" for name in result.attachments]
+    lines += [
+        f"[[ATTACHMENT|{_attachment(run, name)}]]" for name in sorted(result.attachments, key=_rank)
+    ]
     classname, _, name = result.id.rpartition(".")
     stdout = printable("\n".join(line for line in lines if line))
     case = junit_xml.TestCase(name, classname, result.seconds, stdout)
     if outcome == "skipped":
-        details = explanation(result) if result.status is not Status.SKIP else ""
-        case.add_skipped_info(printable(headline(result)), printable(details))
+        # Jenkins shows the message, and GitLab only the text.
+        details = explanation(result) if result.status is not Status.SKIP else result.message
+        case.add_skipped_info(printable(headline(result)), printable(details or headline(result)))
     elif outcome:
         add = case.add_error_info if outcome == "error" else case.add_failure_info
         add(printable(headline(result)), printable(explanation(result)), str(result.status))
     return case
+
+
+def _rank(attachment: str) -> tuple[bool, bool]:
+    """GitLab shows only the first: a picture, and best that of the difference."""
+    path = Path(attachment)
+    return path.suffix != ".png", "diff" not in path.stem
 
 
 def _attachment(run: Run, name: str) -> Path:

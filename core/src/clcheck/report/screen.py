@@ -10,7 +10,7 @@ from clcheck.report.text import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_SECONDS_BETWEEN_LINES = 10
+_SECONDS_TO_FIRST_LINE = 15
 
 
 class Screen:
@@ -19,7 +19,8 @@ class Screen:
     def __init__(self) -> None:
         self._bar: Progress | None = None
         self._total = 0
-        self._last_line = time.monotonic()
+        self._began = time.monotonic()
+        self._next_line = float(_SECONDS_TO_FIRST_LINE)
 
     def say(self, text: str, style: str = "") -> None:
         """Print a line."""
@@ -57,8 +58,8 @@ class Screen:
             self._bar.update(
                 self._bar.task_ids[0], completed=done, description=f"{failing} failing"
             )
-        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self._last_line = time.monotonic()
+        elif (elapsed := time.monotonic() - self._began) > self._next_line:
+            self._next_line = 2 * elapsed  # so that a long run's log still fits a screen
             self.say(f"{done} of {self._total} done, {failing} failing")
 
     def stop_progress(self) -> None:

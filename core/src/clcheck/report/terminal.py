@@ -1,22 +1,36 @@
-"""Built-in plugin: failures as they come, then a summary."""
+"""Built-in plugin: failures as they come, then a summary that fits one screen."""
 
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from clcheck.config import Config
+from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
+from clcheck.journal.expectations import reason_of
 from clcheck.journal.result import Result, Status, Verdict
 from clcheck.journal.run import Run
 from clcheck.report.screen import Screen
-from clcheck.report.text import headline, label
+from clcheck.report.text import headline, how_far, label
 
-_MOST_OUTPUT_LINES = 40
-_MOST_LISTED = 20
+_MOST_LINES = 40  # of a message, and of the driver's output
+_LONGEST_LINE = 1000
+_MOST_UNEXPECTED = 20
+_WIDTH = 100
+# How many entries a short list has in a run on one device. Several devices share the room.
+_FEW, _WORST_BUGS = 3, 5
 
 _screen = Screen()
 _failing: Counter[Run] = Counter()
+
+
+def clcheck_options(options: Options) -> None:
+    options.add(
+        "--show-all",
+        action="store_true",
+        affects_results=False,
+        help="print known failures and warnings as they come, and every list in full",
+    )
 
 
 def clcheck_run_started(config: Config, run: Run) -> None:
@@ -25,92 +39,126 @@ def clcheck_run_started(config: Config, run: Run) -> None:
         _screen.say(f"{suite.name}: driver {facts.get('driver.version', 'of no version')}", "bold")
         if "gl" in facts:
             _screen.say(f"  GL through {facts['gl']}")
-    resumed = f", {len(run)} of them already done" if len(run) else ""
+        if "layers" in facts:
+            _screen.say(f"  Behind the loader's layers {facts['layers']}", "yellow")
+    resumed = f", {run.done} of them already done" if run.done else ""
     planned = run.header.planned
     _screen.say(f"{planned} case{'s' * (planned != 1)}{resumed}, seed {run.header.seed}")
     _screen.start_progress(planned, bar=not config.option.in_process)
 
 
 def clcheck_result(config: Config, run: Run, result: Result) -> None:
-    if result.verdict.fails_run:
-        _failing[run] += 1
+    fails, option = result.verdict.fails_run, config.option
+    _failing[run] += fails
+    if fails or (option.show_all and result.status.severity > Status.PASS.severity):
         where = f" on {result.device}" if len(run.header.suites) > 1 else ""
-        _screen.say(
-            f"{label(result.status, result.verdict).upper()} {result.id}{where}", "bold red"
-        )
+        word = label(result.status, result.verdict).upper()
+        _screen.say(f"{word} {result.id}{where}", "bold red" if fails else "bold")
         _screen.say(textwrap.indent(_details(result), "    "))
-    elif (config.option.trace or config.option.wrap) and result.output:
+    elif (option.trace or option.wrap) and result.output:
         _screen.say(f"{result.status} {result.id}\n{textwrap.indent(result.output, '    ')}")
-    _screen.progress(len(run), _failing[run])
+    _screen.progress(run.done, _failing[run])
 
 
 @hookimpl(trylast=True)
 def clcheck_run_finished(config: Config, run: Run) -> None:
     _screen.stop_progress()
+    lists = _Lists(config.option.show_all, len(run.header.suites))
     for suite in run.header.suites:
-        _summarise(run, suite.name)
-    _list("Note", run.ending.notices if run.ending else [], "yellow")
+        _summarise(run, suite.name, lists)
+    lists.show("Notes", run.ending.notices if run.ending else [], "yellow", clipped=False)
     if run.stopped:
-        done = f", {len(run)} of {run.header.planned} done" * (len(run) < run.header.planned)
-        _screen.say(f"Incomplete{done}: {run.stopped}", "bold red")
+        _screen.say(f"Incomplete, {how_far(run)}: {run.stopped}", "bold red")
         if run.exit_code is ExitCode.INTERRUPTED:
             _screen.say("To go on, repeat the run's command with --resume.")
     elif all(status is Status.SKIP for status, _ in run.counts()):
         _screen.say("Nothing ran: every case was skipped.", "bold yellow")
     took = f" after {run.ending.seconds:.1f} s" if run.ending else ""
     named = [str(path) for path in (config.option.junit, config.option.html) if path]
-    _screen.say(f"Results in {', '.join([str(run.folder), *named])}{took}")
+    rest = "; the HTML report and --show-all have the whole lists" * lists.left_something_out
+    _screen.say(f"Results in {', '.join([str(run.folder), *named])}{took}{rest}")
 
 
 def _details(result: Result) -> str:
-    output = result.output.rstrip().splitlines()
-    if len(output) > _MOST_OUTPUT_LINES:
-        half = _MOST_OUTPUT_LINES // 2
-        output[half:-half] = ["[... the reports have more ...]"]
     parts = [
         result.remark,
-        result.message,
+        *_head_and_tail(result.message),
         result.stack.rstrip() if result.status is Status.ERROR else "",
-        *(f"| {line}" for line in output),
+        *(f"| {line}" for line in _head_and_tail(result.output)),
         result.command and f"repeat: {result.command}",
     ]
     return "\n".join(part for part in parts if part)
 
 
-def _summarise(run: Run, device: str) -> None:
+def _head_and_tail(text: str) -> list[str]:
+    lines = [_shortened(line, _LONGEST_LINE) for line in text.rstrip().splitlines()]
+    if len(lines) > _MOST_LINES:
+        half = _MOST_LINES // 2
+        lines[half:-half] = ["[... the reports have more ...]"]
+    return lines
+
+
+def _shortened(line: str, width: int) -> str:
+    return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
+class _Lists:
+    """Prints the first few entries of each list, or all of them."""
+
+    def __init__(self, show_all: bool, devices: int) -> None:
+        self._show_all = show_all
+        self._devices = devices
+        self.left_something_out = False
+
+    def show(
+        self, title: str, entries: Sequence[str], style: str, most: int = _FEW, clipped: bool = True
+    ) -> None:
+        """The title has the count, so a list that gets no room still tells something."""
+        if not entries:
+            return
+        shown = entries if self._show_all else entries[: most // self._devices]
+        self.left_something_out |= len(shown) < len(entries)
+        first = f"; the first {len(shown)}" * (0 < len(shown) < len(entries))
+        _screen.say(f"{title} ({len(entries)}{first}){':' * bool(shown)}", f"bold {style}")
+        for line in (f"  {line}" for entry in shown for line in entry.split("\n")):
+            _screen.say(_shortened(line, _WIDTH) if clipped and not self._show_all else line)
+
+
+def _summarise(run: Run, device: str, lists: _Lists) -> None:
     skips: Counter[str] = Counter()
-    known: dict[str, list[str]] = defaultdict(list)
-    warnings, failing = [], []
+    known: dict[str, list[Result]] = defaultdict(list)
+    warnings, second_tries, failing = [], [], []
     for result in run.results(device, notable=True):
         if result.verdict.fails_run:
             failing.append(f"{label(result.status, result.verdict)} {result.id}")
         elif result.verdict is not Verdict.OK:
-            known[result.remark].append(result.id)
+            known[reason_of(result) or result.remark].append(result)
         elif result.status is Status.SKIP:
             skips[headline(result)] += 1
+        elif result.fingerprint:
+            second_tries.append(result.id)
         else:
             warnings.append(f"{result.id}: {headline(result)}")
     _screen.say("")
-    _list("Skipped", [f"{count:5} {reason}" for reason, count in skips.most_common()], "dim")
-    _list("Warnings", warnings, "yellow")
-    bugs = [
-        f"{remark.partition(': ')[2] or remark}\n    {_some(ids)}" for remark, ids in known.items()
-    ]
-    _list("Known driver bugs", bugs, "cyan", most=len(bugs))
-    _list("Unexpected", failing, "red")
+    lists.show("Reasons for skips", [f"{n:5} {reason}" for reason, n in skips.most_common()], "dim")
+    lists.show("Warnings", warnings, "yellow")
+    bugs = sorted(known.items(), key=lambda bug: _gravity(bug[1]), reverse=True)
+    entries = [f"{reason}\n  {_some(results)}" for reason, results in bugs]
+    lists.show("Known driver bugs", entries, "cyan", _WORST_BUGS)
+    lists.show("Failed beside a hang, and passed alone", second_tries, "yellow", clipped=False)
+    lists.show("Unexpected", failing, "red", _MOST_UNEXPECTED, clipped=False)
     totals: Counter[str] = Counter()
     for pair, count in sorted(run.counts(device).items(), key=lambda item: item[0][0].severity):
         totals[label(*pair)] += count
     line = ", ".join(f"{count} {word}" for word, count in totals.items()) or "no results"
-    _screen.say(f"{device}: {line}", "bold red" if failing else "bold green")
+    _screen.say(f"{device}: {line}", "bold red" if failing or run.stopped else "bold green")
 
 
-def _some(ids: Sequence[str]) -> str:
-    return ids[0] + (f" and {len(ids) - 1} more" if len(ids) > 1 else "")
+def _gravity(results: Sequence[Result]) -> tuple[bool, int, int]:
+    """Bugs that valid programs meet come first: ids with a part `errors` are of invalid calls."""
+    in_valid_use = any("errors" not in result.id.split(".") for result in results)
+    return in_valid_use, max(result.status.severity for result in results), len(results)
 
 
-def _list(title: str, lines: Sequence[str], style: str, most: int = _MOST_LISTED) -> None:
-    if lines:
-        _screen.say(f"{title}:", f"bold {style}")
-        more = [f"... and {len(lines) - most} more"] if len(lines) > most else []
-        _screen.say("\n".join(f"  {line}" for line in [*lines[:most], *more]))
+def _some(results: Sequence[Result]) -> str:
+    return results[0].id + (f" and {len(results) - 1} more" if len(results) > 1 else "")

@@ -2,12 +2,14 @@
 
 import re
 
-from clcheck.journal.result import Measure, Result, Status, Verdict
+from clcheck.journal.result import Measure, Result, Status, Verdict, clip
+from clcheck.journal.run import Run
 
 # Controls but tab and newline, what XML forbids, and what reorders or breaks a terminal's line.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_LONGEST_HEADLINE = 1000
 _LABELS = {
     Verdict.KNOWN: "known",
     Verdict.KNOWN_FLAKE: "known flake",
@@ -29,8 +31,14 @@ def label(status: Status, verdict: Verdict) -> str:
 
 def headline(result: Result) -> str:
     """One line that is never empty."""
-    first = result.message.partition("\n")[0]
+    first = result.message[:_LONGEST_HEADLINE].partition("\n")[0]
     return " | ".join(part for part in (result.remark, first) if part) or str(result.status)
+
+
+def how_far(run: Run) -> str:
+    """As in "28 of 48 done"."""
+    planned = run.header.planned
+    return f"{run.done:,} of {planned:,} done" if run.done < planned else f"{run.done:,} done"
 
 
 def describe_measure(measure: Measure) -> str:
@@ -44,11 +52,11 @@ def explanation(result: Result) -> str:
     """All that is known of a result, but for the driver's output."""
     parts = [
         result.remark,
-        result.message,
+        clip(result.message),
         *map(describe_measure, result.measures),
         result.rule and f"Rule: {result.rule}",
         result.command and f"Repeat: {result.command}",
         result.previous and f"Before it on this worker: {' '.join(result.previous)}",
-        result.stack,
+        clip(result.stack),
     ]
     return "\n".join(part for part in parts if part)

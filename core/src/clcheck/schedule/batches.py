@@ -1,6 +1,6 @@
 """Cuts the cases into the pieces that workers take."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from clcheck.collect.family import Case
@@ -21,9 +21,18 @@ class Batch:
     alone: bool = False  # nothing else runs on the device meanwhile
 
 
-def job_for(config: Config, case: Case) -> Job:
+@dataclass(frozen=True)
+class TearDown(Batch):
+    """No jobs: a worker begins to tear the device down, or has ended."""
+
+    after: tuple[str, ...] = ()  # its last cases
+    is_over: bool = False
+
+
+def job_for(config: Config, case: Case, expected: tuple[str, ...]) -> Job:
     """With both, the longer time-out holds: a slow case needs its own, and valgrind the user's."""
-    return Job(case.id, max(case.timeout or 0, config.option.timeout or 0) or DEFAULT_TIMEOUT)
+    timeout = max(case.timeout or 0, config.option.timeout or 0) or DEFAULT_TIMEOUT
+    return Job(case.id, timeout, expected)
 
 
 def patience(config: Config) -> float:
@@ -31,13 +40,13 @@ def patience(config: Config) -> float:
     return max(DEFAULT_TIMEOUT, float(config.option.timeout or 0))
 
 
-def plan(config: Config, cases: Sequence[Case]) -> list[Batch]:
+def plan(config: Config, cases: Sequence[Case], job_of: Callable[[Case], Job]) -> list[Batch]:
     """Batches that hold each case `--repeat` times; those that need the device alone come last."""
     repeat = config.option.repeat
     units: dict[str, list[Job]] = {}
     fresh, alone = [], []
     for case in cases:
-        job = job_for(config, case)
+        job = job_of(case)
         if case.fresh_process:
             fresh += [Batch((job,), fresh_process=True, alone=case.alone)] * repeat
         elif case.alone:

@@ -1,23 +1,21 @@
 """Takes the selected cases through one device, and their results into the journal."""
 
 import math
-import shlex
-import shutil
-import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, nullcontext
-from functools import cache
-from pathlib import Path
+from dataclasses import replace
 
 from clcheck.cl.device import Device
 from clcheck.collect.family import Case
 from clcheck.config import Config
 from clcheck.journal.expectations import Expectations
 from clcheck.journal.records import Started
-from clcheck.journal.result import Result, Status, Verdict
+from clcheck.journal.result import TEAR_DOWN, Result, Status, Verdict, clip, worst
 from clcheck.journal.writer import Journal
-from clcheck.schedule.batches import Batch, job_for, plan
+from clcheck.schedule.batches import Batch, TearDown, job_for, plan
+from clcheck.schedule.repeat_command import repeat_command
 from clcheck.schedule.repeats import Repeats
+from clcheck.worker.protocol import Job
 
 _GL_SET_UP = "clcheck.gl_set_up"
 _DIED_TWICE = (
@@ -38,7 +36,8 @@ class DeviceRun:
         journal: Journal,
         stopped: Callable[[], bool],
     ) -> None:
-        self._config = config
+        expected = expectations.symptoms_of(device.suite, TEAR_DOWN)
+        self._config = replace(config, expected_at_tear_down=expected)
         self._device = device
         self._cases = {case.id: case for case in cases}
         self._expectations = expectations
@@ -52,6 +51,7 @@ class DeviceRun:
             # Its cases skip, which alone would leave the build green.
             status, message, output = self._device.gl.death
             yield self._record(Result(_GL_SET_UP, Status(status), message, output=output))
+        yield from self._tear_down_again()
         runnable = []
         for case in self._cases.values():
             if self._journal.run.has(self._device.suite, case.id):
@@ -66,15 +66,15 @@ class DeviceRun:
         batches = [
             Batch(batch.jobs, batch.fresh_process, alone=True)
             for case in suspects
-            for batch in plan(self._config, [case])
+            for batch in plan(self._config, [case], self._job)
         ]
         failed: dict[str, Result] = {}
-        batches += plan(self._config, runnable)
+        batches += plan(self._config, runnable, self._job)
         most = self._config.option.max_fails or math.inf  # flaky or not, each fails the run
         for result in self._execute(
             batches, self._config.option.repeat, lambda: self._stopped() or len(failed) >= most
         ):
-            self._record(result)
+            result = self._record(self._with_earlier(result))
             retry = self._config.option.retries and result.id in self._cases
             if retry and result.verdict is Verdict.UNEXPECTED:
                 failed[result.id] = result
@@ -89,6 +89,19 @@ class DeviceRun:
             self._expectations.judge(result, flaky=verdict is Verdict.FLAKY)
             if result.verdict is not verdict:
                 self._record(result, flaky=verdict is Verdict.FLAKY)
+
+    def _tear_down_again(self) -> Iterator[Result]:
+        """A run that stopped during a tear-down may have been stopped because that hung."""
+        run, suite = self._journal.run, self._device.suite
+        cases = [case for case in self._cases.values() if (suite, case.id) in run.not_torn_down]
+        batches = [Batch(tuple(map(self._job, cases)), alone=True)] if cases else []
+        for result in self._execute(batches, 1, self._stopped):
+            if result.id not in self._cases or result.verdict is Verdict.UNEXPECTED:
+                yield self._record(self._with_earlier(result))
+
+    def _job(self, case: Case) -> Job:
+        expected = self._expectations.symptoms_of(self._device.suite, case.id)
+        return job_for(self._config, case, expected)
 
     def _without_running(self, case: Case) -> Result | None:
         if self._journal.run.unfinished.get((self._device.suite, case.id)):
@@ -113,19 +126,28 @@ class DeviceRun:
         with closing(events) if isinstance(events, Generator) else nullcontext():
             for event in events:
                 if isinstance(event, Batch):
-                    ids = list(dict.fromkeys(job.id for job in event.jobs))
-                    started = Started(self._device.suite, ids, ids[0] in self._suspects)
                     # Once the machine has died, what is about to run must be on the disk first.
-                    self._journal.append(started, sync=self._config.option.resume)
-                elif result := (repeats.add(event) if event.id in self._cases else event):
+                    self._journal.append(self._started(event), sync=self._config.option.resume)
+                    continue
+                event.device = self._device.suite
+                self._expectations.judge(event)
+                if result := (repeats.add(event) if event.id in self._cases else event):
                     yield result
         yield from repeats.cut_short()
+
+    def _started(self, batch: Batch) -> Started:
+        suite = self._device.suite
+        if isinstance(batch, TearDown):
+            begun, over = ([], batch.after) if batch.is_over else (batch.after, [])
+            return Started(suite, [], tearing_down=list(begun), torn_down=list(over))
+        ids = list(dict.fromkeys(job.id for job in batch.jobs))
+        return Started(suite, ids, ids[0] in self._suspects)
 
     def _retry(self, failed: dict[str, Result]) -> Iterator[Result]:
         """The first failure stays the result. A pass in a fresh worker shows that it is flaky."""
         for _ in range(self._config.option.retries):
             batches = [
-                Batch((job_for(self._config, case),), fresh_process=True, alone=case.alone)
+                Batch((self._job(case),), fresh_process=True, alone=case.alone)
                 for case in map(self._cases.__getitem__, failed)
             ]
             for again in self._execute(batches, 1, self._stopped):
@@ -133,33 +155,25 @@ class DeviceRun:
                     yield self._record(failed.pop(again.id), flaky=True)
         yield from failed.values()
 
+    def _with_earlier(self, result: Result) -> Result:
+        """Every worker's tear-down has the same id, and none may hide another's."""
+        earlier = self._journal.run.result(result.device, result.id)
+        if earlier is None or result.id in self._cases:
+            return result
+        messages = dict.fromkeys([earlier.message, result.message])
+        result = worst([earlier, result])
+        result.message = clip("\n".join(dict.fromkeys([result.message, *messages])))
+        return result
+
     def _record(self, result: Result, *, flaky: bool = False) -> Result:
         result.device = self._device.suite
+        result.message, result.stack = clip(result.message), clip(result.stack)
         result.seconds = round(result.seconds, 6)
         if case := self._cases.get(result.id):
             result.rule, result.cell = case.rule, tuple(case.cell)
         self._expectations.judge(result, flaky=flaky)
         if case and (result.status.severity > Status.PASS.severity or result.verdict.fails_run):
-            result.command = self._command(result.id)
+            required = self._expectations.is_required(result.id)
+            result.command = repeat_command(self._config, self._device, result, required=required)
         self._journal.append(result)
         return result
-
-    def _command(self, id: str) -> str:
-        """It writes to a folder of its own, so that repeating a failure keeps the run's results."""
-        option = self._config.option
-        words = [_program(), "run", id, "--device", str(self._device.index)]
-        settings = {"--seed": ["--seed", str(option.seed)], **self._config.settings}
-        words += [word for setting in settings.values() for word in setting]
-        words += ["--timeout", f"{option.timeout:g}"] if option.timeout else []
-        words += ["--wrap", option.wrap] if option.wrap else []
-        return shlex.join([*words, "--out", "results/repeat"])
-
-
-@cache
-def _program() -> str:
-    """How to call this installation: its venv need not be active, as under scripts/run."""
-    ours = Path(sys.executable).with_name("clcheck")
-    if not ours.exists() or shutil.which("clcheck") == str(ours):
-        return "clcheck"
-    inside = ours.is_relative_to(Path.cwd())
-    return f"./{ours.relative_to(Path.cwd())}" if inside else str(ours)

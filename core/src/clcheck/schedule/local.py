@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.hookspecs import hookimpl
-from clcheck.journal.result import Result
+from clcheck.journal.result import TEAR_DOWN, Result
 from clcheck.schedule.batches import Batch
 from clcheck.worker.bench import gl_bindings
 
@@ -14,10 +14,10 @@ from clcheck.worker.bench import gl_bindings
 def clcheck_choose_devices(config: Config, with_gl: bool) -> Sequence[Device]:
     from clcheck.schedule.process import keep_spares
 
-    # One lists the devices, one tries each GL binding, and the rest will run cases.
+    # One lists the devices, one checks the health, one tries each GL binding; the rest run cases.
     trials = len(gl_bindings(config)) if config.option.gl == "auto" else 1
     if not (config.option.in_process or config.option.wrap):
-        keep_spares(1 + (trials + config.option.jobs if with_gl else 1))
+        keep_spares(2 + (trials + config.option.jobs if with_gl else 1))
     return local_devices(config, with_gl)
 
 
@@ -46,7 +46,7 @@ def run_locally(
 def _in_this_process(
     config: Config, device: Device, batches: Iterable[Batch], stopped: Callable[[], bool]
 ) -> Iterator[Batch | Result]:
-    from clcheck.worker.runner import TEAR_DOWN, Runner
+    from clcheck.worker.runner import Runner
 
     runner = Runner(config, device)
     for batch in batches:

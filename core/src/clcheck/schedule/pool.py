@@ -1,26 +1,22 @@
 """Runs batches on several workers, so that one fault gives one failure."""
 
 import itertools
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.errors import SetupError
-from clcheck.journal.result import Result, Status
-from clcheck.schedule.batches import Batch, patience
+from clcheck.journal.result import HEALTH, TEAR_DOWN, Result, Status
+from clcheck.schedule.batches import Batch, TearDown, patience
 from clcheck.schedule.process import wait_for_any
 from clcheck.schedule.slot import Ended, Slot
 from clcheck.worker.protocol import Job
-from clcheck.worker.runner import HEALTH, TEAR_DOWN
-
-_STALL_SECONDS = 1.0  # a longer round of the loop means that we were not running
 
 
 class Pool:
-    """A failure is held back until the jobs that ran beside it have ended. If one of those hung,
-    it may have hung the device, so the failed case runs again alone.
+    """A new failure is held back until the jobs that ran beside it have ended. If one of those
+    hung, it may have hung the device, so the failed case runs again alone.
     """
 
     def __init__(self, config: Config, device: Device, batches: Iterable[Batch]) -> None:
@@ -37,14 +33,10 @@ class Pool:
     def run(self, stopped: Callable[[], bool]) -> Iterator[Batch | Result]:
         """Yield each batch as it starts, and each result."""
         try:
-            then = time.monotonic()
             while not stopped() and (any(slot.worker for slot in self._slots) or self._has_work()):
                 yield from self._hand_out()
                 wait_for_any(slot.worker for slot in self._busy() if slot.worker)
-                gap, then = time.monotonic() - then, time.monotonic()
                 for slot in self._busy():
-                    if gap > _STALL_SECONDS:
-                        slot.excuse(gap)
                     for ended in slot.poll():
                         yield from self._take(slot, ended)
             yield from (ended.result for ended, _ in self._held)
@@ -67,7 +59,7 @@ class Pool:
             if not self._has_work():
                 for slot in idle:
                     if slot.worker and not self._held:
-                        slot.retire()
+                        yield from self._retire(slot)
                 return
             batch = self._queue[0]
             if busy and (batch.alone or any(slot.batch.alone for slot in busy)):
@@ -75,47 +67,61 @@ class Pool:
             # A worker that is running has contexts and programs; a fresh process wants none.
             slot = min(idle, key=lambda slot: (slot.worker is None) != batch.fresh_process)
             if batch.fresh_process and slot.worker:
-                slot.retire()
+                yield from self._retire(slot)
                 return
             if self._queue.popleft().jobs != self._health:
                 yield batch
             slot.start(batch)
 
-    def _take(self, slot: Slot, ended: Ended) -> Iterator[Result]:
-        if ended.batch.alone and (first := self._first_tries.pop(ended.job.id, None)):
-            _mention(first, ended.result)
-        status = ended.result.status
+    def _retire(self, slot: Slot) -> Iterator[Batch]:
+        yield TearDown((), after=tuple(slot.history))
+        slot.retire()
+
+    def _take(self, slot: Slot, ended: Ended) -> Iterator[Batch | Result]:
+        job, result = ended.job, ended.result
+        if ended.batch.alone and (first := self._first_tries.pop(job.id, None)):
+            _mention(first, result)
         if ended.left and ended.left.jobs:
             self._queue.appendleft(ended.left)
-        if ended.job.id == HEALTH and status is not Status.PASS:
+        if ended.batch.jobs == self._health and job.id == HEALTH and result.status.went_wrong:
             yield from self._doubt_the_device(ended)
             return
         others = {other.turn for other in self._busy() if other is not slot}
-        if status is Status.TIMEOUT:
+        hung = ended.death is Status.TIMEOUT and job.id != HEALTH
+        if hung:
             self._beside_a_hang |= others
-        for held, awaited in list(self._held):
-            if ended.turn in awaited:
-                awaited.remove(ended.turn)
-                if status is Status.TIMEOUT:
-                    self._run_again_alone(held)
-                elif not awaited:
-                    yield held.result
-                if status is Status.TIMEOUT or not awaited:
-                    self._held = [pair for pair in self._held if pair[0] is not held]
-        if status in (Status.CRASH, Status.TIMEOUT) and (ended.job.id != TEAR_DOWN or self._queue):
-            self._last_casualty = ended.job.id
-            slot.start(Batch(self._health, alone=ended.batch.alone))
-        if not status.went_wrong:
-            if ended.job.id not in (HEALTH, TEAR_DOWN):
-                yield ended.result
-        elif ended.job.id == TEAR_DOWN:
-            yield ended.result
+        yield from self._release_held(ended.turn, hung)
+        if job.id == TEAR_DOWN:
+            yield from [result] if result.status.went_wrong else []
+            yield TearDown((), after=tuple(slot.history), is_over=True)
+        elif job.id == HEALTH:
+            pass
+        elif not result.status.went_wrong or result.shows_only(job.expected):
+            yield result
         elif ended.turn in self._beside_a_hang:
             self._run_again_alone(ended)
         elif others:
             self._held.append((ended, others))
         else:
-            yield ended.result
+            yield result
+        self._check_device(slot, ended)
+
+    def _check_device(self, slot: Slot, ended: Ended) -> None:
+        """What cost a worker its life may have taken the device too. A new worker finds out."""
+        casualty = ended.death or (ended.left is not None and ended.result.status.went_wrong)
+        if casualty and self._device.health_check and (ended.job.id != TEAR_DOWN or self._queue):
+            self._last_casualty = slot.history[-1] if slot.history else ended.job.id
+            slot.start(Batch(self._health, alone=ended.batch.alone))
+
+    def _release_held(self, turn: object, hung: bool) -> Iterator[Result]:
+        for held, awaited in [pair for pair in self._held if turn in pair[1]]:
+            awaited.remove(turn)
+            if hung or not awaited:
+                self._held = [pair for pair in self._held if pair[0] is not held]
+            if hung:
+                self._run_again_alone(held)
+            elif not awaited:
+                yield held.result
 
     def _run_again_alone(self, ended: Ended) -> None:
         self._first_tries[ended.job.id] = ended.result
@@ -131,19 +137,20 @@ class Pool:
         self._held = []
         if check.batch.alone or len(self._slots) == 1:
             raise SetupError(
-                f"{self._device.name} no longer works after {self._last_casualty}: a small kernel "
-                f"gave {check.result.status}: {check.result.message}"
+                f"{self._device.name} no longer works after {self._last_casualty}: "
+                f"{self._device.health_check} gave {check.result.status}: {check.result.message}"
             )
         self._queue.extendleft(left for slot in self._slots if (left := slot.abandon()).jobs)
         self._queue.appendleft(Batch(self._health, alone=True))
 
 
 def _mention(first: Result, again: Result) -> None:
-    """The first try stays on record. A hang seldom explains a crash, so that is no plain pass."""
+    """The first try stays on record: it may have been a race, so a pass alone is no plain pass."""
     said = first.message.partition("\n")[0]
-    again.message = (
-        f"{again.message}\nrun again alone; beside a hang: {first.status}, {said}".strip()
-    )
+    note = f"run again alone; beside a hang: {first.status}, {said}"
     again.output = first.output + again.output
-    if first.status is Status.CRASH and again.status is Status.PASS:
-        again.status = Status.WARN
+    if again.status.went_wrong:
+        again.message = f"{again.message}\n{note}".strip()
+    else:
+        again.status, again.fingerprint = Status.WARN, first.fingerprint
+        again.message = f"{note}\n{again.message}".strip()

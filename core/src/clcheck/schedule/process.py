@@ -4,10 +4,10 @@ It imports little, so that the first workers can start before the rest of clchec
 """
 
 import atexit
+import ctypes
 import fcntl
 import math
 import os
-import pickle
 import select
 import shlex
 import signal
@@ -18,25 +18,29 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from typing import Any
 
 from clcheck.errors import UsageError
 from clcheck.schedule.output import CappedOutput
-from clcheck.worker.protocol import END_OF_OUTPUT, READY, TIME_IS_UP
+from clcheck.worker.protocol import END_OF_OUTPUT, TIME_IS_UP, Garbled, frame, take_messages
 
 TICK = 0.05  # the longest wait between looks at deadlines, deaths and interrupts
+_STALL_SECONDS = 1.0  # a longer time between two looks means that we were not running
 _STACK_SECONDS = 0.2  # for a hung worker to finish printing its stacks
 _GRACE_SECONDS = 5  # for it to begin, on a loaded machine
 _DYING_SECONDS = 5  # a process that is stuck in a kernel driver may never die
-_PIPE_SIZE = 1 << 20  # at least a pipe's capacity, so one read never splits a marker
+_PIPE_SIZE = 1 << 20  # at least the capacity of a pipe or socket, so one read never splits a marker
 
 
 class Worker:
-    """A process group that ends when we do, its messages, and its output case by case."""
+    """A process group that ends when we do, its messages, and its output case by case.
+
+    No method waits for it: it may be stopped, or in the middle of a message.
+    """
 
     def __init__(self, wrap: str | None = None) -> None:
-        ours, theirs = socket.socketpair()
+        _keep_exit_statuses()
+        self._socket, theirs = socket.socketpair()
         self._output, output = os.pipe()
         lifeline, self._lifeline = os.pipe()
         passed = (theirs.detach(), output, lifeline)
@@ -60,30 +64,34 @@ class Worker:
             for descriptor in passed:
                 os.close(descriptor)
         os.set_blocking(self._output, False)
-        self._socket = Connection(ours.detach())
-        self._readable = select.poll()
-        self._readable.register(self._socket, select.POLLIN)
+        self._socket.setblocking(False)
+        self._unsent, self._received = bytearray(), bytearray()
         self._buffer = bytearray(_PIPE_SIZE)
         self._outputs = deque([CappedOutput()])
         self._open = {self._socket.fileno(), self._output}
         self._stacks_began = math.inf
-        self.is_ready = False  # Python has started and imported clcheck
+        self._last_look = time.monotonic()
+        # It stands still while we are suspended or blocked, as the worker may then wait for us.
+        self.stopwatch = 0.0
+        self.garbage = ""  # what came on the socket in place of a message
 
     def send(self, message: object) -> None:
         """A dead worker is noticed elsewhere."""
-        with suppress(OSError):
-            self._socket.send(message)
+        self._unsent += frame(message)
+        self._flush()
 
     def receive(self) -> list[Any]:
-        """The messages that have come. Never blocks."""
-        messages = []
+        """The messages that have come whole."""
+        now = time.monotonic()
+        self.stopwatch += min(now - self._last_look, _STALL_SECONDS)
+        self._last_look = now
+        self._flush()
+        self._received += self._read(self._socket.fileno())
+        messages: list[Any] = []
         try:
-            while self._readable.poll(0):
-                messages.append(self._socket.recv())
-        except (EOFError, OSError, pickle.UnpicklingError):
-            self._open.discard(self._socket.fileno())
-        if not self.is_ready and messages:
-            self.is_ready = messages.pop(0) == READY
+            messages.extend(take_messages(self._received))
+        except Garbled as garbled:
+            self.garbage = str(garbled)
         self._read_output()
         return messages
 
@@ -115,14 +123,24 @@ class Worker:
         os.close(self._output)
         os.close(self._lifeline)
 
-    def _read_output(self) -> None:
+    def _flush(self) -> None:
+        if self._unsent:
+            with suppress(OSError):
+                del self._unsent[: self._socket.send(self._unsent)]
+
+    def _read(self, descriptor: int) -> bytes:
         try:
-            size = os.readv(self._output, [self._buffer])
+            size = os.readv(descriptor, [self._buffer])
         except BlockingIOError:
-            return
+            return b""
+        except ConnectionResetError:
+            size = 0
         if not size:
-            self._open.discard(self._output)
-        first, *others = bytes(self._buffer[:size]).split(END_OF_OUTPUT)
+            self._open.discard(descriptor)
+        return bytes(self._buffer[:size])
+
+    def _read_output(self) -> None:
+        first, *others = self._read(self._output).split(END_OF_OUTPUT)
         self._outputs[-1].add(first)
         for data in others:
             self._outputs.append(CappedOutput())
@@ -130,6 +148,12 @@ class Worker:
             self._stacks_began = math.inf
         if TIME_IS_UP in (others[-1] if others else first):
             self._stacks_began = min(self._stacks_began, time.monotonic())
+
+
+def _keep_exit_statuses() -> None:
+    """Where our parent ignored SIGCHLD, the kernel would drop them, and a crash would read as 0."""
+    if signal.getsignal(signal.SIGCHLD) is signal.SIG_IGN:
+        ctypes.CDLL(None).signal(signal.SIGCHLD, None)  # Python's works only in the main thread
 
 
 _spares: deque[Worker] = deque()
@@ -165,12 +189,3 @@ def wait_for_any(workers: Iterable[Worker]) -> None:
         if not worker._open:
             seconds = 0.002  # it is about to be found dead
     poll.poll(seconds * 1000)
-
-
-def describe_exit(status: int) -> str:
-    """As in "the worker ..."."""
-    if status >= 0:
-        return f"exited with code {status}"
-    with suppress(ValueError):
-        return f"was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
-    return f"was killed by signal {-status}"

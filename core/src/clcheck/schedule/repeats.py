@@ -1,20 +1,21 @@
 """Folds the runs of a case under `--repeat` into one result."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from clcheck.journal.result import Result
+from clcheck.journal.result import Result, Status, worst
 
 
 @dataclass
 class _Tally:
     worst: Result
-    runs: int = 0
-    as_bad: int = 0
+    statuses: Counter[Status] = field(default_factory=Counter)
     seconds: float = 0.0
 
     def result(self) -> Result:
-        summary = f"{self.worst.status} in {self.as_bad} of {self.runs} runs"
+        status = self.worst.status
+        summary = f"{status} in {self.statuses[status]} of {self.statuses.total()} runs"
         self.worst.message = f"{self.worst.message}\n{summary}".strip()
         self.worst.seconds = self.seconds
         return self.worst
@@ -28,16 +29,14 @@ class Repeats:
         self._open: dict[str, _Tally] = {}
 
     def add(self, result: Result) -> Result | None:
-        """Take one run; return the case's result if that was its last."""
+        """Take one judged run; return the case's result if that was its last."""
         if self._times == 1:
             return result
         tally = self._open.setdefault(result.id, _Tally(result))
-        if result.status.severity > tally.worst.status.severity:
-            tally.worst, tally.as_bad = result, 0
-        tally.runs += 1
-        tally.as_bad += result.status is tally.worst.status
+        tally.worst = worst([tally.worst, result])
+        tally.statuses[result.status] += 1
         tally.seconds += result.seconds
-        return self._open.pop(result.id).result() if tally.runs == self._times else None
+        return self._open.pop(result.id).result() if tally.statuses.total() == self._times else None
 
     def cut_short(self) -> Iterator[Result]:
         """The cases that had already gone wrong when the run stopped."""

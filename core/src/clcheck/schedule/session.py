@@ -25,8 +25,8 @@ class Session:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._started = time.monotonic()
-        self._expectations = Expectations(config)
         self._selection = Selection(config)
+        self._expectations = Expectations(config, self._selection.known)
         ids = {case.id for case in self._selection.cases}
         self._expectations.protect_baseline(config.option.out, ids)
         with_gl = any(need.uses_gl for case in self._selection.cases for need in case.needs)
@@ -51,7 +51,7 @@ class Session:
             ending = Ending(
                 round(earlier + time.monotonic() - self._started, 3),
                 *(self._stop or ("", None)),
-                self._expectations.unused(self._selection.known, self._selection.patterns.match),
+                self._expectations.unused(self._selection.patterns.match),
             )
             try:
                 journal.append(ending)
@@ -71,7 +71,10 @@ class Session:
             suites=[Suite(d.suite, d.properties, sorted(d.extensions)) for d in self._devices],
             planned=len(self._selection.cases) * len(self._devices),
             shard="{}/{}".format(*option.shard) if option.shard else "",
+            planned_in_all=self._selection.in_all_shards * len(self._devices) * bool(option.shard),
         )
+        for suite in header.suites:
+            self._expectations.add_device(suite)
         if not option.resume or journal.is_empty:
             journal.start(header)
             return
@@ -91,7 +94,7 @@ class Session:
             ):
                 reporters.result(result)
                 failures += result.verdict.fails_run
-                if most and failures >= most and len(journal.run) < journal.run.header.planned:
+                if most and failures >= most and journal.run.done < journal.run.header.planned:
                     self._stop = self._stop or (f"stopped by --max-fails {most}", None)
 
     @contextmanager

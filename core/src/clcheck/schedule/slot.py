@@ -1,20 +1,25 @@
 """A place for one worker: it feeds it jobs, and turns its death or silence into a result."""
 
-import time
 from collections import deque
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.errors import SetupError
-from clcheck.journal.result import Result, Status
+from clcheck.fingerprints import fingerprint
+from clcheck.journal.result import HEALTH, TEAR_DOWN, Result, Status
 from clcheck.schedule.batches import Batch, patience
-from clcheck.schedule.process import Worker, describe_exit, start_worker
-from clcheck.worker.protocol import OUR_FAULT, Job
-from clcheck.worker.runner import HEALTH, TEAR_DOWN
+from clcheck.schedule.deaths import death_of, hang
+from clcheck.schedule.process import Worker, start_worker
+from clcheck.worker.findings import Findings, Problem, Progress
+from clcheck.worker.protocol import BEGUN, Job
 
 _MOST_PREVIOUS = 100
+# A hang that the baseline expects is believed after this much silence. With the start of the next
+# worker it then costs under 10 s.
+_EXPECTED_HANG_SECONDS = 8.0
+# Run in a worker in which a case has failed. To be too slow for it costs only that worker.
+_SELF_CHECK = Job(HEALTH, 10.0)
 
 
 class Ended(NamedTuple):
@@ -24,7 +29,8 @@ class Ended(NamedTuple):
     job: Job
     result: Result
     batch: Batch
-    left: Batch | None  # if the worker is gone, the jobs that it never began
+    left: Batch | None = None  # if the worker is gone, the jobs that it never began
+    death: Status | None = None  # if it crashed or hung
 
 
 class Slot:
@@ -37,8 +43,12 @@ class Slot:
         self.batch = Batch(())
         self.jobs: deque[Job] = deque()
         self.turn = object()  # a new one for each job, to tell its runs apart
-        self._since = 0.0
-        self._history: deque[str] = deque(maxlen=_MOST_PREVIOUS)
+        self.history: deque[str] = deque(maxlen=_MOST_PREVIOUS)  # the worker's last cases
+        self._findings = Findings()  # of the running job, as far as the worker has told
+        self._has_begun = False  # the worker has taken up what it was last sent
+        self._is_new = False  # it has taken nothing up yet
+        self._needs_self_check = False
+        self._began = self._last_heard = 0.0  # by the worker's stopwatch
         self._last_result: Result | None = None  # waits for the worker's exit
         self._tore_down = False
 
@@ -47,17 +57,18 @@ class Slot:
         if self.worker is None:
             opening = (self._config, self._device)
             self.worker = start_worker(opening, self._config.option.wrap, fresh=batch.fresh_process)
-            self._history.clear()
-            self._tore_down = False
-        self.batch, self.jobs = batch, deque(batch.jobs)
+            self.history.clear()
+            self._is_new, self._tore_down, self._needs_self_check = True, False, False
+        self.batch, self.jobs, self.turn = batch, deque(batch.jobs), object()
         if batch.fresh_process:
-            self.jobs.append(Job(TEAR_DOWN, batch.jobs[0].timeout))
-        self.worker.send(list(self.jobs))
-        self._since, self.turn = time.monotonic(), object()
+            self.jobs.append(Job(TEAR_DOWN, batch.jobs[0].timeout, batch.jobs[0].expected))
+        self._send(self.worker)
 
     def retire(self) -> None:
         """Have the worker tear the device down and exit."""
-        self.start(Batch((Job(TEAR_DOWN, patience(self._config)),)))
+        self.start(
+            Batch((Job(TEAR_DOWN, patience(self._config), self._config.expected_at_tear_down),))
+        )
 
     def abandon(self) -> Batch:
         """Kill the worker, and return what it had not finished."""
@@ -69,67 +80,92 @@ class Slot:
         self.worker, self.jobs, self._last_result = None, deque(), None
         return Batch(left, self.batch.fresh_process, self.batch.alone)
 
-    def excuse(self, seconds: float) -> None:
-        """We were suspended or blocked, and the worker may have been waiting for us."""
-        self._since += seconds
-
-    def poll(self) -> Iterator[Ended]:
+    def poll(self) -> list[Ended]:
         """The jobs that have ended since the last call."""
-        worker = self.worker
+        worker, ended = self.worker, []
         if worker is None:
-            return
-        status, was_ready = worker.exit_status, worker.is_ready
-        results = worker.receive()
-        if results or worker.is_ready != was_ready:
-            self._since = time.monotonic()
-        for result in results:
-            if result.id == TEAR_DOWN:  # that job lasts until the process has exited
-                self._last_result, self._tore_down = _combined(self._last_result, result), True
-                continue
-            result.output, job = worker.next_output(), self.jobs.popleft()
-            if self.batch.fresh_process:
-                self._last_result = result
-            else:
-                yield self._ended(job, result)
-        if not self.jobs:  # one that dies while idle is found out by its next job
-            return
-        allowed = self.jobs[0].timeout if worker.is_ready else patience(self._config)
-        elapsed = time.monotonic() - self._since
-        if status is not None or worker.is_overdue(elapsed - allowed):
-            yield self._lost(worker, status, elapsed)
+            return []
+        exit_status = worker.exit_status  # first, so that all it said before it died is read
+        for message in worker.receive():
+            self._last_heard = worker.stopwatch
+            if isinstance(message, Result):
+                ended += self._take(worker, message)
+            elif isinstance(message, Progress):
+                self._findings.follow(message)
+            elif message == BEGUN:
+                self._has_begun, self._is_new, self._began = True, False, worker.stopwatch
+        # One that dies while idle is found out when it is next sent something.
+        if self.jobs and (death := self._death(worker, exit_status)):
+            ended.append(self._lost(worker, death))
+        return ended
 
-    def _lost(self, worker: Worker, status: int | None, elapsed: float) -> Ended:
-        job, earlier = self.jobs.popleft(), self._last_result
-        self._last_result = None
+    def _send(self, worker: Worker) -> None:
+        if self._needs_self_check and self.jobs[0].id not in (HEALTH, TEAR_DOWN):
+            self.jobs.appendleft(_SELF_CHECK)
+            self._needs_self_check = False
+        worker.send(list(self.jobs))
+        self._findings, self._has_begun, self._began = Findings(), False, worker.stopwatch
+
+    def _take(self, worker: Worker, result: Result) -> list[Ended]:
+        if result.id == TEAR_DOWN:  # that job lasts until the process has exited
+            self._last_result, self._tore_down = _combined(self._last_result, result), True
+            self._findings = Findings()
+            return []
+        result.output, job = worker.next_output(), self.jobs.popleft()
+        went_wrong = result.status.went_wrong
+        if self._findings.spoilt or (went_wrong and job.id == HEALTH):
+            return [self._ended(job, result, self.abandon())]
+        self._findings, self._began = Findings(), worker.stopwatch
+        if went_wrong:
+            # Some faults spoil the whole process, as a kernel's illegal access does on NVIDIA's.
+            self._needs_self_check = bool(self._device.health_check)
+            if self.jobs:
+                self._send(worker)
+        if self.batch.fresh_process:
+            self._last_result = result
+            return []
+        return [self._ended(job, result)]
+
+    def _death(self, worker: Worker, exit_status: int | None) -> Problem | None:
+        if exit_status is not None or worker.garbage:
+            return death_of(exit_status, worker.garbage)
+        job = self.jobs[0]
+        allowed = job.timeout if self._has_begun else patience(self._config)
+        if worker.is_overdue(worker.stopwatch - self._began - allowed):
+            return hang(f"did not finish within {allowed:g} s")
+        silence = worker.stopwatch - self._last_heard
+        if job.expected and self._has_begun and silence > _EXPECTED_HANG_SECONDS:
+            death = hang(f"was stopped after {_EXPECTED_HANG_SECONDS:g} s without progress")
+            if self._findings.result_of_death(job.id, death, 0).shows_only(job.expected):
+                return death
+        return None
+
+    def _lost(self, worker: Worker, death: Problem) -> Ended:
+        earlier, self._last_result = self._last_result, None
+        # No case that it never began is to blame.
+        job = self.jobs.popleft() if self._has_begun else Job(TEAR_DOWN, 0)
         left = self.abandon()
-        fate = (
-            f"did not finish within {job.timeout:g} s" if status is None else describe_exit(status)
-        )
-        if not worker.is_ready:
-            raise SetupError(f"a worker {fate} before it had started\n{worker.next_output()}")
-        if job.id == TEAR_DOWN and status == 0 and self._tore_down:
-            result = Result(job.id, Status.PASS)
-        else:
-            when = " while it tore the device down" if job.id == TEAR_DOWN else ""
-            result = Result(
-                job.id, status_of_death(status), f"the worker {fate}{when}", seconds=elapsed
-            )
+        if self._is_new:
+            raise SetupError(f"{death.text} before it had started\n{worker.next_output()}")
+        exited = job.id == TEAR_DOWN and self._tore_down and worker.exit_status == 0
+        if job.id == TEAR_DOWN:
+            when = "while it tore the device down" if self._has_begun else "between cases"
+            death = death._replace(text=f"{death.text} {when}")
+        seconds = worker.stopwatch - self._began
+        died = self._findings.result_of_death(job.id, death, seconds)
+        result = Result(job.id, Status.PASS) if exited else died
         result.output = worker.next_output()
         owner = self.batch.jobs[0] if self.batch.fresh_process else job
-        return self._ended(owner, _combined(earlier, result), left)
+        ended = self._ended(owner, _combined(earlier, result), left)
+        return ended if exited else ended._replace(death=death.status)
 
     def _ended(self, job: Job, result: Result, left: Batch | None = None) -> Ended:
         if result.status.went_wrong:
-            result.previous = tuple(self._history)
-        if job.id != HEALTH:
-            self._history.append(job.id)
+            result.previous = tuple(self.history)
+        if job.id not in (HEALTH, TEAR_DOWN):
+            self.history.append(job.id)
         turn, self.turn = self.turn, object()
         return Ended(turn, job, result, self.batch, left)
-
-
-def status_of_death(exit_status: int | None) -> Status:
-    """What the end of a worker means; one with no exit status was hanging."""
-    return {None: Status.TIMEOUT, OUR_FAULT: Status.ERROR}.get(exit_status, Status.CRASH)
 
 
 def _combined(earlier: Result | None, later: Result) -> Result:
@@ -141,4 +177,5 @@ def _combined(earlier: Result | None, later: Result) -> Result:
         earlier.status = max(earlier.status, later.status, key=lambda status: status.severity)
         earlier.message = f"{later.message}\n{earlier.message}".strip()
         earlier.stack = earlier.stack or later.stack
+        earlier.fingerprint = fingerprint([*later.fingerprint, *earlier.fingerprint])
     return earlier

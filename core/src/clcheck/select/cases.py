@@ -28,15 +28,19 @@ class Selection:
         matched = [case for case in reached if self.patterns.match(case.id)]
         kept = [case for case in matched if not excluded.match(case.id)]
         self.cases = [case for case in kept if case.level in ("quick", option.level)]
+        if config.smoke:
+            self.cases = [case for case in self.cases if case.id in self._catalogue.smoke]
         if not matched:
             raise NothingMatched("no installed plugin has any case: see `clcheck plugins`")
         if not kept:
             raise NothingMatched("-x excludes every case that matches")
         if not self.cases:
-            raise NothingMatched("the cases that match run only at --level full")
+            level = "quick" if any(case.level == "quick" for case in kept) else "full"
+            raise NothingMatched(f"the cases that match run only from --level {level} on")
         for pattern in option.require:
             if not any(map(Patterns([pattern]).match, (case.id for case in self.cases))):
                 raise UsageError(f"--require {pattern}: the run leaves out every such case")
+        self.in_all_shards = len(self.cases)
         if option.shard:
             number, count = option.shard
             self.cases = [case for case in self.cases if _shard_of(case, count) == number]

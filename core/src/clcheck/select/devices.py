@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,8 @@ from clcheck.outcomes import Failure
 from clcheck.plugins import blaming
 from clcheck.schedule.questions import NoAnswer, ask
 from clcheck.worker.bench import gl_bindings
-from clcheck.worker.survey import take_inventory, try_gl
+from clcheck.worker.health import HEALTH_CHECKS
+from clcheck.worker.survey import is_healthy, take_inventory, try_gl
 
 # "llvmpipe (LLVM 15.0.6, 256 bits)" would begin a new Jenkins history with each LLVM.
 _VERSIONS = re.compile(r"\s*\([^()]*\d\.\d[^()]*\)|\s+v?\d+(\.\d+)+(-\S+)?(?=\s|$)")
@@ -33,9 +35,21 @@ def ready_devices(config: Config, with_gl: bool) -> list[Device]:
         name = " ".join(_VERSIONS.sub("", device.name).split()) or "device"
         seen[name] += 1
         twin = f" #{seen[name]}" if seen[name] > 1 else ""
-        gl = choose_gl(config, device) if with_gl else device.gl
-        ready.append(replace(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd.result()))
+        with ThreadPoolExecutor() as threads:
+            check = threads.submit(_health_check, config, device)
+            gl = choose_gl(config, device) if with_gl else device.gl
+        device = replace(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd.result())
+        ready.append(replace(device, health_check=check.result()))
     return ready
+
+
+def _health_check(config: Config, device: Device) -> str:
+    """The first that the device passes. What never worked cannot tell that it has been lost."""
+    for name in () if config.option.in_process else HEALTH_CHECKS:
+        with suppress(NoAnswer):
+            if ask(config, partial(is_healthy, config, replace(device, health_check=name))):
+                return name
+    return ""
 
 
 def emulation_marks(config: Config) -> str:
@@ -57,7 +71,7 @@ def all_devices(config: Config) -> list[Device]:
     except NoAnswer as problem:
         raise SetupError(f"cannot list the devices: {problem}\n{problem.output}".strip()) from None
     if inventory.devices:
-        return inventory.devices
+        return list(_with_addresses(inventory.devices))
     if inventory.platforms:
         raise SetupError(
             f"no OpenCL device: these platforms have none: {', '.join(inventory.platforms)}. "
@@ -72,6 +86,14 @@ def all_devices(config: Config) -> list[Device]:
         "no OpenCL driver is installed: name one with --icd LIBRARY, register one in "
         "/etc/OpenCL/vendors, or try PoCL with `pip install pocl-binary-distribution`"
     )
+
+
+def _with_addresses(devices: Sequence[Device]) -> Iterator[Device]:
+    seen: Counter[str] = Counter()
+    for device in devices:
+        name = f"{device.name} ({device.platform})"
+        seen[name] += 1
+        yield replace(device, address=f"{name} #{seen[name]}" if seen[name] > 1 else name)
 
 
 def choose_gl(config: Config, device: Device) -> GLChoice:
@@ -128,13 +150,15 @@ def _named(devices: Sequence[Device], text: str) -> Sequence[Device]:
     """All, an index, a whole name, or the first device whose name or platform holds the text."""
     if text == "all":
         return devices
-    found = [device for device in devices if text in (str(device.index), device.name)]
+    found = [
+        device for device in devices if text in (str(device.index), device.name, device.address)
+    ]
     if not found and not (text.isdigit() and len(text) < 3):  # "4090" is part of a name
         found = [
             each for each in devices if text.lower() in f"{each.name}\n{each.platform}".lower()
         ]
     if not found:
-        listing = "".join(f"\n  {each.index}: {each.name} ({each.platform})" for each in devices)
+        listing = "".join(f"\n  {each.index}: {each.address}" for each in devices)
         raise SetupError(f"there is no device {text!r}. There are:{listing}")
     return found[:1]
 

@@ -33,12 +33,16 @@ def list_platforms(call: Calls) -> list[int]:
 
 
 def _listed(function: Callable[..., int], *arguments: int) -> list[int]:
-    """An error counts as none: one broken platform must not hide the others."""
+    """Each handle once: a loader lists a driver as often as it is named.
+
+    An error counts as none: one broken platform must not hide the others.
+    """
     count = ctypes.c_uint32()
     if function(*arguments, 0, None, count) != CL.SUCCESS or not count.value:
         return []
     handles = (ctypes.c_size_t * count.value)()
-    return list(handles) if function(*arguments, count.value, handles, None) == CL.SUCCESS else []
+    code = function(*arguments, count.value, handles, None)
+    return list(dict.fromkeys(handles)) if code == CL.SUCCESS else []
 
 
 @contextmanager

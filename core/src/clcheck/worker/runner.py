@@ -2,57 +2,69 @@
 
 import time
 from collections.abc import Callable
-
-import numpy as np
+from contextlib import nullcontext
+from functools import cached_property
+from typing import Any
 
 from clcheck.checks import checks_so_far
+from clcheck.cl.api import Entry
 from clcheck.cl.device import Device
 from clcheck.collect.catalogue import Catalogue
-from clcheck.compare import expect_equal
 from clcheck.config import Config
-from clcheck.journal.result import Result
+from clcheck.journal.result import HEALTH, TEAR_DOWN, Result
 from clcheck.rig import Rig
 from clcheck.worker.bench import Bench
+from clcheck.worker.channel import end_if_forked
 from clcheck.worker.findings import Findings
+from clcheck.worker.health import HEALTH_CHECKS
+from clcheck.worker.protocol import ALIVE
 
-HEALTH = "clcheck.health"  # run after a crash or a time-out, and never reported
-TEAR_DOWN = "clcheck.tear_down"  # reported only if it goes wrong
-
-_ADD_ONE = """kernel void test(global int *out, global const int *in) {
-    out[get_global_id(0)] = in[get_global_id(0)] + 1;
-}"""
+_SECONDS_BETWEEN_HEARTBEATS = 1.0
 
 
 class Runner:
-    """Runs cases on one device, one after another."""
+    """Runs cases on one device, one after another. `tell` takes messages for the main process."""
 
-    def __init__(self, config: Config, device: Device) -> None:
+    def __init__(
+        self, config: Config, device: Device, tell: Callable[[object], None] = lambda message: None
+    ) -> None:
         self.bench = Bench(config, device)
-        self._catalogue = Catalogue(config)
+        self.is_spoilt = False  # the last case left the process unfit for another
+        self._tell = tell
+        self._last_heartbeat = 0.0
+        self.bench.raw.wraps("clBuildProgram", "clEnqueueNDRangeKernel")(self._heartbeat)
 
     def run(self, id: str) -> Result:
         """Run the case, release what it made, and rebuild the resources if it went wrong."""
-        findings, checks, start = Findings(), checks_so_far(), time.perf_counter()
-        bench = self.bench
+        findings, checks, start = Findings(self._tell), checks_so_far(), time.perf_counter()
+        bench, self._last_heartbeat = self.bench, start
 
         def attempt(step: Callable[[], None], where: str = "") -> None:
-            try:
-                step()
-            except (Exception, SystemExit) as error:
-                findings.caught(error, where)
+            # A label costs a message, which a case that went well is not worth.
+            with findings.inside(where) if where and findings.went_wrong else nullcontext():
+                try:
+                    step()
+                except (Exception, SystemExit) as error:
+                    findings.caught(error, where)
+            end_if_forked()
 
         if id != TEAR_DOWN:
             attempt(lambda: self._body(id)(Rig(bench, id, findings)))
             attempt(bench.call.close, "while releasing the case's objects")
-        if id == TEAR_DOWN or findings.failures or findings.errors:
+        if id == TEAR_DOWN or findings.went_wrong:
             attempt(bench.tear_down, "while tearing the device down")
         bench.raw.forget_borrowed()
+        self.is_spoilt = findings.spoilt
         checked = checks_so_far() - checks + (id == TEAR_DOWN)
         return findings.result(id, checked, time.perf_counter() - start)
 
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue(self.bench.config)
+
     def _body(self, id: str) -> Callable[[Rig], None]:
         if id == HEALTH:
-            return _device_works
+            return HEALTH_CHECKS[self.bench.device.health_check]
         case = self._catalogue.find(id)
         if not case.fresh_process and any(need.uses_gl for need in case.needs):
             # CL loads first, whichever case a worker begins with. The other way round, a driver
@@ -62,7 +74,9 @@ class Runner:
                 self.bench.resource("gl").make_current()
         return case.run
 
-
-def _device_works(rig: Rig) -> None:
-    values = np.arange(64, dtype=np.int32)
-    expect_equal(rig.cl.run_kernel(_ADD_ONE, values), values + 1, "adding 1 in a kernel")
+    def _heartbeat(self, inner: Entry, *arguments: int) -> Any:
+        """A case that still builds and launches has not reached the hang that is expected of it."""
+        if time.perf_counter() - self._last_heartbeat > _SECONDS_BETWEEN_HEARTBEATS:
+            self._last_heartbeat = time.perf_counter()
+            self._tell(ALIVE)
+        return inner(*arguments)

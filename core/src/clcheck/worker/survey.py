@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from clcheck.cl.calls import Calls
 from clcheck.cl.constants import CL
 from clcheck.cl.device import Device, GLChoice, describe, parse_version
-from clcheck.cl.loader import Loader
+from clcheck.cl.loader import Loader, layers
 from clcheck.config import Config
 from clcheck.gl.context import GL, GLUnavailable
+from clcheck.journal.result import HEALTH, Status
 from clcheck.outcomes import Failure
 from clcheck.worker.bench import Bench, open_api
 from clcheck.worker.resources import list_platforms
+from clcheck.worker.runner import Runner
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,13 @@ def take_inventory(config: Config) -> Inventory:
     ids = config.hook.clcheck_list_devices(call=call, config=config)
     return Inventory(
         [call.info("clGetPlatformInfo", id, CL.PLATFORM_NAME).text for id in list_platforms(call)],
-        [describe(call, index, id, assume) for index, id in enumerate(ids)],
+        [replace(describe(call, n, id, assume), layers=layers()) for n, id in enumerate(ids)],
     )
+
+
+def is_healthy(config: Config, device: Device) -> bool:
+    """Whether it passes `device.health_check`."""
+    return Runner(config, device).run(HEALTH).status is Status.PASS
 
 
 def try_gl(config: Config, device: Device) -> tuple[GLChoice, int]:

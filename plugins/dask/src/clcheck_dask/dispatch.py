@@ -81,7 +81,10 @@ class Dispatch:
         self, shift: _Shift, report: Report, queue: deque[Batch]
     ) -> Generator[Batch | Result, None, Order | None]:
         """Pass a report's results on, and return the answer to it."""
-        for result in report.results:
+        for result in report.events:
+            if isinstance(result, Batch):
+                yield result
+                continue
             if shift.owed.get(result.id):
                 shift.owed[result.id].pop()
                 if not shift.owed[result.id]:

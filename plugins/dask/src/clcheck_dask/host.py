@@ -25,7 +25,7 @@ class Survey(NamedTuple):
 class Report(NamedTuple):
     """What has happened on a host since it was last asked."""
 
-    results: list[Result]
+    events: list[Batch | Result]  # results, and the batches without jobs that mark a tear-down
     wants_batch: bool
     is_over: bool
     problem: str  # why the host can run no more
@@ -75,7 +75,7 @@ class _Shift:
 
     def __init__(self, token: str, config: Config, device: Device) -> None:
         self._changed = threading.Condition()
-        self._results: list[Result] = []
+        self._events: list[Batch | Result] = []
         self._order: Order | None = None
         self._wants_batch = self._stop = self._is_over = False
         self._problem = ""
@@ -90,15 +90,15 @@ class _Shift:
                 self._order, self._wants_batch = order, False
             self._changed.notify_all()
             self._changed.wait_for(lambda: self._wants_batch or self._is_over, _LONGEST_WAIT)
-            results, self._results = self._results, []
-            return Report(results, self._wants_batch, self._is_over, self._problem)
+            events, self._events = self._events, []
+            return Report(events, self._wants_batch, self._is_over, self._problem)
 
     def _work(self, token: str, config: Config, device: Device) -> None:
         try:
             for event in run_locally(config, device, self._batches(), self._stopped):
-                if isinstance(event, Result):
+                if isinstance(event, Result) or not event.jobs:
                     with self._changed:
-                        self._results.append(event)
+                        self._events.append(event)
         except Exception as error:
             self._problem = str(error) or repr(error)
         with self._changed:

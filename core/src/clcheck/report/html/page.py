@@ -12,7 +12,7 @@ from markupsafe import Markup
 from clcheck.journal.run import Run
 from clcheck.report.html.cases import Cases
 from clcheck.report.html.overview import Overview, tone
-from clcheck.report.text import describe_measure, label, printable
+from clcheck.report.text import describe_measure, how_far, label, printable
 
 _HERE = Path(__file__).parent
 
@@ -28,7 +28,9 @@ def load_templates() -> tuple[Template, Template]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(describe_measure=describe_measure, label=label, tone=tone)
+    templates.globals.update(
+        describe_measure=describe_measure, how_far=how_far, label=label, tone=tone
+    )
     return templates.get_template("page.html"), templates.get_template("parts.html")
 
 
