@@ -12,6 +12,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 # Where scripts/install-drivers puts those that are no system package.
 HOME = Path(os.environ.get("CLCHECK_DRIVERS") or Path.home() / ".cache/clcheck/drivers")
+OLDEST = HOME / f"oldest-{sys.implementation.cache_tag}"  # the libraries of scripts/oldest.py
 _SYSTEM = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or "")
 _WHEELS = Path(sysconfig.get_path("platlib"))
 # Without these, rusticl is a platform with no device. The other drivers ignore them.
@@ -33,11 +34,9 @@ class Driver(NamedTuple):
 
     @property
     def expectations(self) -> list[str]:
-        """The flags for its baseline and flakes; none if the project has none for this version."""
-        stem = f"{self.product}-{self.version or _version(self)}"
-        files = {"--baseline": f"{stem}.csv", "--flakes": f"{stem}.flakes.txt"}
-        paths = {flag: ROOT / "baselines" / name for flag, name in files.items()}
-        return [f"{flag}={path}" for flag, path in paths.items() if path.exists()]
+        """The flag for its baseline; none if the project has none for this version."""
+        path = ROOT / "baselines" / f"{self.product}-{self.version or _version(self)}.toml"
+        return [f"--baseline={path}"] if path.exists() else []
 
 
 DRIVERS = {

@@ -71,9 +71,9 @@ class Clcheck:
     def command(self, *arguments):
         return [sys.executable, "-m", "clcheck", *map(str, arguments)]
 
-    def __call__(self, *arguments, env=None, timeout=900):
-        """Run any command."""
-        words = self.command(*arguments)
+    def __call__(self, *arguments, env=None, timeout=900, under=()):
+        """Run any command; `under` has the words of a program that starts it."""
+        words = [*under, *self.command(*arguments)]
         process = subprocess.run(
             words,
             cwd=self.folder,

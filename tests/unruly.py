@@ -226,7 +226,8 @@ def tells_its_context(rig, step):
 @tells.case("pid.fresh{n}", n=range(2), fresh_process=True)
 def tells_its_pid(rig, n):
     rig.note(f"{os.getpid()} {os.environ.get('WRAPPED', '')}")
-    expect("fresh" not in rig.id or "pyopencl" not in sys.modules, "the driver is loaded")
+    is_loaded = "libpocl" in Path("/proc/self/maps").read_text()
+    expect("fresh" not in rig.id or not is_loaded, "the driver is loaded")
 
 
 @tells.case("company.together{n}", n=range(4))

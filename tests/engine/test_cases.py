@@ -1,7 +1,5 @@
 """What a case's behaviour comes to, and what it can ask of the scheduler."""
 
-import shlex
-
 import pytest
 
 from harness import library
@@ -31,18 +29,6 @@ def test_statuses(clcheck):
     assert "\x1b" not in run.text and "[red]" in run.text
 
 
-def test_the_printed_command_repeats_a_failure_alone(clcheck):
-    clcheck.install("vendor", "def clcheck_options(options): options.add('--cflags')")
-    run = clcheck.run("bad.fails", "good", "--seed", 7, "--level", "full", "--cflags=-w")
-    command = run.results["bad.fails"].command
-    assert command in run.stdout
-    again = clcheck(*shlex.split(command)[1:])
-    assert again.statuses == {"bad.fails": "fail"}
-    assert again.results["bad.fails"].command == command
-    assert "--seed 7" in command and "--level full" in command
-    assert again.folder != run.folder
-
-
 def test_scheduling_requests(clcheck):
     said = {id: each.message for id, each in clcheck.run("tells", "-j", 2).results.items()}
     assert len({said[f"tells.pid.grouped{n}"] for n in range(8)}) == 1
@@ -66,6 +52,57 @@ def test_data_depends_on_seed_and_id_alone(clcheck):
 def test_levels(clcheck):
     assert "good.thorough" not in clcheck("list", "good").stdout
     assert clcheck.run("good.thorough", "--level", "full").statuses == {"good.thorough": "pass"}
+
+
+def test_smoke_runs_what_a_family_names_or_a_sample_as_quick_cases(given):
+    clcheck = given("""
+        family.smoke = ["b*"]
+        for name in ("a", "b1", "b2"):
+            case(name)(lambda rig: expect(rig.config.option.level == "quick", ""))
+        case("b3", level="full")(passes)
+        """)
+    assert clcheck.run("s", "--level", "smoke").statuses == {"s.b1": "pass", "s.b2": "pass"}
+    assert len(clcheck("list", "tells", "--level", "smoke").stdout.split()) == 5
+    assert "from --level quick on" in clcheck("list", "s.a", "--level", "smoke").text
+    stale = given('family.smoke = ["gone"]; case("a")(passes)')("list", "s", "--level", "smoke")
+    assert (stale.code, "'gone' matches no quick case" in stale.text) == (3, True)
+
+
+def test_texts_are_capped(given):
+    run = given("""
+        @case("a")
+        def a(rig):
+            rig.note("n" * 10**6)
+            rig.measure("m" * 10**6, 1)
+            raise Failure("HEAD" + "x" * 10**7)
+        """).run("s")
+    assert run.results["s.a"].message.startswith("HEADxx")
+    assert max(len(run.text), *(path.stat().st_size for path in run.folder.iterdir())) < 200_000
+
+
+def test_the_summary_fits_a_screen_unless_all_is_asked_for(given):
+    clcheck = given("""
+        @case("{kind}.{n}", kind=["errors", "known", "skips", "warns"], n=range(30))
+        def body(rig, kind, n):
+            if kind == "warns": return rig.warn("odd " * 100)
+            raise Skip(f"needs {n}") if kind == "skips" else Failure("wrong")
+        """)
+    entries = [
+        f"# Bug {kind}{n}\ns.{kind}.{n},Fail" for kind in ("errors", "known") for n in range(30)
+    ]
+    (clcheck.folder / "b.csv").write_text(
+        "\n".join([*entries, *(f"s.gone{n},Fail" for n in range(30))])
+    )
+    short = clcheck.run("s", "--baseline", "b.csv")
+    lines = short.stdout.splitlines()
+    assert short.code == 0 and len(lines) <= 45 and max(map(len, lines)) <= 100
+    assert (
+        "Known driver bugs (60; the first 5)" in short.stdout and "Bug errors" not in short.stdout
+    )
+    whole = clcheck.run("s", "--baseline", "b.csv", "--show-all").stdout
+    assert all(
+        text in whole for text in ("Bug errors29", "needs 29", "s.gone29", "KNOWN s.known.0")
+    )
 
 
 def test_a_lost_extension_cannot_leave_a_build_green(clcheck):

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clcheck import Config, Result, Status, UsageError
-from clcheck.journal.expectation_files import read_baselines, read_patterns
+from clcheck.journal.expectation_files import Listed, read_baselines, read_patterns
 from clcheck.journal.expectations import Expectations
+from reports.journals import suite
 
 CLEAN = "# It adds wrongly.\na.b,Fail\na.c,Crash\n\na.d,Timeout\n"
 READ = {
@@ -42,14 +43,16 @@ def saved(folder, data, name="file.csv"):
         ("warn", "Warn", "known"),
         ("warn", "Fail", "improved"),
         ("pass", "Warn", "ok"),
-        ("error", "Fail", "known"),
+        ("error", "Fail", "unexpected"),
+        ("error", "ExpectedFail", "unexpected"),
         ("error", "Crash", "unexpected"),
     ],
 )
 def test_verdicts(tmp_path, got, listed, verdict):
     option = Namespace(baseline=[saved(tmp_path, f"a,{listed}")], flakes=[], skips=[], require=[])
-    result = Result("a", Status(got))
-    Expectations(Config(option)).judge(result)
+    result, expectations = Result("a", Status(got), device="GPU"), Expectations(Config(option), "a")
+    expectations.add_device(suite())
+    expectations.judge(result)
     assert result.verdict == verdict
 
 
@@ -61,6 +64,7 @@ def test_verdicts(tmp_path, got, listed, verdict):
         CLEAN.encode("utf-16"),
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace("Fail", "Fail;0,25"),
         CLEAN.replace(",", " , ").rstrip(),
         "name,status\n" + CLEAN.replace("Fail", "FAIL,0.25"),
         "# It adds wrongly.,,\na.b,Fail,\na.c,Crash,\n,,\na.d,Timeout,\n",
@@ -78,6 +82,11 @@ def test_files_read_the_same_however_they_were_saved(tmp_path, data):
         (read_baselines, "a,Fail\nb,Broken", "file.csv:2: expected"),
         (read_baselines, "\na", "file.csv:2: expected"),
         (read_baselines, "a,Fail\na,Crash", "file.csv:2: a is already listed"),
+        (read_baselines, "a,Fail,Crash", "file.csv:1: after the status .* not 'Crash'"),
+        (read_baselines, "a,Fail,0.5,b,Fail", "file.csv:1: after the status"),
+        (read_baselines, "[[bug]]", "ends in .toml"),
+        (read_patterns, "a\nracy|", "file.csv:2: .* matches every case"),
+        (read_patterns, "(racy)?", "file.csv:1: .* matches every case"),
         (read_patterns, "fine\n(open", "file.csv:2: .* no regular expression"),
         (read_patterns, "a.b,Fail", "file.csv:1: a baseline's line"),
         (read_patterns, "other.txt", "file.csv:1: there is no file"),
@@ -96,6 +105,32 @@ def test_includes(tmp_path):
         read_patterns([saved(tmp_path, "loop.txt", "loop.txt")])
 
 
+@pytest.mark.parametrize(
+    "text, named",
+    [
+        ("^a\\.[[:alpha:]]+$", ["a.invalid", "a.racy"]),
+        ("[a-z&&[^a-q]]\\d", ["a.r8"]),
+        ("^a\\.(?!r)", ["a.invalid"]),
+        ("id\nracy", ["a.racy"]),
+        ("Test,Reason\nracy", ["a.racy"]),
+        (".*", ["a.invalid", "a.racy", "a.r8"]),
+    ],
+)
+def test_patterns_are_read_as_rust_and_python_do(tmp_path, text, named):
+    ids = ["a.invalid", "a.racy", "a.r8"]
+    assert list(filter(Listed([saved(tmp_path, text)], ids).first_match, ids)) == named
+
+
+def test_a_pattern_that_would_never_end_is_refused(tmp_path):
+    with pytest.raises(UsageError, match=r"file.csv:1: the pattern takes too long"):
+        Listed([saved(tmp_path, "^(a|aa|a{3})+b?c$")], ["a" * 200 + "bc."])
+
+
+def test_entries_share_their_reason(tmp_path):
+    first, second = read_baselines([saved(tmp_path, "# One\n# two\na,Fail\nb,Fail")]).values()
+    assert first.line.reason == "One two" and first.line.reason is second.line.reason
+
+
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @given(st.binary(max_size=60) | st.text('ab,;"#\n\r\t(*[\0.Failtx', max_size=40))
 def test_any_bytes_are_read_or_refused(tmp_path_factory, data):
@@ -108,20 +143,32 @@ def test_any_bytes_are_read_or_refused(tmp_path_factory, data):
 
 
 def test_failures_csv_is_the_next_baseline(clcheck):
-    cases = ("bad.fails", "bad.raises", "good.n0")
+    cases = ("bad.fails", "bad.subcases", "good.n0")
     saved(clcheck.folder, "# It adds wrongly.\nbad.fails,Fail\n", "old.csv")
     assert clcheck.run(*cases, "--baseline", "old.csv").code == 1
     for _ in range(2):
         run = clcheck.run(*cases, "--baseline", "results/failures.csv")
         assert run.code == 0
-        assert "Known driver bugs:\n  It adds wrongly.\n    bad.fails" in run.stdout
-        assert "not in the driver" in run.results["bad.raises"].remark
+        assert "\n  It adds wrongly.\n    bad.fails" in run.stdout
     rows = [line.split(",")[:2] for line in (run.folder / "results.csv").read_text().split()]
     assert rows == [
         ["bad.fails", "ExpectedFail"],
-        ["bad.raises", "ExpectedFail"],
+        ["bad.subcases", "ExpectedFail"],
         ["good.n0", "Pass"],
     ]
+
+
+@pytest.mark.parametrize(
+    "flag, name, text",
+    [
+        ("--baseline", "b.csv", "bad.raises,Fail"),
+        ("--baseline", "b.toml", '[[bug]]\nreason = "r"\ncases = {"bad.*" = ["*"]}'),
+        ("--flakes", "f.txt", "raises"),
+    ],
+)
+def test_an_error_is_never_expected(clcheck, flag, name, text):
+    run = clcheck.run("bad.raises", flag, saved(clcheck.folder, text, name))
+    assert (run.code, run.results["bad.raises"].verdict) == (1, "unexpected")
 
 
 def test_fixed_and_stale_entries_are_pointed_out(clcheck):

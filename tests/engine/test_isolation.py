@@ -34,10 +34,11 @@ def test_a_death_costs_one_case(clcheck, driver):
 
 def test_a_hang_with_the_gil_is_a_timeout_and_its_victim_runs_again(clcheck):
     run = clcheck.run("bad.fails", "flow.hangs", "flow.victim", "-j", 3, "--timeout", 4)
-    assert run.statuses == {"bad.fails": "fail", "flow.hangs": "timeout", "flow.victim": "pass"}
+    assert run.statuses == {"bad.fails": "fail", "flow.hangs": "timeout", "flow.victim": "warn"}
     assert "in hangs" in run.results["flow.hangs"].output
     assert (clcheck.folder / "ran").read_text().split() == ["flow.victim"] * 2
     assert "beside a hang: fail, the device is busy" in run.results["flow.victim"].message
+    assert "passed alone (1):\n  flow.victim" in run.stdout
 
 
 def test_output_is_capped_and_stays_with_its_case(clcheck):
@@ -97,5 +98,6 @@ def test_an_interrupt_leaves_valid_reports(clcheck, blocked, number):
     assert run.wait() == 130
     assert not alive(pids[0])
     (suite,) = JUnitXml.fromfile(clcheck.folder / "results/junit.xml")
-    assert [case.name for case in suite] == ["warns"]
+    outcomes = {case.name: [type(each).__name__ for each in case.result] for case in suite}
+    assert (outcomes, suite.errors) == ({"incomplete": ["Error"], "warns": []}, 1)
     assert number.name in Run.load(clcheck.folder / "results").stopped

@@ -1,5 +1,7 @@
 """Bad input gets a message that names the cause, the right exit code, and no traceback."""
 
+import os
+
 import pytest
 
 from clcheck import Run
@@ -48,6 +50,27 @@ def test_a_run_does_not_erase_its_own_baseline(clcheck):
     baseline.write_text("bad.other,Fail\n")
     assert_refused(clcheck.run("good", "--baseline", baseline), 2, "bad.other", "use a copy")
     assert baseline.read_text() == "bad.other,Fail\n"
+
+
+def test_a_folder_that_cannot_be_entered(clcheck):
+    folder = clcheck.run("good.n0").folder
+    (clcheck.folder / "locked").mkdir(mode=0)
+    as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    for words in (
+        ["run", "good", "--icd", "locked/x.so"],
+        ["merge", folder, "--out", "locked/m"],
+        ["report", folder, "--html", "locked/r.html"],
+        ["baseline", folder, "--out", "locked/b.toml"],
+    ):
+        done = clcheck(*words, under=as_user)
+        assert done.code in (2, 3) and "locked/" in done.text and "Traceback" not in done.text
+
+
+@pytest.mark.parametrize("closed", [">&-", "<&- >&- 2>&-"])
+def test_closed_streams_cost_no_result(clcheck, closed):
+    run = clcheck.run("good.n0", "bad.fails", under=["sh", "-c", f'"$@" {closed}', "sh"])
+    assert_refused(run, 1)
+    assert run.statuses == {"bad.fails": "fail", "good.n0": "pass"}
 
 
 def test_no_driver(clcheck):

@@ -5,6 +5,7 @@ The third-party dependencies are borrowed from the venv that runs the tests.
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -56,7 +57,9 @@ def venv(tmp_path):
 
 
 def test_the_root_brings_every_plugin_but_dask(venv):
-    venv.install(ROOT)
+    workspace = venv.folder / "job_feature%2Fx y"  # as Jenkins names that of a branch
+    shutil.copytree(ROOT, workspace, ignore=shutil.ignore_patterns(".*", "results", "tests"))
+    venv.install(workspace)
     assert venv.families == STANDARD
     plugins = venv("clcheck", "plugins")
     assert "clcheck-soft-sharing" in plugins and "dask" not in plugins

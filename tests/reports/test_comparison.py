@@ -25,6 +25,7 @@ def compare(tmp_path, capsys):
         ("warn", "timeout", Change.BROKEN),
         ("skip", "fail", Change.BROKEN),
         ("fail", "crash", Change.BROKEN),
+        ("crash", "error", Change.BROKEN),
         ("pass", "skip", Change.NOW_SKIPPED),
         ("warn", "skip", Change.NOW_SKIPPED),
         ("pass", None, Change.VANISHED),
@@ -49,6 +50,26 @@ def test_a_baseline_hides_no_regression_but_a_known_flake_is_none():
     old = result("a.b")
     assert classify(old, result("a.b", "fail", verdict=Verdict.KNOWN)) is Change.BROKEN
     assert classify(old, result("a.b", "fail", verdict=Verdict.KNOWN_FLAKE)) is Change.OTHER
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        (["width 8"], ["width 8", "width 16"], Change.NEW_WAY),
+        (["width 8"], ["width 4"], Change.NEW_WAY),
+        (["CRASH SIGSEGV"], ["CRASH SIGABRT"], Change.NEW_WAY),
+        (["CRASH SIGSEGV"], ["width 8"], Change.NEW_WAY),
+        (["width 8", "width 16"], ["width 8"], None),
+        ([], ["width 8"], None),
+    ],
+)
+def test_a_failure_of_a_new_kind_is_a_regression(old, new, change):
+    before, after = (
+        result("a.b", "crash" if "CRASH" in str(each) else "fail", fingerprint=tuple(each))
+        for each in (old, new)
+    )
+    assert classify(before, after) is change
+    assert Change.NEW_WAY.is_regression
 
 
 def test_the_command_lists_each_change_and_exits_1_on_a_regression(clcheck):

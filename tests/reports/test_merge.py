@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clcheck import ExitCode, Run, Status, UsageError
+from clcheck import ExitCode, Run, Status, UsageError, Verdict
 from clcheck.journal.merge import merge
 from clcheck.journal.records import Ending
 from reports.journals import contents, result, suite, write_run
@@ -117,6 +117,22 @@ def test_an_unfinished_shard_leaves_the_run_incomplete(tmp_path, ending, status,
     run = merge(folders, tmp_path / "out")
     assert (run.exit_code, len(run), run.header.planned) == (code, 2, 6)
     assert run.stopped.startswith(f"shard 2/2 in {folders[1]} is unfinished")
+
+
+def test_a_partial_merge_counts_what_the_missing_shards_had(clcheck):
+    clcheck.install("unruly").run("good", "--shard", "1/2", "--out", "s1")
+    merged = clcheck("merge", "s1", "--partial", "--out", "all")
+    assert 0 < len(merged.results) < 6
+    assert f"{len(merged.results)} of 6 done" in merged.stdout
+    assert 'errors="1"' in (merged.folder / "junit.xml").read_text()
+
+
+def test_fewer_results_than_planned_are_never_green(tmp_path):
+    short = [result("a.x"), result("clcheck.tear_down", "fail", verdict=Verdict.KNOWN)]
+    folders = shards(tmp_path, results=short, planned=2)
+    assert Run.load(folders[1]).exit_code == merge(folders, tmp_path / "out").exit_code == 3
+    twice = shards(tmp_path, results=[result("a.n1")])
+    assert merge(twice, tmp_path / "out").stopped == "1 of its results are missing"
 
 
 def test_attachments_are_carried_and_inputs_are_left_alone(tmp_path):

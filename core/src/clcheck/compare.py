@@ -4,7 +4,7 @@ In all of them NaN matches only NaN, an infinity only itself, and -0 equals +0.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from clcheck.checks import count_check
 from clcheck.cl.types import Array
+from clcheck.fingerprints import without_values
 from clcheck.outcomes import Failure
 
 ANYTHING = math.inf
@@ -21,8 +22,8 @@ ANYTHING = math.inf
 class Mismatch(Failure):
     """A failed comparison of arrays; `wrong` marks the elements that failed."""
 
-    def __init__(self, message: str, wrong: Array) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, wrong: Array, *, symptoms: Sequence[str] = ()) -> None:
+        super().__init__(message, symptoms=symptoms)
         self.wrong = wrong
 
 
@@ -147,7 +148,9 @@ def _report(
         message = f"{places.size} of {got.size} wrong; first {message}"
     if worst != first:
         message += f"\nworst {line(worst)}"
-    raise Mismatch(f"{what}: {message}" if what else message, np.asarray(wrong))
+    prefix = f"{what}: " if what else ""
+    symptoms = [without_values(f"{prefix}wrong values")]
+    raise Mismatch(prefix + message, np.asarray(wrong), symptoms=symptoms)
 
 
 def _show(value: np.generic) -> str:

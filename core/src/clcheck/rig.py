@@ -158,6 +158,7 @@ class Rig:
         """Say that the case now does something that a driver need not survive.
 
         From here on a failure, a crash or a hang is a warning, and the process runs no other case.
+        An empty reason ends that, for when the driver turns out to be bound by a rule after all.
         """
         self._findings.enter_undefined(str(why))
 
