@@ -34,7 +34,9 @@ OUT_OF_ORDER = predicate(
     "out-of-order queues",
     lambda d: d.limits[CL.DEVICE_QUEUE_PROPERTIES] & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
 )
+IMAGES_3D = predicate("3D images", lambda device: device.limits[CL.DEVICE_IMAGE3D_MAX_DEPTH])
 NEWEST = (3, 1)
+STALE = "a count is stale at once, and only meant for debugging"
 
 
 def area(name: str, *needs: Requirement) -> Family:
@@ -59,19 +61,21 @@ def newest_standard(device: Device) -> str:
 
 
 @contextmanager
-def unclear(rig: Rig, why: str, before: tuple[int, int] | None = None) -> Iterator[None]:
-    """Turn a failure into a warning: on every device, or on those older than `before`."""
+def unclear(rig: Rig, why: str) -> Iterator[None]:
+    """Turn a failure into a warning."""
     try:
         yield
     except Failure as failure:
-        if before and rig.device.version >= before:
-            raise
-        rig.warn(f"{failure} ({why})")
+        first, newline, rest = str(failure).partition("\n")
+        rig.warn(f"{first} ({why}){newline}{rest}")
 
 
 def expect_same(got: object, expected: object, what: str) -> None:
-    """Compare what is no array of numbers."""
-    expect(got == expected, f"{what}: expected {expected!r}, got {got!r}")
+    """Compare what is no array of numbers.
+
+    Baselines hold a message's first line, so the values, which may vary, are on the second.
+    """
+    expect(got == expected, f"{what}: not as expected\nexpected {expected!r}, got {got!r}")
 
 
 def noise(rig: Rig, size: int) -> Array:
@@ -154,5 +158,6 @@ class Callbacks:
             while len(calls) < count:
                 calls.append(self.calls.get(timeout=seconds))
         except queue.Empty:
-            raise Failure(f"expected {count} callbacks, got {calls} in {seconds} s") from None
+            late = f"expected {count} callbacks in {seconds} s, got {len(calls)}"
+            raise Failure(f"{late}\ntheir arguments: {calls}" if calls else late) from None
         return calls

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from clcheck import CL
+from clcheck import CL, device_version
 from clcheck_probes.api import kit
-from clcheck_probes.api.errors.call import Call, Command, the
+from clcheck_probes.api.errors.call import WRONG_SORT, Call, Command, Leeway, the
 from clcheck_probes.api.scene import SIZE
 
 CALLS: list[Call] = []
 _VALUE = CL.INVALID_VALUE
 _WRAPS = -8  # as a size_t, so large that an offset plus a size comes round to a small number
+_BOTH_OR_EITHER = Leeway('before 3.1 the text joins the two conditions with "and"', kit.NEWEST)
 
 
 def add_flag_mistakes(call: Call) -> None:
@@ -55,7 +56,8 @@ _NEW: dict[str, Any] = {"flags": CL.MEM_READ_WRITE, "size": SIZE, "host": None}
 CALLS.append(call := Call("clCreateBuffer", context=the.context, **_NEW))
 add_flag_mistakes(call)
 call.refuses("zero_size", CL.INVALID_BUFFER_SIZE, size=0)
-call.refuses("too_large", CL.INVALID_BUFFER_SIZE, size=the.limit(CL.DEVICE_MAX_MEM_ALLOC_SIZE, 1))
+too_large = the.limit(CL.DEVICE_MAX_MEM_ALLOC_SIZE, 1)
+call.refuses("too_large", CL.INVALID_BUFFER_SIZE, device_version("3.0"), size=too_large)
 
 CALLS.append(
     call := Call("clCreateBufferWithProperties", "3.0", context=the.context, list=None, **_NEW)
@@ -91,13 +93,14 @@ def _add_range_mistakes(call: Call, *offsets: str) -> None:
 
 
 def _add_rectangle_mistakes(call: Call, *sides: str) -> None:
-    call.refuses("null_region", _VALUE, (3, 0), region=None)
+    call.refuses("null_region", _VALUE, device_version("3.0"), region=None)
     call.refuses("empty_region", _VALUE, region=[8, 0, 2])
     for side in sides:
         call.refuses(f"short_{side}_row", _VALUE, **{f"{side}_row": 7})
         call.refuses(f"short_{side}_slice", _VALUE, **{f"{side}_slice": 31})
-        # Older texts join "too small" and "no multiple" with "and".
-        call.refuses(f"uneven_{side}_slice", _VALUE, kit.NEWEST, **{f"{side}_slice": 33})
+        # Before 3.1, a read or a write need refuse only a pitch that is also too small.
+        since = device_version("3.1" if "host" in sides else "1.2")
+        call.refuses(f"uneven_{side}_slice", _VALUE, since, **{f"{side}_slice": 33})
         if side != "host":
             call.refuses(f"{side}_out_of_bounds", _VALUE, **{f"{side}_origin": [SIZE - 63, 0, 0]})
 
@@ -134,7 +137,7 @@ call.refuses("overlap_backwards", CL.MEM_COPY_OVERLAP, target=the.buffer, start=
 call.refuses(
     "sub_buffers_overlap", CL.MEM_COPY_OVERLAP, source=the.sub_buffer, target=the.sub_buffer
 )
-call.refuses("image_as_source", CL.INVALID_MEM_OBJECT, source=the.image)
+call.refuses("image_as_source", CL.INVALID_MEM_OBJECT, WRONG_SORT, source=the.image)
 
 shape = _rectangle("source", "target")
 CALLS.append(
@@ -142,8 +145,10 @@ CALLS.append(
 )
 _add_rectangle_mistakes(call, "source", "target")
 call.refuses("overlap", CL.MEM_COPY_OVERLAP, target=the.buffer, target_origin=[0, 3, 1])
+_APART: dict[str, Any] = {"target": the.buffer, "target_origin": [512, 0, 0], "target_row": 16}
+call.refuses("one_buffer_two_pitches", _VALUE, _BOTH_OR_EITHER, **_APART)
 call.refuses(
-    "one_buffer_two_pitches", _VALUE, target=the.buffer, target_origin=[512, 0, 0], target_row=16
+    "one_buffer_four_pitches", _VALUE, **_APART, source_row=8, source_slice=32, target_slice=64
 )
 
 _FILL: dict[str, Any] = {"pattern": the.host, "width": 4, "offset": 0, "size": 64}
@@ -155,19 +160,20 @@ call.refuses("null_pattern", _VALUE, pattern=None)
 call.refuses("empty_pattern", _VALUE, width=0)
 call.refuses("pattern_of_three", _VALUE, width=3, size=63)
 call.refuses("pattern_too_large", _VALUE, width=256, size=256)
-call.refuses("uneven_offset", _VALUE, offset=2)
-call.refuses("uneven_size", _VALUE, size=62)
+call.refuses("uneven_offset", _VALUE, _BOTH_OR_EITHER, offset=2)
+call.refuses("uneven_size", _VALUE, _BOTH_OR_EITHER, size=62)
+call.refuses("uneven_offset_and_size", _VALUE, offset=2, size=62)
 
 _MAP = {"flags": CL.MAP_READ, "offset": 0, "size": 64}
 CALLS.append(call := Command("clEnqueueMapBuffer", CL.COMMAND_MAP_BUFFER, **_BLOCKING, **_MAP))
 _add_range_mistakes(call, "offset")
 add_map_mistakes(call, "buffer")
 call.refuses("zero_size", _VALUE, size=0)
-call.refuses("image_as_buffer", CL.INVALID_MEM_OBJECT, buffer=the.image)
+call.refuses("image_as_buffer", CL.INVALID_MEM_OBJECT, WRONG_SORT, buffer=the.image)
 call.refuses(
     "overlapping_writes",
     CL.INVALID_OPERATION,
-    (2, 0),
+    device_version("2.0"),
     buffer=the.mapped_buffer,
     flags=CL.MAP_WRITE,
 )

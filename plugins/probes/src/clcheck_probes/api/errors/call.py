@@ -43,13 +43,25 @@ def _names(values: Sequence[object]) -> Iterator[str]:
             yield from _names(value)
 
 
+class Leeway(NamedTuple):
+    """Why another answer is only a warning: on every device, or on those older than `before`."""
+
+    why: str
+    before: tuple[int, int] | None = None
+    may_crash: bool = False
+
+
+# Of the handles that are no "valid image" or no "valid buffer", a driver must detect only NULL.
+WRONG_SORT = Leeway("only a NULL object must be detected", may_crash=True)
+
+
 class Mistake(NamedTuple):
     """Arguments that replace the valid ones, and the codes that may answer them."""
 
     codes: tuple[int, ...]
     changes: Mapping[str, Any]
     needs: Sequence[Requirement] = ()
-    listed_since: tuple[int, int] = (1, 2)  # an older device gets a warning
+    leeway: Leeway | None = None
     is_quick: bool = True
 
 
@@ -92,15 +104,18 @@ class Call:
         name: str,
         codes: int | tuple[int, ...],
         /,
-        *conditions: Requirement | tuple[int, int],
+        *conditions: Requirement | Leeway,
         **changes: Any,
     ) -> None:
-        """Add a mistake. A condition is a requirement, or the first version to list the error."""
+        """Add a mistake.
+
+        If a later version added the error, require that version: an older driver may crash.
+        """
         assert changes.keys() <= self.arguments.keys(), f"{self.function} has no {changes}"
         codes = codes if isinstance(codes, tuple) else (codes,)
         needs = [each for each in conditions if isinstance(each, Requirement)]
-        versions = [each for each in conditions if isinstance(each, tuple)]
-        self.mistakes[name] = Mistake(codes, changes, needs, max(versions, default=(1, 2)))
+        leeway = next((each for each in conditions if isinstance(each, Leeway)), None)
+        self.mistakes[name] = Mistake(codes, changes, needs, leeway)
 
     def leave_to_full(self, *names: str) -> None:
         """Keep mistakes out of the quick level: they tend to crash, and a crash costs a process."""

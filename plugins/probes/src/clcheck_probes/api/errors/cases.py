@@ -1,6 +1,7 @@
 """One case for each mistake, and one that shows that the call is valid without it."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import partial
 
 from clcheck import CL, Case, Rig, expect_code, name_of
@@ -17,9 +18,13 @@ _VALID = Mistake((CL.SUCCESS,), {})
 
 
 def _answers(rig: Rig, call: Call, mistake: Mistake) -> None:
-    answer = call.prepare(Scene(rig), **mistake.changes)()
-    with kit.unclear(rig, "this version does not list the error", before=mistake.listed_since):
-        expect_code(answer, *mistake.codes, what=call.function)
+    make, leeway = call.prepare(Scene(rig), **mistake.changes), mistake.leeway
+    if leeway and leeway.before and rig.device.version >= leeway.before:
+        leeway = None
+    if leeway and leeway.may_crash:
+        rig.undefined(leeway.why)
+    with kit.unclear(rig, leeway.why) if leeway else nullcontext():
+        expect_code(make(), *mistake.codes, what=call.function)
 
 
 @family.cases

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from clcheck import CL, ImageDesc, ImageFormat, Skip, predicate
+from clcheck import CL, ImageDesc, ImageFormat, Skip, device_version
 from clcheck_probes.api import kit
 from clcheck_probes.api.errors.buffers import (
     add_access_mistakes,
     add_flag_mistakes,
     add_map_mistakes,
 )
-from clcheck_probes.api.errors.call import Call, Command, the
+from clcheck_probes.api.errors.call import WRONG_SORT, Call, Command, the
 from clcheck_probes.api.images.formats import PLAIN_TYPES
 from clcheck_probes.api.scene import FORMAT, SIDE, SIZE, Scene
 
@@ -18,7 +18,7 @@ CALLS: list[Call] = []
 _VALUE, _UNKNOWN = CL.INVALID_VALUE, 0x7F00
 _BAD_FORMAT, _BAD_DESCRIPTION = CL.INVALID_IMAGE_FORMAT_DESCRIPTOR, CL.INVALID_IMAGE_DESCRIPTOR
 _BAD_SIZE = (CL.INVALID_IMAGE_SIZE, _BAD_DESCRIPTION)  # the texts of both codes fit
-_3D_IMAGES = predicate("3D images", lambda device: device.limits[CL.DEVICE_IMAGE3D_MAX_DEPTH])
+_NO_FORMAT = (_BAD_FORMAT, CL.IMAGE_FORMAT_NOT_SUPPORTED)  # an extension may define the value
 
 
 def _description(**fields: int) -> ImageDesc:
@@ -49,8 +49,8 @@ _NEW |= {"shape": _description(), "host": None}
 CALLS.append(call := Call("clCreateImage", context=the.context, **_NEW))
 add_flag_mistakes(call)
 call.refuses("null_format", _BAD_FORMAT, format=None)
-call.refuses("unknown_order", _BAD_FORMAT, format=ImageFormat(_UNKNOWN, CL.FLOAT))
-call.refuses("unknown_channel_type", _BAD_FORMAT, format=ImageFormat(CL.RGBA, _UNKNOWN))
+call.refuses("unknown_order", _NO_FORMAT, format=ImageFormat(_UNKNOWN, CL.FLOAT))
+call.refuses("unknown_channel_type", _NO_FORMAT, format=ImageFormat(CL.RGBA, _UNKNOWN))
 call.refuses("unlisted_format", CL.IMAGE_FORMAT_NOT_SUPPORTED, format=_unlisted_format)
 call.refuses("null_description", _BAD_DESCRIPTION, shape=None)
 call.refuses("unknown_type", _BAD_DESCRIPTION, shape=_description(type=_UNKNOWN))
@@ -60,7 +60,7 @@ call.refuses("zero_width", _BAD_SIZE, shape=_description(width=0))
 call.refuses("too_wide", _BAD_SIZE, shape=_beyond(CL.DEVICE_IMAGE2D_MAX_WIDTH, "width"))
 call.refuses("too_high", _BAD_SIZE, shape=_beyond(CL.DEVICE_IMAGE2D_MAX_HEIGHT, "height"))
 shape = _beyond(CL.DEVICE_IMAGE3D_MAX_DEPTH, "depth", type=CL.MEM_OBJECT_IMAGE3D)
-call.refuses("too_deep", _BAD_SIZE, _3D_IMAGES, shape=shape)
+call.refuses("too_deep", _BAD_SIZE, kit.IMAGES_3D, shape=shape)
 shape = _beyond(CL.DEVICE_IMAGE_MAX_ARRAY_SIZE, "array_size", type=CL.MEM_OBJECT_IMAGE2D_ARRAY)
 call.refuses("too_many_layers", _BAD_SIZE, shape=shape)
 _COPYING = {"flags": CL.MEM_COPY_HOST_PTR, "host": the.host}
@@ -88,13 +88,13 @@ def _command(name: str, type: int, **arguments: Any) -> Command:
     """A command on a region of 4 x 2 texels; a region that overruns stays in the image's rows."""
     command = Command(f"clEnqueue{name}", type, **arguments)
     CALLS.append(command)
-    command.refuses("null_region", _VALUE, (3, 0), region=None)
-    command.refuses("empty_region", _VALUE, (2, 0), region=[4, 0, 1])
+    command.refuses("null_region", _VALUE, device_version("3.0"), region=None)
+    command.refuses("empty_region", _VALUE, region=[4, 0, 1])
     for argument, value in arguments.items():
         if argument.endswith("origin"):
             command.refuses(f"{argument}_out_of_bounds", _VALUE, **{argument: [SIDE - 3, 0, 0]})
         if value is _IMAGE["image"]:
-            command.refuses("buffer_as_image", CL.INVALID_MEM_OBJECT, image=the.buffer)
+            command.refuses("buffer_as_image", CL.INVALID_MEM_OBJECT, WRONG_SORT, image=the.buffer)
     return command
 
 
@@ -104,7 +104,7 @@ _HOST: dict[str, Any] = {"blocking": CL.TRUE, **_AREA, "row": 0, "slice": 0, "ho
 for verb, other in (("Read", "write"), ("Write", "read")):
     call = _command(f"{verb}Image", getattr(CL, f"COMMAND_{verb.upper()}_IMAGE"), **_IMAGE, **_HOST)
     call.refuses("null_host", _VALUE, host=None)
-    call.refuses("slice_pitch_in_2d", _VALUE, (3, 0), slice=64)
+    call.refuses("slice_pitch_in_2d", _VALUE, device_version("3.0"), slice=64)
     add_access_mistakes(call, "image", other)
 
 _COPY: dict[str, Any] = {"source": the.image, "target": the.new_image, "source_origin": [0, 0, 0]}

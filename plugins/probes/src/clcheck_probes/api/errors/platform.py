@@ -4,7 +4,7 @@ from typing import Any
 
 from clcheck import CL, device_version, predicate
 from clcheck_probes.api import kit
-from clcheck_probes.api.errors.call import Call, Command, the
+from clcheck_probes.api.errors.call import WRONG_SORT, Call, Command, the
 from clcheck_probes.api.info.table import QUERIES
 
 CALLS: list[Call] = []
@@ -116,13 +116,11 @@ for function, subject in _SUBJECTS.items():
 CALLS += _INFO.values()
 
 _INFO["clGetCommandQueueInfo"].refuses(
-    "size_of_host_queue",
-    CL.INVALID_COMMAND_QUEUE,
-    device_version("2.0"),
-    (3, 0),
-    name=CL.QUEUE_SIZE,
+    "size_of_host_queue", CL.INVALID_COMMAND_QUEUE, device_version("3.0"), name=CL.QUEUE_SIZE
 )
-_INFO["clGetImageInfo"].refuses("buffer_as_image", CL.INVALID_MEM_OBJECT, image=the.buffer)
+_INFO["clGetImageInfo"].refuses(
+    "buffer_as_image", CL.INVALID_MEM_OBJECT, WRONG_SORT, image=the.buffer
+)
 for name in ("num_kernels", "kernel_names"):
     _INFO["clGetProgramInfo"].refuses(
         f"{name}_before_build",

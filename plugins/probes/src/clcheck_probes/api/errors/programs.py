@@ -5,7 +5,7 @@ from typing import Any
 
 from clcheck import CL, device_version, platform_version
 from clcheck_probes.api import kit
-from clcheck_probes.api.errors.call import Call, Command, the
+from clcheck_probes.api.errors.call import WRONG_SORT, Call, Command, the
 from clcheck_probes.api.scene import Scene
 
 CALLS: list[Call] = []
@@ -92,7 +92,9 @@ call.refuses("empty_local", CL.INVALID_ARG_SIZE, _BEFORE_3_1, **_LOCAL, size=0, 
 _OBJECT: dict[str, Any] = {"kernel": the.image_kernel, "size": _HANDLE}
 _BAD_IMAGE = (CL.INVALID_MEM_OBJECT, CL.INVALID_ARG_VALUE)  # 3.1 chose the first
 call.refuses("null_image", _BAD_IMAGE, **_OBJECT, index=0, value=[None])
-call.refuses("buffer_as_image", _BAD_IMAGE, **_OBJECT, index=0, value=[the.buffer])
+# 3.1 lists "a valid memory object" of the wrong sort as an error of its own.
+leeway = WRONG_SORT._replace(before=kit.NEWEST)
+call.refuses("buffer_as_image", _BAD_IMAGE, leeway, **_OBJECT, index=0, value=[the.buffer])
 call.refuses(
     "null_sampler", (CL.INVALID_SAMPLER, CL.INVALID_ARG_VALUE), **_OBJECT, index=2, value=[None]
 )
@@ -112,6 +114,8 @@ call.refuses(
 
 
 def _too_large_group(scene: Scene) -> list[int]:
+    if scene.rig.device.version < (2, 2):  # the error was for the device's limit, not the kernel's
+        return [1, scene.limit(CL.DEVICE_MAX_WORK_GROUP_SIZE), 2]
     return [1, scene.group_limit(scene.kernel), 2]
 
 
@@ -139,6 +143,6 @@ call.refuses("zero_size", CL.INVALID_GLOBAL_WORK_SIZE, device_version(most="2.0"
 _FAR: dict[str, Any] = {"dimensions": 2, "offset": [0, -1], "size": [1, 2], "local": [1, 1]}
 call.refuses("offset_wraps", CL.INVALID_GLOBAL_OFFSET, **_FAR)
 call.refuses("uneven_groups", _GROUP, size=[3], local=[2])
-call.refuses("empty_group", _GROUP, kit.NEWEST, local=[0])
+call.refuses("empty_group", _GROUP, device_version("3.1"), local=[0])
 for name, group in {"group_too_large": _too_large_group, "group_too_deep": _too_deep_group}.items():
     call.refuses(name, (_GROUP, _ITEM), dimensions=3, size=group, local=group)
