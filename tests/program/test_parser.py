@@ -167,6 +167,8 @@ def assert_mistake(line, cause, function, *arguments):
         ("[tset]", 6, "unknown section 'tset'"),
         ("[config]", 6, "a second [config]"),
         ("[program source]\nx", 6, "a second program"),
+        ("name: a\nname: b", 7, "is a [test] line missing?"),
+        ("name: a \\\n[test]", 7, "would swallow this section"),
         ("!*/\n/*!", 7, "a second /*!"),
         ("\0", 6, "UTF-16"),
     ],
@@ -195,9 +197,37 @@ def test_mistakes_in_a_file(tmp_path, text, line, cause):
     assert_mistake(line, cause, parse, text.encode(), tmp_path / "a.program_test")
 
 
-@pytest.mark.parametrize("text", ["/*\n[config]\n*/", "/*!\n[config]\n*/", "\n/*! [config]\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/*\n[config]\n*/",
+        "/*!\n[config]\n*/",
+        "\n/*! [config]\n",
+        "/*!\n * [config]\n */",
+        "/**\n ** [Config]\n !*/",
+        "\n// [ config ]\n",
+        "\n//! [test]  # the first\n",
+        "\n/* [test] */",
+        "/*! [config] kernel_name: k\n[test] arg_out: 0 buffer int[1] 7 */",
+        "/*! [config] !*/\n/* [test]\n*/",
+        "/*\n[test] */ /*! [config] !*/",
+    ],
+)
 def test_a_badly_marked_comment_does_not_pass_as_a_build_test(text):
     assert_mistake(2, "not between /*! and !*/", parse, text.encode(), Path("a.cl"))
+
+
+@pytest.mark.parametrize("code", ["a[test] = 1;", "x = c ? arg_in : 0;", " * arg_out: the sum"])
+def test_code_is_not_taken_for_a_stray_test(code):
+    assert parse(f"\n{code}\n".encode(), Path("a.cl")).tests == []
+
+
+@pytest.mark.parametrize("end", [" !*/", " * !*/"])
+def test_a_header_may_have_a_margin_of_stars(end):
+    lines = ["[config]", "kernel_name: k", "", "[test]", "arg_out: 0 buffer int[2] 7 \\", "8"]
+    text = "/*!\n" + "".join(f" * {line}".rstrip() + "\n" for line in lines) + end
+    (test,) = parse(text.encode(), Path("a.cl")).tests
+    assert (test.line, test.outputs[0].data.elements().tolist()) == (5, [[7], [8]])
 
 
 def test_files_that_cannot_be_read_whole_are_refused(tmp_path):

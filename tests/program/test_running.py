@@ -119,7 +119,9 @@ def test_verdicts(clcheck, tmp_path):
     (tmp_path / "v.cl").write_text(f"/*!\n[config]\nclc_version_max: 11\n{tests}!*/{KERNELS}")
     run = clcheck.run("probes.program", "--programs", "v.cl", "-j", 1)
     assert_outcomes(run, TESTS, "probes.program.v.{}")
-    assert "v.cl:4: " in run.results["probes.program.v.exact"].message
+    first, *_, last = run.results["probes.program.v.exact"].message.splitlines()
+    assert first.startswith("v.cl: argument 0")  # a baseline holds it, so it has no folder or line
+    assert last.startswith(f"{tmp_path}/v.cl:4: ")
 
 
 def test_requirements_and_build_tests(clcheck, tmp_path):
@@ -141,6 +143,25 @@ def test_a_mistake_hides_no_other_file(clcheck, tmp_path):
     assert run.statuses["probes.program.bad.parse"] == "error"
     assert "bad.program_test:3: unknown [config] key 'dimension'" in run.text
     assert (run.code, "Traceback" in run.text) == (1, False)
+
+
+def test_links_are_followed_or_reported(clcheck, tmp_path):
+    given, other = tmp_path / "given", tmp_path / "other"
+    given.mkdir()
+    other.mkdir()
+    (other / "far.cl").write_text("kernel void k() {}")
+    (given / "linked").symlink_to(other)
+    (given / "linked_again").symlink_to(other)
+    (other / "back").symlink_to(given)
+    (given / "broken").symlink_to("gone")
+    (given / "itself").symlink_to("itself")
+    run = clcheck.run("probes.program", "--programs", "given", "-j", 1)
+    assert run.statuses == {
+        "probes.program.far.build": "pass",
+        "probes.program.broken.parse": "error",
+        "probes.program.itself.parse": "error",
+    }
+    assert "cannot read 'broken': No such file" in run.text
 
 
 @pytest.mark.parametrize(("path", "cause"), [("gone", "No such file"), (".", "found no .cl or")])

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import os
 import re
 from pathlib import Path
 
@@ -83,6 +84,21 @@ def test_ids_spell_operators_and_number_repeats():
 def test_files_that_share_a_stem_get_their_paths():
     files = [Path(name) for name in ("/t/a/x.cl", "/t/b/x.cl", "/t/my test-1.0.cl", "/t/a/x.cl")]
     assert file_ids(files) == {"a_x_cl": files[0], "b_x_cl": files[1], "my_test-1_0": files[2]}
+
+
+def test_an_unreadable_folder_is_reported(tmp_path, monkeypatch):
+    (tmp_path / "locked").mkdir(mode=0)
+    tmp_path.chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    user = os.geteuid()
+    os.seteuid(user or 65534)  # root reads everything
+    try:
+        (found,) = program_files(Path())
+        with pytest.raises(Mistake, match="cannot read 'locked': Permission denied"):
+            load(found)
+    finally:
+        os.seteuid(user)
+        (tmp_path / "locked").rmdir()
 
 
 @pytest.mark.parametrize("unit", [b"/*!", b" ", b" \n", b"[", b"*", b"1", b"a", b" 1 \\\n"])

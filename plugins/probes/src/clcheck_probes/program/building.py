@@ -1,8 +1,10 @@
 """Builds a file's program, with the options that piglit would use."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from clcheck import CL, CLError, Handle, Rig, Skip, expect, expect_code
+from clcheck import CL, CLError, Failure, Handle, Rig, Skip, expect, expect_code
 
 from .parser import Config, ProgramFile
 
@@ -15,10 +17,24 @@ def build(program: ProgramFile, rig: Rig) -> Handle:
     return make(program.code.content, _options(program.config, rig))
 
 
+@contextmanager
+def pointing_at(rig: Rig, program: ProgramFile, line: int) -> Iterator[None]:
+    """End a failure's message with its place.
+
+    The label has only the file's name: baselines hold it, and must survive a move or an edit.
+    """
+    with rig.subcase(program.path.name):
+        try:
+            yield
+        except Failure:
+            rig.note(f"{program.path}:{line}: the test that failed")
+            raise
+
+
 def check_build(program: ProgramFile, rig: Rig) -> None:
     """The test of a file that has no [test]."""
     config = program.config
-    with rig.subcase(str(program.path)):
+    with pointing_at(rig, program, 1):
         try:
             built = build(program, rig)
         except CLError as error:

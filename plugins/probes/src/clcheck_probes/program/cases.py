@@ -26,6 +26,15 @@ from .parser import Config, KernelTest, load
 from .running import GUARD, check_kernel
 from .syntax import Mistake
 
+_COMPILER = predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
+# How a device from before OpenCL 3.0, which lists no features, says that it has one.
+_OLD_FEATURES: dict[str, Callable[[Device], object]] = {
+    "int64": lambda d: d.profile != "EMBEDDED_PROFILE" or "cles_khr_int64" in d.extensions,
+    "fp64": lambda device: "cl_khr_fp64" in device.extensions,
+    "images": lambda device: device.limits[CL.DEVICE_IMAGE_SUPPORT],
+    "3d_image_writes": lambda device: "cl_khr_3d_image_writes" in device.extensions,
+}
+
 
 def cases_of(path: Path) -> Iterator[Case]:
     try:
@@ -36,6 +45,8 @@ def cases_of(path: Path) -> Iterator[Case]:
         return
     config = program.config
     needs = list(_file_needs(config))
+    if not program.code.is_binary:
+        needs.append(_COMPILER)
     title = config.name or path.name
     if not program.tests:
         outcome = "does not build" if config.expect_build_fail else "builds"
@@ -73,9 +84,10 @@ def _named(what: str, pattern: re.Pattern[str], name: Callable[[Device], str]) -
 
 
 def _feature(name: str) -> Requirement:
-    """Before OpenCL 3.0 a device lists no features, and is taken to have them."""
-    macro = "__opencl_c_" + name.removeprefix("__opencl_c_")
-    return predicate(macro, lambda device: device.version < (3, 0) or macro in device.c_features)
+    """An older device is taken to have the features that it has no way to deny."""
+    name = name.removeprefix("__opencl_c_")
+    macro, had = f"__opencl_c_{name}", _OLD_FEATURES.get(name, lambda device: True)
+    return predicate(macro, lambda d: had(d) if d.version < (3, 0) else macro in d.c_features)
 
 
 def _test_needs(test: KernelTest) -> Iterator[Requirement]:

@@ -2,8 +2,9 @@
 
 import os
 import re
+import stat
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -20,16 +21,27 @@ _MAX_PART_LENGTH = 100
 
 
 def program_files(path: Path) -> list[Path]:
-    """The file itself, or the program files anywhere under a folder, hidden ones apart."""
+    """The file itself, or the program files anywhere under a folder, hidden ones apart.
+
+    Links are followed. A broken link or an unreadable folder may stand for any number of tests,
+    so it is listed too, and reading it gives the error.
+    """
     if not path.is_dir():
         return [path] if path.suffix.lower() in SUFFIXES else []
-    return sorted(
-        found
-        for found in path.rglob("*")
-        if found.suffix.lower() in SUFFIXES
-        and not any(part.startswith(".") for part in found.relative_to(path).parts)
-        and not found.is_dir()
-    )
+    found, waiting = [], deque([path])
+    searched = set()  # each folder once, so that links cannot make a loop
+    while waiting:
+        entry = waiting.popleft()
+        try:
+            status = entry.stat()
+            if not stat.S_ISDIR(status.st_mode):
+                found += [entry] if entry.suffix.lower() in SUFFIXES else []
+            elif (identity := (status.st_dev, status.st_ino)) not in searched:
+                searched.add(identity)
+                waiting += sorted(each for each in entry.iterdir() if not each.name.startswith("."))
+        except OSError:
+            found.append(entry)
+    return sorted(found)
 
 
 def file_ids(files: Iterable[Path]) -> dict[str, Path]:

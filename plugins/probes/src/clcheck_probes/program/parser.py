@@ -152,6 +152,8 @@ def _settings(
     for entry in section.entries:
         with at_line(entry.line):
             key = one_of(entry.key, known, f"[{section.name}] key")
+            if key in settings:  # the lines of two tests, perhaps, of which one would be lost
+                raise Mistake(f"a second {key} in this section; is a [test] line missing?")
             if key in keys:
                 settings[key] = keys[key](entry.value)
             else:

@@ -20,7 +20,7 @@ from clcheck import (
 )
 
 from .arguments import Argument, Buffer, Data, Image, Output, Sampler, Tolerance, Value
-from .building import build
+from .building import build, pointing_at
 from .parser import KernelTest, Launch, ProgramFile
 
 _POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
@@ -31,7 +31,7 @@ GUARD = np.full(1024, 0xA5, np.uint8)
 
 def check_kernel(program: ProgramFile, test: KernelTest, rig: Rig) -> None:
     launch = test.launch
-    with rig.subcase(f"{program.path}:{test.line}"):
+    with pointing_at(rig, program, test.line):
         kernel = rig.cl.kernel(build(program, rig), str(launch.kernel_name))
         expected = {index: _contents(rig, each.data) for index, each in test.outputs.items()}
         objects = {

@@ -16,7 +16,13 @@ _HEADER = re.compile(rb"\s*+\[([\w\s]++)\]\s*+(?:#.*)?")
 _ENTRY = re.compile(r"\s*+(\w++)\s*+:(.*)")
 # No group is possessive: Python gets those wrong before 3.11.5, and Debian 12 has 3.11.2.
 _MARKED_COMMENT = re.compile(rb"/\*!([^*]*+(?:\*(?!/)[^*]*+)*)(?:(?<=[^*]!)(\*/))?")
-_STRAY_HEADER = re.compile(rb"(?:^|/\*!?)[ \t]*+\[(?:config|test)\][ \t]*+(?:#|$)", re.MULTILINE)
+# What shows that text was meant as tests: a header, however it is commented, or an argument.
+_STRAY_TEST = re.compile(
+    rb"(?:^[ \t]*+|/[*/])[ \t*/!]{0,100}+\[[ \t]*+(?:config|test)[ \t]*+\][ \t]*+(?:#|!?\*/|$)"
+    rb"|\barg_(?:in|out)[ \t]*+:[ \t]*+\d++[ \t]++[a-z]",
+    re.MULTILINE | re.IGNORECASE,
+)
+_MARGIN = re.compile(rb"^[ \t]*+\*", re.MULTILINE)
 
 
 class Mistake(Exception):
@@ -63,6 +69,8 @@ class Section:
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if path.is_dir():
+            next(path.iterdir(), None)  # if it cannot be read, that is what to report
         # Opening a pipe would block for ever.
         if path.exists() and not path.is_file():
             raise Mistake(f"{quoted(path.name)} is not a regular file")
@@ -88,12 +96,19 @@ def comment_sections(source: bytes) -> list[Section]:
     comments = [match for match in _MARKED_COMMENT.finditer(source) if match[2]]
     if len(comments) > 1:
         raise Mistake("a second /*! ... !*/ comment", _line_at(source, comments[1].start()))
-    if comments:
-        return sections(comments[0][1][:-1], _line_at(source, comments[0].start()))
-    # Read as plain source, the file would pass as a build test with none of its tests run.
-    if stray := _STRAY_HEADER.search(source):
+    # Read as plain source, such a file would pass without those tests having run.
+    start, end = comments[0].span() if comments else (0, 0)
+    if stray := _STRAY_TEST.search(source, 0, start) or _STRAY_TEST.search(source, end):
         raise Mistake("this section is not between /*! and !*/", _line_at(source, stray.start()))
-    return []
+    return (
+        sections(_without_margin(comments[0][1][:-1]), _line_at(source, start)) if comments else []
+    )
+
+
+def _without_margin(comment: bytes) -> bytes:
+    """Drop the ` * ` that editors put before each line of a comment, if each line has it."""
+    lines = [line for line in comment.split(b"\n")[1:] if line.strip()]
+    return _MARGIN.sub(b"", comment) if all(map(_MARGIN.match, lines)) else comment
 
 
 def sections(text: bytes, first_line: int = 1) -> list[Section]:
@@ -117,7 +132,9 @@ def _statement(line: bytes, following: Iterator[tuple[int, bytes]]) -> str:
     parts = []
     while (code := line.partition(b"#")[0].rstrip()).endswith(b"\\"):
         parts.append(code[:-1])
-        _, line = next(following, (0, b""))
+        number, line = next(following, (0, b""))
+        if _HEADER.fullmatch(line):
+            raise Mistake("the line before ends in \\, which would swallow this section", number)
     return b"".join([*parts, code]).decode(errors="replace").strip()
 
 
