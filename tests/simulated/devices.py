@@ -74,7 +74,7 @@ def be_embedded(api):
 
 
 def be_1_2(api):
-    """OpenCL 1.2: later device queries, and later versions of OpenCL C, are refused."""
+    """OpenCL 1.2: later queries, later versions of OpenCL C and empty ranges are refused."""
     report(api, "Platform", CL.PLATFORM_VERSION, "OpenCL 1.2 simulated")
     report(api, "Device", CL.DEVICE_VERSION, "OpenCL 1.2 simulated")
     report(api, "Device", CL.DEVICE_OPENCL_C_VERSION, "OpenCL C 1.2 simulated")
@@ -89,6 +89,16 @@ def be_1_2(api):
         if options and re.search(rb"-cl-std=CL[2-9]", ctypes.string_at(options)):
             return CL.INVALID_BUILD_OPTIONS
         return inner(program, count, devices, options, *rest)
+
+    @api.wraps("clEnqueueNDRangeKernel")
+    def enqueue(inner, queue, kernel, dimensions, offset, size, *rest):
+        if not size or 0 in words(size, min(dimensions, 3)):
+            return CL.INVALID_GLOBAL_WORK_SIZE
+        return inner(queue, kernel, dimensions, offset, size, *rest)
+
+    @api.wraps("clSetKernelArg")
+    def set_argument(inner, kernel, index, size, value):
+        return inner(kernel, index, size, value) if size else CL.INVALID_ARG_SIZE
 
 
 def _source(api, program):

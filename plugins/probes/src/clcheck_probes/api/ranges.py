@@ -65,9 +65,7 @@ def _expect_range(
     options: str = "",
 ) -> None:
     kernel, buffer, blank = _locator(rig, math.prod(size), options)
-    limits = rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()[: len(local)]
-    if math.prod(local) > Scene(rig).group_limit(kernel) or any(limits < local):
-        raise Skip(f"needs work-groups of {local}")
+    Scene(rig).need_groups(kernel, local)
     rig.cl.launch(kernel, size, local, offset=offset)
     _expect_records(rig.cl.read(buffer, blank), size, local, offset)
 
@@ -102,7 +100,11 @@ def runs_the_largest_group(rig: Rig) -> None:
     """A work-group may be as large as CL_KERNEL_WORK_GROUP_SIZE says."""
     widest = int(rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()[0])
     local = min(Scene(rig).group_limit(_locator(rig, 1)[0]), widest)
-    _expect_range(rig, [2 * local], [local])
+    # Two groups show more than one, where there is room for their records.
+    room = rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE] // (4 * _RECORD) - 1
+    if room < local:
+        raise Skip(f"needs a buffer for the records of {local} work-items")
+    _expect_range(rig, [min(2, room // local) * local], [local])
 
 
 @family.case("non_uniform", needs=[c_version("2.0")], group="locate")

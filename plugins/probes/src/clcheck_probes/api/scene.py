@@ -1,7 +1,8 @@
 """Valid objects of every kind, made when a case first asks for them."""
 
 import ctypes
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
@@ -167,8 +168,7 @@ class Scene:
         """A kernel that requires work-groups of 4 x 2 x 1."""
         memory = (self.buffer, self.new_buffer, self.new_buffer, Local(256))
         kernel = self.cl.kernel(self.program, "shaped", *memory, np.ones(4, np.float32))
-        if self.group_limit(kernel) < 8:
-            raise Skip("needs work-groups of 8")
+        self.need_groups(kernel, [4, 2, 1])
         return kernel
 
     @property
@@ -180,6 +180,12 @@ class Scene:
         """The largest work-group that the kernel can have."""
         query = (kernel, self.device, CL.KERNEL_WORK_GROUP_SIZE)
         return self.rig.call.info("clGetKernelWorkGroupInfo", *query).number
+
+    def need_groups(self, kernel: int, local: Sequence[int]) -> None:
+        """Skip unless the kernel can have work-groups of this shape."""
+        limits = self.rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()[: len(local)]
+        if math.prod(local) > self.group_limit(kernel) or any(limits < local):
+            raise Skip(f"needs work-groups of {local}")
 
     # Events
 

@@ -96,6 +96,11 @@ class Format(NamedTuple):
         return "NORM" in name_of(self.type)
 
     @property
+    def is_floating(self) -> bool:
+        """Whether it stores halves or floats."""
+        return self._word.kind == "f"
+
+    @property
     def colour_type(self) -> np.dtype[np.generic]:
         """The type of a component in a kernel."""
         return np.dtype("f4" if self.is_normalized else f"{self._word.kind}4")
@@ -108,18 +113,23 @@ class Format(NamedTuple):
         return np.array(limits.min), np.array(limits.max)
 
     def random_codes(self, rng: "np.random.Generator", shape: tuple[int, ...]) -> Array:
-        """Codes for texels of this shape. Integers include both ends, and floats are normal."""
+        """Codes for texels of this shape. A few are special; the other floats are normal."""
         shape = (*shape, len(self._channels))
-        if self._word.kind == "f":
-            sizes = rng.uniform(2**-10, 1, shape)
-            scaled = sizes if self.order == CL.DEPTH else sizes * rng.choice([-99, -1, 99], shape)
-            return scaled.astype(self._word).astype(np.float64)
-        low, high = self._range
-        codes = rng.integers(low, high, shape, endpoint=True)
-        ends = codes.reshape(-1, shape[-1])
-        if len(ends) > 2:
-            ends[1], ends[2] = low, high
-        return codes.astype(np.float64)
+        special: list[Array | float]
+        if not self.is_floating:
+            low, high = self._range
+            codes = rng.integers(low, high, shape, endpoint=True).astype(np.float64)
+            special = [low, high, low + 1, 0]
+        elif self.order == CL.DEPTH:
+            codes = rng.uniform(2**-10, 1, shape).astype(self._word).astype(np.float64)
+            special = [0, 1]
+        else:
+            scaled = rng.uniform(2**-10, 1, shape) * rng.choice([-99, -1, 99], shape)
+            codes = scaled.astype(self._word).astype(np.float64)
+            special = [-0.0, 0.0, -np.inf, np.inf]
+        for texel, code in zip(codes.reshape(-1, shape[-1])[1:], special, strict=False):
+            texel[:] = code
+        return codes
 
     def pack(self, codes: Array) -> Array:
         """The bytes that hold these codes."""
@@ -160,7 +170,7 @@ class Format(NamedTuple):
         If it `saturates`, the codes at the ends are reached from beyond the range.
         """
         codes = wanted = self.random_codes(rng, shape)
-        if self._word.kind != "f" and self.colour_type != self._word:
+        if not self.is_floating and self.colour_type != self._word:
             low, high = self._range
             if self.is_normalized and low:  # -1 may become either of the two lowest codes
                 codes = np.maximum(codes, low + 2)

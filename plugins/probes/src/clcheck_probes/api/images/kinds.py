@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from clcheck import CL, Array, Handle, Rig, expect_equal
+from clcheck import CL, Array, Handle, Requirement, Rig, expect_equal
 from clcheck_probes.api import kit
 
 
@@ -13,6 +13,11 @@ class Kind(NamedTuple):
     code: int
     sizes: dict[str, int]  # by the fields of cl_image_desc
     coordinate: str  # in OpenCL C
+
+    @property
+    def needs(self) -> list[Requirement]:
+        """What a device with images may still lack. It may list formats for the type even so."""
+        return [kit.IMAGES_3D] if self.code == CL.MEM_OBJECT_IMAGE3D else []
 
     @property
     def extent(self) -> list[int]:

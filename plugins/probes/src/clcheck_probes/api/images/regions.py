@@ -10,6 +10,7 @@ from clcheck import (
     Array,
     ImageDesc,
     ImageFormat,
+    Requirement,
     Rig,
     Skip,
     expect,
@@ -26,6 +27,10 @@ family = kit.area("images", images())
 _FORMATS = (Format(CL.RGBA, CL.UNSIGNED_INT8), Format(CL.RGBA, CL.SIGNED_INT32))
 _GUARD = 64
 _PITCHES = ("tight", "padded")
+
+
+def _needs(kind: Kind, **_: object) -> list[Requirement]:
+    return kind.needs
 
 
 def _pictures(rig: Rig, kind: Kind) -> Iterator[Picture]:
@@ -46,7 +51,7 @@ def _pitches(picture: Picture, region: list[int], sort: str) -> tuple[int, int]:
     return picture.kind.padded(region, picture.texel) if sort == "padded" else (0, 0)
 
 
-@family.case("read.{kind.name}.{pitch}", kind=KINDS, pitch=_PITCHES)
+@family.case("read.{kind.name}.{pitch}", kind=KINDS, pitch=_PITCHES, needs=_needs)
 def reads_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
     """clEnqueueReadImage fills the rows of its region, and no byte between or around them."""
     origin, region = kind.inner
@@ -60,7 +65,7 @@ def reads_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
         expect_equal(got, expected, f"host memory, where the region starts at {_GUARD}")
 
 
-@family.case("write.{kind.name}.{pitch}", kind=KINDS, pitch=_PITCHES)
+@family.case("write.{kind.name}.{pitch}", kind=KINDS, pitch=_PITCHES, needs=_needs)
 def writes_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
     """clEnqueueWriteImage changes its region and no other texel."""
     origin, region = kind.inner
@@ -77,6 +82,7 @@ def writes_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
     "create.{kind.name}.{how}",
     kind=[kind for kind in KINDS if kind.name != "1d_buffer"],
     how=["copy_host_ptr", "use_host_ptr"],
+    needs=_needs,
 )
 def takes_pitched_memory(rig: Rig, kind: Kind, how: str) -> None:
     """clCreateImage finds the texels in host memory by the pitches that it is given."""
@@ -92,7 +98,12 @@ def takes_pitched_memory(rig: Rig, kind: Kind, how: str) -> None:
         picture.check()
 
 
-@family.case("copy.{source.name}.{target.name}", source=KINDS, target=KINDS)
+@family.case(
+    "copy.{source.name}.{target.name}",
+    source=KINDS,
+    target=KINDS,
+    needs=lambda source, target: [*source.needs, *target.needs],
+)
 def copies_a_region(rig: Rig, source: Kind, target: Kind) -> None:
     """clEnqueueCopyImage copies a region between images of any two types."""
     region = list(map(min, source.inner[1], target.inner[1]))
@@ -108,7 +119,7 @@ def copies_a_region(rig: Rig, source: Kind, target: Kind) -> None:
         old.check("the source")
 
 
-@family.case("to_buffer.{kind.name}", kind=KINDS)
+@family.case("to_buffer.{kind.name}", kind=KINDS, needs=_needs)
 def copies_to_a_buffer(rig: Rig, kind: Kind) -> None:
     """clEnqueueCopyImageToBuffer packs a region tightly at its offset, and changes nothing else."""
     origin, region = kind.inner
@@ -121,7 +132,7 @@ def copies_to_a_buffer(rig: Rig, kind: Kind) -> None:
         kit.expect_holds(rig.cl, buffer, memory)
 
 
-@family.case("from_buffer.{kind.name}", kind=KINDS)
+@family.case("from_buffer.{kind.name}", kind=KINDS, needs=_needs)
 def copies_from_a_buffer(rig: Rig, kind: Kind) -> None:
     """clEnqueueCopyBufferToImage fills its region from the offset, and changes no other texel."""
     origin, region = kind.inner
@@ -143,7 +154,10 @@ def _map(picture: Picture, flags: int) -> tuple[int, int, int]:
 
 
 @family.case(
-    "map.{kind.name}.{access}", kind=KINDS, access=["read", "write", "write_invalidate_region"]
+    "map.{kind.name}.{access}",
+    kind=KINDS,
+    access=["read", "write", "write_invalidate_region"],
+    needs=_needs,
 )
 def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
     """A mapped region shows the texels by the pitches returned, and what is written there stays."""

@@ -1,6 +1,7 @@
 """Every format that the device lists, in every type of image: stored, read, written and filled."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
@@ -62,10 +63,15 @@ def _filled(rig: Rig, kind: Kind, format: Format, flags: int) -> tuple[Picture, 
     return Picture(rig, kind, format, format.size, flags, format.pack(codes)), codes
 
 
+def _expect_signs(got: Array, expected: Array, what: str) -> None:
+    """The comparisons of numbers take -0 for +0, but an image must preserve it."""
+    expect_equal(np.copysign(1, got), np.copysign(1, expected), f"the signs of the {what}")
+
+
 def _expect_codes(picture: Picture, format: Format, codes: Array, is_fill: bool = False) -> None:
     got, expected = map(format.without_padding, (format.unpack(picture.read()), codes))
     what = "stored values, by z, y, x and channel"
-    if format.colour_type.kind != "f" or format.is_normalized:
+    if not format.is_floating:
         got, expected = got.astype(np.int64), expected.astype(np.int64)
     rounds_freely = format.is_normalized and kit.is_embedded(picture.rig.device)
     is_open = format.type in _FIVE_BIT_TYPES or (is_fill and format.is_normalized)
@@ -73,6 +79,10 @@ def _expect_codes(picture: Picture, format: Format, codes: Array, is_fill: bool 
     if is_open and not rounds_freely:
         with kit.unclear(picture.rig, "this rounding is not specified"):
             expect_equal(got, expected, f"{format}: {what}")
+    if format.is_floating:
+        why = "the conversion of a fill colour is not specified"
+        with kit.unclear(picture.rig, why) if is_fill else nullcontext():
+            _expect_signs(got, expected, what)
 
 
 def store(rig: Rig, kind: Kind, format: Format) -> None:
@@ -80,11 +90,13 @@ def store(rig: Rig, kind: Kind, format: Format) -> None:
     picture, codes = _filled(rig, kind, format, CL.MEM_READ_ONLY)
     size = rig.call.info("clGetImageInfo", picture.image, CL.IMAGE_ELEMENT_SIZE).number
     expect_equal(size, format.size, "CL_IMAGE_ELEMENT_SIZE")
-    expect_equal(format.unpack(picture.read()), codes, "stored values, by z, y, x and channel")
+    got, what = format.unpack(picture.read()), "stored values, by z, y, x and channel"
+    expect_equal(got, codes, what)
+    _expect_signs(got, codes, what)
 
 
 def read(rig: Rig, kind: Kind, format: Format) -> None:
-    """A kernel reads each texel's colour: normalized ones within 1.5 ulp, the others exactly."""
+    """A kernel reads each colour exactly, or if normalized and not 0, 1 or -1, within 1.5 ulp."""
     picture, codes = _filled(rig, kind, format, CL.MEM_READ_ONLY)
     exact = format.colours(codes)
     like = exact.astype(format.colour_type)
@@ -95,8 +107,11 @@ def read(rig: Rig, kind: Kind, format: Format) -> None:
         expect_between(got, format.colours(codes - 0.5), format.colours(codes + 0.5), what)
     elif format.is_normalized:
         expect_ulp(got, exact, 2 if kit.is_embedded(rig.device) else 1.5, what)
+        is_end = np.isin(exact, (-1, 0, 1))
+        expect_equal(np.where(is_end, got, like), like, f"0, 1 and -1 among the {what}")
     else:
         expect_equal(got, like, what)
+        _expect_signs(got, like, what)
 
 
 def write(rig: Rig, kind: Kind, format: Format) -> None:
@@ -169,7 +184,7 @@ def _cases() -> Iterator[Case]:
                     f"{check.__name__}.{kind.name}.{label}",
                     partial(_each_format, check=check, kind=kind, chosen=chosen),
                     check.__doc__ or "",
-                    needs,
+                    [*kind.needs, *needs],
                     level="quick" if is_quick else "full",
                     group=kind.name if needs else "",
                 )
@@ -200,14 +215,17 @@ _ACCESS = {
 }
 
 
-@family.case("required.{kind.name}.{access}", kind=KINDS, access=_ACCESS)
+@family.case(
+    "required.{kind.name}.{access}",
+    kind=KINDS,
+    access=_ACCESS,
+    needs=lambda kind, access: kind.needs,
+)
 def lists_the_required_formats(rig: Rig, kind: Kind, access: str) -> None:
     """The device lists the formats that its version and profile require."""
     device = rig.device
     if access != "read_only" and (lacking := _missing_for_writes(device, kind)):
         raise Skip(f"needs {lacking}")
-    if kind.name == "3d" and not device.limits[CL.DEVICE_IMAGE3D_MAX_WIDTH]:
-        raise Skip("needs 3D images")
     if access == "read_and_write" and (
         device.version < (2, 0)
         or kit.is_embedded(device)
