@@ -4,7 +4,7 @@ import numpy as np
 
 from clcheck import CL, memory_at
 from faults import fault
-from faults.tools import alter_arguments, miscompile
+from faults.tools import alter_answer, alter_arguments, miscompile
 
 
 @fault("probes.api.info.CL_MEM_SIZE.short")
@@ -64,6 +64,55 @@ def image_row_pitch_ignored(api):
 def colours_truncated(api):
     """write_imagef rounds toward zero."""
     miscompile(api, b"as_float4(colours[texel])", b"trunc(as_float4(colours[texel]) * 255) / 255")
+
+
+def _misread(api, expression):
+    """read_imagef gives the expression, in which `%b` is the right colour."""
+    right = b"read_imagef(image, AT)"
+    miscompile(api, b"as_uint4(%b)" % right, b"as_uint4(%b)" % (expression % right))
+
+
+@fault("probes.api.formats.read.2d.rgba_unorm_int8")
+def top_code_below_one(api):
+    """The highest code of a normalized channel reads as 0.99999994."""
+    _misread(api, b"min(%b, 0.99999994f)")
+
+
+@fault("probes.api.formats.read.2d.rgba_snorm_int16")
+def lowest_codes_above_minus_one(api):
+    """The two lowest codes of a signed normalized channel read as -0.99999994."""
+    _misread(api, b"max(%b, -0.99999994f)")
+
+
+@fault("probes.api.formats.read.2d.rgba_float")
+def read_loses_negative_zero(api):
+    """read_imagef gives +0 for -0."""
+    _misread(api, b"%b + 0.0f")
+
+
+@fault("probes.api.formats.write.2d.rgba_float")
+def write_loses_negative_zero(api):
+    """write_imagef stores +0 for -0."""
+    miscompile(api, b"as_float4(colours[texel])", b"as_float4(colours[texel]) + 0.0f")
+
+
+@fault("probes.api.formats.read.2d.rgba_float")
+def infinite_texel_saturates(api):
+    """read_imagef gives the largest float for infinity."""
+    _misread(api, b"min(%b, MAXFLOAT)")
+
+
+@fault("probes.api.info.CL_DEVICE_MAX_WRITE_IMAGE_ARGS.value")
+def too_few_write_images(api):
+    """A kernel can write 7 images, fewer than any version allows."""
+    query = CL.DEVICE_MAX_WRITE_IMAGE_ARGS
+    alter_answer(api, "Device", query, np.uint32, lambda _, answer: answer.fill(7))
+
+
+@fault("probes.api.events.failed_user_event.terminates")
+def failed_event_counts_as_complete(api):
+    """A command runs although the user event that it waits for was set to an error."""
+    api.wraps("clSetUserEventStatus")(lambda inner, event, status: inner(event, CL.COMPLETE))
 
 
 @fault("probes.api.samplers.normalized.mirrored_repeat.nearest")

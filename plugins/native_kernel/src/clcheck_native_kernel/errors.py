@@ -45,6 +45,7 @@ _MISTAKES: dict[str, tuple[int, Callable[[Rig], Changes]]] = {
     "null_locations": (CL.INVALID_VALUE, lambda _: {"locations": None}),
     "mem_list_without_count": (CL.INVALID_VALUE, lambda _: {"count": 0, "locations": None}),
     "locations_without_count": (CL.INVALID_VALUE, lambda _: {"count": 0, "buffers": None}),
+    # Unlike other commands, this one lists valid objects that "are not buffer objects" as an error.
     "image_in_mem_list": (CL.INVALID_MEM_OBJECT, lambda rig: {"buffers": [_image(rig)]}),
     "null_wait_list": (CL.INVALID_EVENT_WAIT_LIST, lambda _: {"waits": 1}),
     "wait_list_without_count": (

@@ -29,6 +29,7 @@ _OUT_OF_ORDER = predicate(
         device.limits[CL.DEVICE_QUEUE_PROPERTIES] & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
     ),
 )
+_COMPILER = predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
 _DAWDLE_SECONDS = 0.01  # lets a command that is not held back overtake the function
 
 
@@ -66,12 +67,15 @@ def _expect_held_back(rig: Rig, wait: list[Handle], gate: Handle) -> None:
 
 @family.case("wait_list.failed_event")
 def failed_event_cancels(rig: Rig) -> None:
-    """A user event that is set to an error terminates the command that waits for it."""
+    """A user event that is set to an error keeps the function that waits for it from running."""
     context = rig.new_context()  # a terminated command may leave its context unusable
     gate, calls = context.user_event(), list[object]()
     event = enqueue(rig, calls.append, wait=[gate], queue=context.queue)
     rig.call.clSetUserEventStatus(gate, -1)
+    rig.undefined("after a command is terminated, its context is implementation-defined")
     waited = rig.raw.clWaitForEvents(1, [event])
+    if calls:
+        rig.undefined("")  # nothing was terminated, so nothing is excused
     expect_equal(len(calls), 0, "calls of the function")
     expect_code(waited, CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, what="clWaitForEvents")
 
@@ -110,8 +114,8 @@ def event_completes_after_the_function(rig: Rig) -> None:
     expect_equal(rig.cl.status(event), CL.COMPLETE, "the status after the wait")
 
 
-@family.case("order.{by}", by=["in_order_queue", "events_across_queues"])
-@family.case("order.out_of_order_{by}", by=["events", "barriers"], needs=[_OUT_OF_ORDER])
+@family.case("order.{by}", by=["in_order_queue", "events_across_queues"], needs=[_COMPILER])
+@family.case("order.out_of_order_{by}", by=["events", "barriers"], needs=[_COMPILER, _OUT_OF_ORDER])
 def ordered_against_nd_ranges(rig: Rig, by: str) -> None:
     """Native and ND-range kernels see each other's writes, where the queue or events order them."""
     expected = rig.random("uint", 4096)

@@ -46,9 +46,11 @@ def _copy(size: int, source: int, target: int) -> None:
 @family.case("copy.{kind}", kind=_HOST_FLAGS)
 def copies_a_buffer(rig: Rig, kind: str) -> None:
     """The function reads and writes buffers through the pointers that replace their handles."""
-    large = min(64 << 20, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
-    for size in (1, 7, 4096, 65537, 1 << 20, *([large] if rig.full else [])):
-        with rig.subcase(f"{size} bytes"):
+    sizes = {f"{size} bytes": size for size in (1, 7, 4096, 65537, 1 << 20)}
+    if rig.full:
+        sizes["a large buffer"] = min(64 << 20, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
+    for label, size in sizes.items():
+        with rig.subcase(label):
             data = rig.random("uchar", size)
             source, target = (
                 rig.call.clCreateBuffer(rig.cl.handle, _HOST_FLAGS[kind], size, contents)
@@ -85,9 +87,10 @@ def _check_list(rig: Rig, letters: str, slots: Sequence[int] = (), nested: bool 
     seen = _contents_seen(rig, [buffers.get(letter, 0) for letter in letters], slots)
     for slot, (letter, contents) in enumerate(zip(letters, seen, strict=True)):
         if contents is not None:
-            other = [name for name in data if name != letter and (data[name] == contents).all()]
-            hint = f" (it points to buffer {other[0]})" if other else ""
-            expect_equal(contents, data[letter], f"slot {slot} of [{', '.join(letters)}]{hint}")
+            for name in data.keys() - {letter}:
+                if (data[name] == contents).all():
+                    rig.note(f"slot {slot} points to buffer {name}")
+            expect_equal(contents, data[letter], f"slot {slot} of [{', '.join(letters)}]")
 
 
 def _sub_buffer(rig: Rig, parent: Handle, origin: int, size: int) -> Handle:

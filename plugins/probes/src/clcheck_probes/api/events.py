@@ -70,7 +70,8 @@ def describes_its_command(rig: Rig, command: Command) -> None:
     names = (CL.EVENT_COMMAND_QUEUE, CL.EVENT_CONTEXT, CL.EVENT_COMMAND_TYPE)
     queue, context, type = (rig.call.info("clGetEventInfo", event, name).number for name in names)
     kit.expect_same((queue, context), (rig.cl.queue, rig.cl.handle), "the queue and the context")
-    kit.expect_same(name_of(type), name_of(command.type), "CL_EVENT_COMMAND_TYPE")
+    wanted = f"CL_EVENT_COMMAND_TYPE: expected {name_of(command.type)}"
+    expect(type == command.type, f"{wanted}, got {name_of(type)}")
 
 
 @family.case("waits.{command.function}", command=COMMANDS, needs=_needs)
@@ -210,24 +211,29 @@ def calls_back(rig: Rig, status: str, when: str) -> None:
 
 @family.case("failed_user_event.callback")
 def reports_the_error(rig: Rig) -> None:
-    """A user event that is set to an error has that status, and its callback gets it."""
+    """A user event that is set to an error has that status, and calls back."""
     event, seen = rig.cl.user_event(), _listener(rig)
     rig.call.clSetEventCallback(event, CL.COMPLETE, seen.function, 1)
     rig.call.clSetUserEventStatus(event, -99)
     expect_equal(rig.cl.status(event), -99, "the status")
     status = seen.take(1, seconds=1)[0][1]  # no device is involved
-    expect(status < 0, f"expected the callback to get an error, got the status {status}")
+    expect(status <= CL.COMPLETE, f"expected the callback to get an error, got the status {status}")
+    with kit.unclear(rig, "the error is promised for a command, which a user event is not"):
+        expect(status < 0, "expected the callback to get an error, got CL_COMPLETE")
 
 
 @family.case("failed_user_event.terminates")
 def terminates_what_waits(rig: Rig) -> None:
-    """A command that waits for a user event that fails is terminated, and does not run."""
+    """A command that waits for a user event that fails does not run. The rest is a warning."""
     cl = rig.new_context()  # the context may be unusable afterwards
     gate, host = cl.user_event(), np.zeros(64, np.uint8)
     read = (cl.queue, cl.buffer(~host), CL.FALSE, 0, host.size, host)
     event = rig.call.enqueue("clEnqueueReadBuffer", *read, wait=[gate])
     rig.call.clSetUserEventStatus(gate, -99)
+    rig.undefined("after a command is terminated, its context is implementation-defined")
     code = rig.raw.clWaitForEvents(1, [event])
+    if host.any():
+        rig.undefined("")  # nothing was terminated, so nothing is excused
     expect_equal(host, 0, "the target of a terminated read")
     expect_code(code, CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, what="clWaitForEvents")
     expect(cl.status(event) < 0, f"expected a negative status, got {cl.status(event)}")

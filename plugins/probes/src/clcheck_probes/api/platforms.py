@@ -51,7 +51,10 @@ def lists_devices_by_type(rig: Rig, type: str) -> None:
         expect_code(rig.raw.clGetDeviceIDs(*query, 0, None, ctypes.c_uint32()), CL.DEVICE_NOT_FOUND)
         return
     devices = kit.listed(rig, "clGetDeviceIDs", *query)
-    expect(set(devices) <= set(matching), f"expected only {matching}, got {devices}")
+    expect(
+        set(devices) <= set(matching),
+        f"expected only devices of the type\nthose are {matching}, got {devices}",
+    )
     expect_equal(len(devices), 1 if type == "default" else len(set(devices)), "different devices")
     for device in devices:
         platform = rig.call.info("clGetDeviceInfo", device, CL.DEVICE_PLATFORM).number
@@ -63,7 +66,9 @@ def counts_all_devices(rig: Rig) -> None:
     """With room for one device, one is returned, and the count is still that of them all."""
     devices, room, count = kit.all_devices(rig), np.zeros(2, np.uintp), ctypes.c_uint32()
     rig.call.clGetDeviceIDs(rig.platform_id, CL.DEVICE_TYPE_ALL, 1, room, count)
-    expect(room[0] in devices and not room[1], f"expected one of {devices} and NULL, got {room}")
+    expect(
+        room[0] in devices and not room[1], f"expected a device, then NULL\ngot {room} of {devices}"
+    )
     expect_equal(count.value, len(devices), "num_devices")
 
 
@@ -77,7 +82,10 @@ def makes_a_context_by_type(rig: Rig, type: str) -> None:
         return
     context = rig.call.clCreateContextFromType(*arguments)
     devices = rig.call.info("clGetContextInfo", context, CL.CONTEXT_DEVICES).array().tolist()
-    expect(devices and set(devices) <= set(matching), f"expected {matching}, got {devices}")
+    expect(
+        devices and set(devices) <= set(matching),
+        f"expected devices of the type\nthose are {matching}, got {devices}",
+    )
     _expect_working(rig, Context(context, devices[0], rig.call, rig.call))
 
 

@@ -31,6 +31,7 @@ _INVALID = {
     "error_directive": '#error "on purpose"\nkernel void answer(void) {}',
     "undefined_function": "int absent(void);\nkernel void answer(global int *o) { *o = absent(); }",
 }
+_NO_DIAGNOSIS = "C leaves that undefined, and asks for no diagnosis"
 
 
 def _expect_answer(rig: Rig, program: int, answer: int = 42) -> None:
@@ -111,7 +112,11 @@ def defaults_to_1_2(rig: Rig) -> None:
 def fails_to_build(rig: Rig, mistake: str) -> None:
     """Invalid source gives CL_BUILD_PROGRAM_FAILURE and CL_BUILD_ERROR."""
     program = kit.unbuilt(rig.cl, _INVALID[mistake])
-    expect_code(_build(rig, program), CL.BUILD_PROGRAM_FAILURE, what="clBuildProgram")
+    code = _build(rig, program)
+    if mistake == "undefined_function" and code == CL.SUCCESS:
+        rig.warn(f"a program that calls an undefined function builds ({_NO_DIAGNOSIS})")
+        return
+    expect_code(code, CL.BUILD_PROGRAM_FAILURE, what="clBuildProgram")
     _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR)
     if not rig.cl.build_log(program):
         rig.warn("the log of a failed build is empty")
@@ -223,13 +228,14 @@ def links(rig: Rig, helper: str) -> None:
 
 @family.case("link.undefined_function")
 def fails_to_link(rig: Rig) -> None:
-    """A function that no input defines gives CL_LINK_PROGRAM_FAILURE."""
+    """A function that no input defines gives CL_LINK_PROGRAM_FAILURE; success is a warning."""
     made = _link(rig.raw, rig, "", _compiled(rig, "caller.cl"))
-    expect_code(made, CL.LINK_PROGRAM_FAILURE, what="clLinkProgram")
-    if made.handle:
-        _expect_build_info(
-            rig, rig.call.own(made.handle, "Program"), "BUILD_STATUS", CL.BUILD_ERROR
-        )
+    expect_code(made, CL.LINK_PROGRAM_FAILURE, CL.SUCCESS, what="clLinkProgram")
+    program = made.handle and rig.call.own(made.handle, "Program")
+    if made.code == CL.SUCCESS:
+        rig.warn(f"a program that calls an undefined function links ({_NO_DIAGNOSIS})")
+    elif program:
+        _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR)
 
 
 @family.case("compile.header_in_folder")

@@ -34,7 +34,7 @@ _OBJECTS: dict[str, tuple[Callable[[Scene], Handle], int, int, list[Requirement]
 
 @family.case("count.{name}", name=_OBJECTS, needs=lambda name: _OBJECTS[name][3])
 def counts(rig: Rig, name: str) -> None:
-    """A new object has one reference; retain adds one, release takes one, and both refuse NULL."""
+    """Retain and release succeed, and refuse NULL. A count that does not follow is a warning."""
     make, parameter, invalid, _ = _OBJECTS[name]
     handle, seen = make(Scene(rig)), []
     for verb in ("Retain", "Retain", "Release", "Release", ""):
@@ -42,7 +42,8 @@ def counts(rig: Rig, name: str) -> None:
         if verb:
             getattr(rig.call, f"cl{verb}{handle.kind}")(handle)
             expect_code(getattr(rig.raw, f"cl{verb}{handle.kind}")(None), invalid)
-    kit.expect_same(seen, [1, 2, 3, 2, 1], "counts over two retains and two releases")
+    with kit.unclear(rig, kit.STALE):
+        kit.expect_same(seen, [1, 2, 3, 2, 1], "counts over two retains and two releases")
 
 
 @family.case("count.root_device")
@@ -100,8 +101,9 @@ def calls_destructors(rig: Rig, name: str) -> None:
 
 @family.case("argument_not_retained", needs=[kit.COMPILER])
 def does_not_retain_arguments(rig: Rig) -> None:
-    """A kernel holds no reference to a buffer that is its argument."""
+    """A kernel holds no reference to its argument. Only a count shows that, so it is a warning."""
     buffer = rig.cl.buffer(np.zeros(4, np.uint32))
     Scene(rig).step_kernel(buffer, 0)
     count = rig.call.info("clGetMemObjectInfo", buffer, CL.MEM_REFERENCE_COUNT).number
-    expect_equal(count, 1, "CL_MEM_REFERENCE_COUNT")
+    with kit.unclear(rig, kit.STALE):
+        expect_equal(count, 1, "CL_MEM_REFERENCE_COUNT")

@@ -24,7 +24,7 @@ from clcheck import (
     predicate,
 )
 from clcheck_probes.api import kit
-from clcheck_probes.api.info.facts import ANY, Rule, expect_fact, name_versions, one_of
+from clcheck_probes.api.info.facts import ANY, Rule, expect_fact, name_versions
 from clcheck_probes.api.info.objects import SUBJECTS
 from clcheck_probes.api.info.table import NAME_VERSIONS, QUERIES, Query, Type
 from clcheck_probes.api.scene import Scene
@@ -84,7 +84,9 @@ def has_its_size(rig: Rig, query: Query) -> None:
         expect_equal(size, type.size, "the size")
     value = asker.ask(size, None, CL.SUCCESS)
     if type.is_text:
-        expect(size and not value[-1], f"expected a final NUL, got {value.tobytes()[-20:]!r}")
+        expect(
+            size and not value[-1], f"expected a final NUL\nit ends in {value.tobytes()[-20:]!r}"
+        )
         with kit.unclear(rig, "padding is not forbidden"):
             expect_equal(size, value.tobytes().index(0) + 1, "the size of the string")
     returned = ctypes.c_size_t(-1)
@@ -104,20 +106,20 @@ def has_its_value(rig: Rig, query: Query) -> None:
     """The value agrees with how the object was made, with other answers and with the minima."""
     compared = False
     for subject in SUBJECTS[query.function](Scene(rig)):
-        fact = subject.facts.get(query.name, one_of(0, 1) if _is_device_bool(query) else ANY)
+        fact = subject.facts.get(query.name, ANY)
         if fact is not ANY:
             compared = True
             why = fact.unclear if isinstance(fact, Rule) else ""
             with rig.subcase(subject.label):
                 answer = rig.call.info(query.function, *subject.arguments, query.code)
                 with kit.unclear(rig, why) if why else nullcontext():
-                    expect_fact(answer, fact, _shown(answer, query.type))
+                    expect_fact(answer, fact, _shown(answer, query.type), _is_number(query.type))
     if not compared:
         raise Skip("needs a device for which the specification limits this value")
 
 
-def _is_device_bool(query: Query) -> bool:
-    return query.type.is_bool and query.function == "clGetDeviceInfo"
+def _is_number(type: Type) -> bool:
+    return not type.is_array and type.size <= 8
 
 
 def _shown(answer: Answer, type: Type) -> str:
@@ -125,7 +127,7 @@ def _shown(answer: Answer, type: Type) -> str:
         return repr(answer.text)
     if type == NAME_VERSIONS:
         return str(name_versions(answer))
-    if type.is_array or type.size > 8:
+    if not _is_number(type):
         return str(answer.array(f"u{min(type.size, 8)}").tolist())
     return f"{answer.signed} ({answer.number:#x})"
 

@@ -18,7 +18,7 @@ from clcheck_probes.api.info.facts import (
     name_versions,
     one_of,
 )
-from clcheck_probes.api.info.table import WIDTHS
+from clcheck_probes.api.info.table import QUERIES, WIDTHS
 from clcheck_probes.api.scene import Scene
 
 _KB, _MB, _GB = 1 << 10, 1 << 20, 1 << 30
@@ -39,7 +39,7 @@ _MINIMA = {
 _FEATURE_MINIMA = {
     "IMAGE_SUPPORT": {
         "MAX_READ_IMAGE_ARGS": (128, 128, 8, 8),
-        "MAX_WRITE_IMAGE_ARGS": (8, 64, 1, 8),
+        "MAX_WRITE_IMAGE_ARGS": (8, 8, 1, 1),  # as in the Khronos suite; see `write_images`
         "MAX_SAMPLERS": (16, 16, 8, 8),
         "IMAGE2D_MAX_WIDTH": (8192, 16384, 2048, 2048),
         "IMAGE2D_MAX_HEIGHT": (8192, 16384, 2048, 2048),
@@ -95,7 +95,11 @@ def _numeric(version: tuple[int, int]) -> Rule:
 
 def _names(names: Iterable[str]) -> Rule:
     wanted = sorted({name.strip() for name in names} - {""})
-    return Rule(f"once each {wanted}", lambda a: sorted(n for n, _ in name_versions(a)) == wanted)
+    return Rule(
+        "each name of the string once",
+        lambda answer: sorted(name for name, _ in name_versions(answer)) == wanted,
+        detail=str(wanted),
+    )
 
 
 def platforms(scene: Scene) -> Iterator[Subject]:
@@ -123,7 +127,11 @@ def devices(scene: Scene) -> Iterator[Subject]:
     claims = _Claims(scene.rig)
     facts = claims.identity() | claims.limits() | claims.capabilities() | claims.lists()
     named = {f"DEVICE_{name}": fact for name, fact in facts.items()}
+    named = {query.name: one_of(0, 1) for query in QUERIES if query.type.is_bool} | named
     yield Subject("the device", (scene.device,), named | {"DRIVER_VERSION": _NAME})
+    yield Subject(
+        "the device", (scene.device,), {"DEVICE_MAX_WRITE_IMAGE_ARGS": claims.write_images()}
+    )
 
 
 class _Claims:
@@ -151,6 +159,7 @@ class _Claims:
         kind = one_of(*_TYPES)
         if self.version < kit.NEWEST:  # earlier texts allow "a combination"
             kind = Rule("a device type", lambda a: a.number & sum(_TYPES) and a.number < 32)
+        platform = one_of(*kit.listed(self.rig, "clGetPlatformIDs"))
         c_version = r"2\.0" if self.is_2x else r"(1\.2|[2-9]\.\d+)"
         c_grammar = f"OpenCL C {c_version} .*" + ("" if self.has("COMPILER_AVAILABLE") else "|")
         return {
@@ -161,7 +170,7 @@ class _Claims:
             "VERSION": VERSION,
             "NUMERIC_VERSION": _numeric(self.version),
             "OPENCL_C_VERSION": matches(c_grammar, f"the form {c_grammar}"),
-            "PLATFORM": one_of(*kit.listed(self.rig, "clGetPlatformIDs")),
+            "PLATFORM": platform._replace(wanted="a listed platform", detail=platform.wanted),
             "PARENT_DEVICE": 0,
             "REFERENCE_COUNT": 1,
             "PARTITION_TYPE": Rule("nothing, or one 0", lambda a: a.array().tolist() in ([], [0])),
@@ -199,6 +208,13 @@ class _Claims:
         for name in WIDTHS:
             facts[name] = lacking.get(name.rpartition("_")[2], width)
         return facts
+
+    def write_images(self) -> Rule:
+        """The minimum from 2.0 on, which conformant devices need not reach."""
+        if self.version < (2, 0) or not self.has("IMAGE_SUPPORT"):
+            return ANY
+        least = at_least(8 if self.embedded else 64)
+        return least._replace(unclear="the Khronos suite asks only for the minimum of 1.2")
 
     @property
     def has_doubles(self) -> bool:
@@ -267,15 +283,17 @@ class _Claims:
                 lambda answer: il.holds(answer) and spirv <= set(answer.text.split()),
             ),
             "ILS_WITH_VERSION": Rule(
-                f"once each {ils}",
+                "each word of CL_DEVICE_IL_VERSION once",
                 lambda a: sorted(f"{n}_{v[0]}.{v[1]}" for n, v in name_versions(a)) == ils,
+                detail=str(ils),
             ),
             "OPENCL_C_ALL_VERSIONS": Rule(
                 f"'OpenCL C' in at least the versions {sorted(c_versions)}",
                 lambda a: {("OpenCL C", version) for version in c_versions} <= {*name_versions(a)},
             ),
             "OPENCL_C_FEATURES": Rule(
-                f"features that agree with the other queries: {macros}",
+                "features that agree with the other queries",
                 lambda a: all((m in dict(name_versions(a))) == has for m, has in macros.items()),
+                detail=str(macros),
             ),
         }

@@ -17,6 +17,7 @@ class Rule(NamedTuple):
     wanted: str
     holds: Callable[[Answer], object]
     unclear: str = ""  # why breaking it is only a warning
+    detail: str = ""  # the part of what is wanted that varies with the host
 
 
 # What `at_least(0)` and its like come to. Nothing can break it, so it does not count as a check.
@@ -62,7 +63,11 @@ def matches(pattern: str, wanted: str) -> Rule:
 def includes(words: Iterable[str]) -> Rule:
     """A list, separated by spaces, that has these words."""
     wanted = set(words)
-    rule = Rule(f"a list with {sorted(wanted)}", lambda a: wanted <= set(a.text.split(" ")))
+    rule = Rule(
+        "a list with all the required names",
+        lambda answer: wanted <= set(answer.text.split(" ")),
+        detail=" ".join(sorted(wanted)),
+    )
     return rule if wanted else ANY
 
 
@@ -77,10 +82,14 @@ def major_minor(packed: int) -> tuple[int, int]:
     return packed >> 22, packed >> 12 & 0x3FF
 
 
-def expect_fact(answer: Answer, fact: Fact, shown: str) -> None:
-    """Check an answer, which a message gives as `shown`."""
+def expect_fact(answer: Answer, fact: Fact, shown: str, is_number: bool) -> None:
+    """Check an answer, which a message gives as `shown`.
+
+    Baselines hold a message's first line. Text and lists may be garbage, so they come after it.
+    """
+    detail = ""
     if isinstance(fact, Rule):
-        wanted, holds = fact.wanted, fact.holds(answer)
+        wanted, holds, detail = fact.wanted, fact.holds(answer), fact.detail
     elif isinstance(fact, np.ndarray):
         wanted, holds = str(fact.tolist()), answer == fact.tobytes()
     elif isinstance(fact, list):
@@ -89,4 +98,5 @@ def expect_fact(answer: Answer, fact: Fact, shown: str) -> None:
         wanted, holds = repr(fact), answer.text == fact
     else:
         wanted, holds = str(int(fact)), (answer.signed if fact < 0 else answer.number) == fact
-    expect(holds, f"expected {wanted}, got {shown}")
+    message = f"expected {wanted}, got {shown}" if is_number else f"expected {wanted}\ngot {shown}"
+    expect(holds, f"{message}\nin place of {detail}" if detail else message)

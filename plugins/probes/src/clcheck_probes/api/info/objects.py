@@ -19,6 +19,10 @@ def _facts(prefix: str, **facts: Fact) -> dict[str, Fact]:
     return {f"{prefix}_{name.upper()}": fact for name, fact in facts.items()}
 
 
+def _maps(count: int) -> Rule:
+    return one_of(count)._replace(unclear=kit.STALE)
+
+
 def _contexts(scene: Scene) -> Iterator[Subject]:
     facts = _facts("CONTEXT", reference_count=_HELD, num_devices=1, devices=[scene.device])
     given = [CL.CONTEXT_PLATFORM, scene.platform, 0]
@@ -42,14 +46,14 @@ def _queues(scene: Scene) -> Iterator[Subject]:
         yield subject("from a list", create(scene.context, scene.device, given), profiling, given)
         yield subject("from NULL", create(scene.context, scene.device, None), 0, _NOTHING)
     every = scene.limit(CL.DEVICE_QUEUE_PROPERTIES) & 3
-    for bits in sorted({0, profiling, every}):
-        yield subject(f"from the bits {bits}", scene.cl.new_queue(bits), bits, _NOTHING)
+    for label, bits in {"no bits": 0, "the profiling bit": profiling, "every bit": every}.items():
+        yield subject(f"from {label}", scene.cl.new_queue(bits), bits, _NOTHING)
 
 
 def _memory(scene: Scene) -> Iterator[Subject]:
     rig, host = scene.rig, np.zeros(2 * kit.alignment(scene.rig), np.uint8)
     plain = _facts("MEM", type=CL.MEM_OBJECT_BUFFER, size=host.size, context=scene.context)
-    plain |= _facts("MEM", host_ptr=0, map_count=0, reference_count=_HELD, offset=0)
+    plain |= _facts("MEM", host_ptr=0, map_count=_maps(0), reference_count=_HELD, offset=0)
     plain |= _facts("MEM", associated_memobject=0, uses_svm_pointer=0, properties=_NOTHING)
 
     def subject(label: str, memory: int, **facts: Fact) -> Subject:
@@ -69,7 +73,7 @@ def _memory(scene: Scene) -> Iterator[Subject]:
         rig.call.defer(scene.cl.finish)
         unmap = (scene.queue, scene.buffer, pointer, *kit.NO_EVENTS)
         rig.call.defer(rig.raw.clEnqueueUnmapMemObject, *unmap)
-    yield Subject("a buffer mapped twice", (scene.buffer,), {"MEM_MAP_COUNT": 2})
+    yield Subject("a buffer mapped twice", (scene.buffer,), {"MEM_MAP_COUNT": _maps(2)})
     if rig.device.version >= (3, 0):
         given, flags = kit.properties(), CL.MEM_READ_WRITE
         listed = rig.call.clCreateBufferWithProperties(scene.context, given, flags, host.size, None)
@@ -86,6 +90,8 @@ def _images(scene: Scene) -> Iterator[Subject]:
         return tight if scene.rig.device.version >= (3, 0) or not tight else at_least(tight)
 
     for kind in sorted(KINDS, key=lambda kind: kind.name != "2d"):
+        if any(need.missing(scene.rig.device) for need in kind.needs):
+            continue
         if kind.name != "2d" and FORMAT not in scene.cl.image_formats(kind.code):
             continue  # formats.required reports it
         picture = Picture(scene.rig, kind, FORMAT, 4, CL.MEM_READ_ONLY)
@@ -150,7 +156,9 @@ def _kernels(scene: Scene) -> Iterator[Subject]:
     attributes = Rule(f"a list with {shape}", lambda a: shape in a.text.replace(" ", ""))
     for name, count, listed in (("shaped", 5, attributes), ("step_on", 2, matches(" *", "''"))):
         facts = _facts("KERNEL", function_name=name, num_args=count, attributes=listed)
-        facts |= _facts("KERNEL", reference_count=1, context=scene.context, program=scene.program)
+        facts |= _facts(
+            "KERNEL", reference_count=_HELD, context=scene.context, program=scene.program
+        )
         yield Subject(name, (scene.bare_kernel(name),), facts)
 
 
