@@ -91,3 +91,8 @@ def test_garbage_stays_out_of_the_line_that_a_baseline_holds(clcheck):
     run = assert_statuses(clcheck.install("garbling", source), {id: "fail"}, driver="intel")
     first, second, *_ = run.results[f"probes.api.{id}"].message.splitlines()
     assert ("@" in first, "@" in second) == (False, True)
+
+
+def test_a_crash_on_an_object_of_the_wrong_sort_is_a_warning(clcheck):
+    expected = {"errors.clEnqueueReadImage.buffer_as_image": "warn"}
+    assert_statuses(clcheck, expected, driver="rusticl")

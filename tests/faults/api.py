@@ -124,7 +124,7 @@ def mirror_repeats(api):
         return inner(context, normalized, min(addressing, CL.ADDRESS_REPEAT), filter)
 
 
-@fault("probes.api.arguments.value.int")
+@fault("probes.api.arguments.value.int", driver="intel")
 def three_wide_vector_packed(api):
     """A fifth argument of 16 bytes, such as an int3, loses its upper half."""
 
