@@ -10,7 +10,6 @@ import attrs
 import clcheck.fingerprints as fingerprints
 from clcheck.journal.baseline import Bug, KnownBugs, is_glob
 from clcheck.journal.baseline_file import BaselineFile
-from clcheck.journal.expectations import reason_of
 from clcheck.journal.records import Suite
 from clcheck.journal.result import Result, Status, Verdict
 from clcheck.journal.run import Run
@@ -135,7 +134,7 @@ def _add_new(
     for id, results in _by_case(samples).items():
         if not (symptoms := tuple(dict.fromkeys(new[id]))):
             continue
-        reason = next(filter(None, map(reason_of, results)), "")
+        reason = next((each.reason for each in results if each.reason), "")
         if not reason:
             said = next(each for each in results if each.symptoms).message.partition("\n")[0]
             said = " ".join(fingerprints.as_ascii(said[:_LONGEST_REASON]).split())

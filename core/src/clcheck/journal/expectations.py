@@ -10,11 +10,8 @@ from clcheck.errors import UsageError
 from clcheck.journal.baseline import KnownBugs, is_glob, is_toml, parse_bugs, read_source
 from clcheck.journal.expectation_files import Expected, Listed, read_baselines
 from clcheck.journal.records import Suite
-from clcheck.journal.result import OWN, Result, Status, Verdict, clip
+from clcheck.journal.result import DEQP_WORDS, OWN, Result, Status, Verdict, clip
 from clcheck.select.patterns import Patterns
-
-# deqp-runner has no word for `error`.
-DEQP_WORDS = {status: status.capitalize() for status in Status} | {Status.ERROR: "Fail"}
 
 _FAILURES = {"Fail", "Crash", "Timeout", "Missing", "ExpectedFail"}
 # What happened -> the entries of deqp-runner's baseline that expect it, and that it improves on.
@@ -133,12 +130,6 @@ class Expectations:
             return Verdict.UNEXPECTED, f"fails in a way that {bugs[0].where} does not list: {named}"
         reasons = dict.fromkeys(bug.title for bug in bugs if bug.shows_in(result))
         return Verdict.KNOWN, _with_reason("expected failure", " ".join(reasons))
-
-
-def reason_of(result: Result) -> str:
-    """The reason that a baseline or a flakes file gave for a result, if any."""
-    is_listed = result.verdict in (Verdict.KNOWN, Verdict.KNOWN_FLAKE)
-    return result.remark.partition(": ")[2] if is_listed else ""
 
 
 def _by_entry(result: Result, entry: Expected) -> _Judgement | None:

@@ -47,6 +47,8 @@ class Status(StrEnum):
         return _SEVERITY[self]
 
 
+# deqp-runner has no word for `error`.
+DEQP_WORDS = {status: status.capitalize() for status in Status} | {Status.ERROR: "Fail"}
 _SEVERITY = {status: rank for rank, status in enumerate(Status)}
 _WRONG = frozenset(status for status in Status if status.severity >= Status.FAIL.severity)
 
@@ -119,6 +121,12 @@ class Result:
         if self.status not in fingerprints.ANY:
             return ()
         return self.fingerprint or (fingerprints.ANY[self.status],)
+
+    @property
+    def reason(self) -> str:
+        """What a baseline or a flakes file gave as the reason for it, if anything."""
+        is_listed = self.verdict in (Verdict.KNOWN, Verdict.KNOWN_FLAKE)
+        return self.remark.partition(": ")[2] if is_listed else ""
 
     def shows_only(self, expected: Sequence[str]) -> bool:
         """Whether the driver went wrong, and in no other way than these patterns of symptoms."""

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from clcheck.config import Config
 from clcheck.files import write_atomically, writing
-from clcheck.journal.expectations import DEQP_WORDS, reason_of
-from clcheck.journal.result import Result, Verdict
+from clcheck.journal.result import DEQP_WORDS, Result, Verdict
 from clcheck.journal.run import Run
 from clcheck.report.text import printable
 
@@ -77,7 +76,7 @@ def _failures(run: Run, devices: Sequence[str]) -> Iterator[str]:
     last_reason = ""
     streams = [filter(is_steady_failure, run.results(each, notable=True)) for each in devices]
     for result in _worst_of_each(streams):
-        if (reason := reason_of(result)) != last_reason:
+        if (reason := result.reason) != last_reason:
             yield f"\n# {printable(reason)}\n" if reason else "\n"
         last_reason = reason
         yield f"{result.id},{DEQP_WORDS[result.status]}\n"

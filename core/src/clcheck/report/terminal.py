@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
-from clcheck.journal.expectations import reason_of
 from clcheck.journal.result import Result, Status, Verdict
 from clcheck.journal.run import Run
 from clcheck.report.screen import Screen
@@ -132,7 +131,7 @@ def _summarise(run: Run, device: str, lists: _Lists) -> None:
         if result.verdict.fails_run:
             failing.append(f"{label(result.status, result.verdict)} {result.id}")
         elif result.verdict is not Verdict.OK:
-            known[reason_of(result) or result.remark].append(result)
+            known[result.reason or result.remark].append(result)
         elif result.status is Status.SKIP:
             skips[headline(result)] += 1
         elif result.fingerprint:
