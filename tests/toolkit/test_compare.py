@@ -1,8 +1,10 @@
 """The comparisons, above all where piglit's probes go wrong."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -77,6 +79,71 @@ def test_integer_distance_does_not_overflow():
         expect_close(most, least, 1)
     assert not holds(expect_equal, np.uint64(2**63 + 1), np.int64(2**63 - 1))
     assert not holds(expect_close, np.uint64(2**60 + 1), np.uint64(0), 2**60)
+
+
+def test_a_list_is_not_rounded():
+    with pytest.raises(Failure, match=rf"expected {2**63 + 1} \(0x8000000000000001\), .* by 1$"):
+        expect_equal(np.uint64([2**63 + 2, 1]), [2**63 + 1, 1])
+    assert not holds(expect_equal, [2**63 + 1, -1], [2**63 + 2, -1])
+    assert not holds(expect_ulp, f64([2**53]), [2**53 + 1], 0)
+    assert holds(expect_ulp, f64([2**63, 1]), [2**63 + 1024, 1], 0.5)
+
+
+def test_nan_and_infinity_keep_their_meaning_beside_large_integers():
+    mixed = [2**63 + 1, nan, -inf]
+    assert holds(expect_equal, mixed, mixed)
+    assert holds(expect_between, mixed, mixed, mixed)
+    assert holds(expect_close, np.uint64([2**63 + 1] * 3), mixed, ANYTHING)
+    for other in ([2**63 + 1, 0, -inf], [2**63 + 1, nan, inf]):
+        assert not holds(expect_close, mixed, other, 2**70)
+
+
+@pytest.mark.parametrize("junk", ["1", [None], [2**70, "1"], 1j])
+def test_only_numbers_are_compared(junk):
+    with pytest.raises(TypeError, match="numbers only"):
+        expect_equal(junk, junk)
+
+
+# Where a double stops holding every integer, and where int64 and uint64 end.
+CENTRES = st.sampled_from([0, 2**51, 2**53, -(2**53), 2**62, 2**63, -(2**63), 2**64, 2**70])
+
+
+@st.composite
+def near(draw, centres):
+    """Numbers around the centres, as a case might hold them, and their exact values."""
+    numbers = [centre + draw(st.integers(-2, 2)) for centre in centres]
+    forms = [
+        numbers,
+        tuple(numbers),
+        f64(numbers),
+        f32(numbers),
+        [*numbers[:-1], numbers[-1] + 0.5],
+    ]
+    for kind in (np.int8, np.int64, np.uint64):
+        if all(np.iinfo(kind).min <= each <= np.iinfo(kind).max for each in numbers):
+            forms += [np.array(numbers, kind), [kind(each) for each in numbers]]
+    form = draw(st.sampled_from(forms))
+    return form, [Fraction(each.item() if isinstance(each, np.generic) else each) for each in form]
+
+
+@settings(max_examples=400)
+@given(st.lists(CENTRES, min_size=1, max_size=2), st.data())
+def test_comparisons_agree_with_exact_arithmetic(centres, data):
+    (got, x), (low, a), (high, b) = (data.draw(near(centres)) for _ in range(3))
+    assert holds(expect_equal, got, low) == (x == a)
+    inside = all(start <= each <= end for start, each, end in zip(a, x, b, strict=True))
+    assert holds(expect_between, got, low, high) == inside
+
+
+@settings(max_examples=400)
+@given(st.lists(st.tuples(CENTRES, CENTRES), min_size=1, max_size=2), st.data())
+def test_distances_from_integers_agree_with_exact_arithmetic(pairs, data):
+    integers = [centre + data.draw(st.integers(-2, 2)) for centre, _ in pairs]
+    other, values = data.draw(near([centre for _, centre in pairs]))
+    tolerance, limits = data.draw(near([abs(one - two) for one, two in pairs]))
+    close = all(abs(i - v) <= most for i, v, most in zip(integers, values, limits, strict=True))
+    assert holds(expect_close, integers, other, tolerance) == close
+    assert holds(expect_close, other, integers, tolerance) == close
 
 
 def test_half_subnormals_decode():
