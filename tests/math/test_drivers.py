@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from clcheck_probes.math.sizes import BLOCK, SLICES
+from faults.math import NARROW
 
 PRELUDE = """
     import numpy as np
@@ -35,6 +36,8 @@ def altered(clcheck, *statements):
 
 def run(clcheck, *cases, flags=(), **more):
     """The results, by id without the family's name."""
+    if "driver" not in more and "--math-width" not in flags:
+        flags = (*flags, *NARROW)
     ended = clcheck.run(*(f"probes.math.{case}" for case in cases), *flags, "-j", 1, **more)
     return {id.removeprefix("probes.math."): result for id, result in ended.results.items()}
 
@@ -96,10 +99,10 @@ def test_the_embedded_profile_has_limits_of_its_own(clcheck):
 
 
 def test_an_overload_that_does_not_build_fails_alone(clcheck):
-    refusal = b"r = trunc(a); typedef char no[N == 8 && sizeof(T) == 8 ? -1 : 1];"
+    refusal = b"r = trunc(a); typedef char no[N == 4 && sizeof(T) == 8 ? -1 : 1];"
     results = run(altered(clcheck, f'miscompile(api, b"r = trunc(a);", {refusal!r})'), "trunc")
     assert statuses(results)["trunc.float"] == "pass"
-    assert "trunc does not build at width 8:" in results["trunc.double"].message
+    assert "trunc does not build at width 4:" in results["trunc.double"].message
 
 
 def test_the_full_level_finds_one_wrong_half(clcheck):

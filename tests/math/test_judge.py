@@ -1,14 +1,17 @@
 """Verdicts on results that are made up on the host."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from clcheck import CL
 from clcheck_probes.math import fast, inputs
 from clcheck_probes.math.catalogue import REAL_FUNCTIONS
+from clcheck_probes.math.device import rules as rules_of
 from clcheck_probes.math.judge import RealJudge
-from clcheck_probes.math.scalars import DOUBLE, FLOAT
+from clcheck_probes.math.scalars import DOUBLE, FLOAT, HALF
 from clcheck_probes.math.tally import THOROUGH_SAMPLES, Tally
 from clcheck_probes.math.ulps import Rules
 
@@ -167,3 +170,54 @@ def test_only_the_widths_that_are_wrong_are_named():
     assert headline == "sqrt is wrong at widths 2, 3, 8, for about 1 of 48 inputs"
     assert example.startswith("sqrt(0x1.2p+3): expected 0x1.8p+1, got 0x1p+2: 4.1943e+06 ulp")
     assert call.endswith("sqrt((0x1.2p+3, 0x1.4p+3))")
+
+
+def geometric_failure(name, vectors, got):
+    width = len(vectors[0])
+    tally = tally_of(REAL_FUNCTIONS[name], FLOAT, widths=(width,))
+    tally.add(tuple(map(np.float32, vectors)), {width: (np.full(width, got, np.float32),)})
+    return tally.failure()
+
+
+@pytest.mark.parametrize(
+    ("name", "vectors", "right"),
+    [
+        ("length", [[1, -np.inf]], ["inf"]),
+        ("length", [[np.nan, 1]], ["nan"]),
+        ("length", [[np.nan, np.inf]], ["inf", "nan", "1"]),
+        ("distance", [[1, 2], [np.inf, 2]], ["inf"]),
+        ("distance", [[np.inf, 2], [np.inf, 1]], ["nan"]),
+        ("distance", [[3e38, np.nan], [-3e38, 1]], ["inf", "nan", "1"]),
+    ],
+)
+def test_lengths_at_infinity_and_nan(name, vectors, right):
+    results = ["inf", "nan", "1"]
+    assert [got for got in results if not geometric_failure(name, vectors, float(got))] == right
+
+
+def test_only_the_sign_of_a_nan_may_be_either_zero():
+    assert not failure("sign", [-np.nan], -0.0)
+    assert not failure("sign", [-np.nan], 0.0)
+    assert failure("sign", [-np.nan], -1)
+    assert failure("sign", [0.0], -0.0)
+
+
+@pytest.mark.parametrize(
+    ("name", "scalar", "right"),
+    [("subtract", HALF, [0]), ("fdim", HALF, [0, 1]), ("fdim", FLOAT, [0])],
+    ids=["subtract.half", "fdim.half", "fdim.float"],
+)
+def test_which_functions_follow_a_default_of_rounding_to_zero(name, scalar, right):
+    configs = (CL.DEVICE_SINGLE_FP_CONFIG, CL.DEVICE_HALF_FP_CONFIG)
+    limits = dict.fromkeys(configs, CL.FP_ROUND_TO_ZERO)
+    device = SimpleNamespace(profile="EMBEDDED_PROFILE", limits=limits)
+    function, eps = REAL_FUNCTIONS[name], float(scalar.info.eps)
+    args = tuple(np.array([[1.5], [eps / 4]], scalar.dtype))
+
+    def holds(steps):
+        judge = RealJudge(function, scalar, rules_of(function, scalar, 1, device), {})
+        tally = Tally(function, {1: judge})
+        tally.add(args, {1: (np.array([1.5 + (steps - 1) * eps], scalar.dtype),)})
+        return not tally.failure()
+
+    assert [steps for steps in (-1, 0, 1, 2) if holds(steps)] == right

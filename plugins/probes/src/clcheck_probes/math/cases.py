@@ -83,11 +83,15 @@ def check(rig: Rig, function: Function, scalar: Scalar, blocks: Iterable[Arrays]
 
     tally = Tally(function, {width: judge(width) for width in widths})
     with np.errstate(all="ignore"):
-        for args in blocks:
+        for args in itertools.chain.from_iterable(map(kernel.parts, blocks)):
             tally.add(args, kernel(args))
     _measure(rig, tally)
     failure = tally.failure()
-    expect(not failure, failure)
+    if failure and rig.device.version < function.owed_from:
+        version = "{}.{}".format(*function.owed_from)
+        rig.warn(f"{failure}\nBefore OpenCL {version}, {function.name} may have any error.")
+    else:
+        expect(not failure, failure)
 
 
 def _measure(rig: Rig, tally: Tally) -> None:

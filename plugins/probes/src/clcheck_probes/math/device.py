@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from clcheck import CL, Device, Requirement, c_version, extension, predicate
 
-from .function import Function
-from .scalars import Scalar
+from .function import ROUNDED, Function
+from .scalars import HALF, Scalar
 from .ulps import Rules
 
 
@@ -47,6 +47,7 @@ FEATURES = {
     ),
 }
 
+_COMPILER = predicate("a compiler", lambda d: d.limits[CL.DEVICE_COMPILER_AVAILABLE])
 _INT64 = predicate(
     "64-bit integers", lambda d: not _is_embedded(d) or "cles_khr_int64" in d.extensions
 )
@@ -71,7 +72,7 @@ def requirements(function: Function, scalar: Scalar) -> list[Requirement]:
     if function.limits and function.limits.at(scalar, embedded=True) is None:
         what = "the full profile: the embedded one sets no limit"
         needs.append(predicate(what, lambda device: not _is_embedded(device)))
-    return needs
+    return [_COMPILER, *needs]
 
 
 def build_options(function: Function, device: Device) -> str:
@@ -82,11 +83,14 @@ def rules(function: Function, scalar: Scalar, width: int, device: Device) -> Rul
     embedded, config = _is_embedded(device), device.limits[_FP_CONFIGS[scalar.name]]
     limit = function.limit(scalar, width, embedded)
     nearest, to_zero = config & CL.FP_ROUND_TO_NEAREST, config & CL.FP_ROUND_TO_ZERO
-    rounds_to_zero = function.basic and bool(to_zero) and not nearest
+    rounds_to_zero = limit == ROUNDED and bool(to_zero) and not nearest
+    basic = scalar in function.basic
     return Rules(
         limit=1 if rounds_to_zero else limit,
         flushes=function.may_flush or not config & CL.FP_DENORM,
-        rounds_to_zero=rounds_to_zero,
-        any_zero=function.any_zero or (embedded and function.basic),
-        finite_only=embedded and not config & CL.FP_INF_NAN,
+        rounds_to_zero=rounds_to_zero and basic,
+        may_round_to_zero=rounds_to_zero and not basic,
+        any_zero=function.any_zero or (embedded and bool(function.basic)),
+        # In the full profile, only halves may lack them.
+        finite_only=(embedded or scalar == HALF) and not config & CL.FP_INF_NAN,
     )

@@ -220,6 +220,11 @@ def sign(x: Array) -> Any:
     return np.select([np.isnan(x), x == 0], [0, x], np.sign(x))
 
 
+def sign_with_negative_zero(x: Array) -> Any:
+    """The specification gives the zeros their signs, but for a NaN it says only "0.0"."""
+    return np.where(np.isnan(x), -0.0, sign(x))
+
+
 def step(edge: Array, x: Array) -> Any:
     return (~(x < edge)).astype(x.dtype)
 

@@ -84,8 +84,10 @@ class Function:
     """Ulps that are allowed on top of the limit."""
     any_zero: bool = False
     """The sign of a zero result is open."""
-    basic: bool = False
-    """It follows the device's default rounding mode."""
+    basic: tuple[Scalar, ...] = ()
+    """The types in which it has to follow the device's default rounding mode."""
+    owed_from: tuple[int, int] = (1, 0)
+    """The first version of OpenCL that sets its limit. On an older device, a miss is a warning."""
     may_flush: bool = False
     """Subnormals may be flushed whatever the device declares."""
     geometric: bool = False

@@ -8,12 +8,8 @@ from typing import Any
 import numpy as np
 
 from . import fast, hard
-from .function import ONE, TWO, Function, Limit, Limits, Unit
+from .function import ONE, TWO, Function, Limit, Limits, Reference, Unit
 from .scalars import FLOAT, HALF, Array
-
-
-def finite(*args: Array) -> Any:
-    return reduce(np.logical_and, map(np.isfinite, args))
 
 
 def largest(*components: Array) -> Any:
@@ -32,9 +28,19 @@ def squares_fit(*components: Array) -> Any:
     return (size > np.sqrt(float(info.tiny / info.eps))) & (size < np.sqrt(float(info.max) / 16))
 
 
-def differences_fit(*components: Array) -> Any:
-    n = len(components) // 2
-    return squares_fit(*(p - q for p, q in zip(components[:n], components[n:], strict=True)))
+def one_length(*components: Array) -> Any:
+    """An infinity beside a NaN makes NaN by the definition's formula, but infinity by hypot."""
+    return ~(np.isinf(components).any(axis=0) & np.isnan(components).any(axis=0))
+
+
+def of_differences(domain: Reference) -> Reference:
+    """The domain of a distance, from that of the length."""
+
+    def holds(*components: Array) -> Any:
+        n = len(components) // 2
+        return domain(*(p - q for p, q in zip(components[:n], components[n:], strict=True)))
+
+    return holds
 
 
 def geometric(name: str, signature: str, limits: Limits, **fields: Any) -> Function:
@@ -61,10 +67,10 @@ PRODUCTS = Unit("max * max * epsilon", product_error)
 GEOMETRIC_FUNCTIONS = [
     geometric("cross",     TWO, linear((3, 0), (3, 0), (3, 0)), widths=(3, 4), unit=PRODUCTS, defined=squares_fit),
     geometric("dot",       TWO, linear((-1, 2), (-1, 2), (-1, 2)), unit=PRODUCTS, defined=squares_fit),
-    geometric("distance",  TWO, linear((2.5, 2), (5.5, 2), (0, 2)), defined=finite),
-    geometric("length",    ONE, linear((2.75, 0.5), (5.5, 1), (0.25, 0.5)), defined=finite),
+    geometric("distance",  TWO, linear((2.5, 2), (5.5, 2), (0, 2)), defined=of_differences(one_length)),
+    geometric("length",    ONE, linear((2.75, 0.5), (5.5, 1), (0.25, 0.5)), defined=one_length),
     geometric("normalize", ONE, linear((2, 1), (4.5, 1), (1, 1))),
-    geometric("fast_distance",  TWO, linear((8191.5, 2)), defined=differences_fit),
+    geometric("fast_distance",  TWO, linear((8191.5, 2)), defined=of_differences(squares_fit)),
     geometric("fast_length",    ONE, linear((8191.5, 1)), defined=squares_fit),
     geometric("fast_normalize", ONE, linear((8192, 1)), defined=squares_fit),
 ]

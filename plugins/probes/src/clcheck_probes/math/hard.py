@@ -48,6 +48,12 @@ def near_one(rng: Generator, scalar: Scalar, count: int) -> Arrays:
     return ((1 + _sizes(rng, -scalar.precision, 0, count)) * _signs(rng, count),)
 
 
+def some_nans(rng: Generator, scalar: Scalar, count: int) -> Arrays:
+    """The special values have no negative NaN."""
+    nans = np.copysign(np.nan, _signs(rng, count), dtype=np.float64)
+    return (_blend(rng, moderate_reals(rng, scalar, count), nans),)
+
+
 def near_halves(rng: Generator, scalar: Scalar, count: int) -> Arrays:
     halves = np.rint(_sizes(rng, -1, scalar.precision + 2, count)) / 2
     return (_nudged(rng, scalar, halves, reach=1),)

@@ -1,6 +1,6 @@
 """A function on the device: building its kernel, and running it on blocks of arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from clcheck import CL, CLError, Failure, Handle, Rig
 from . import source
 from .device import build_options, requirements
 from .function import Function
-from .scalars import Array, Arrays, Scalar
-from .sizes import BLOCK, GROUP, RUN
+from .scalars import Array, Arrays, Scalar, pick
+from .sizes import BLOCK, GROUP, RUN, STEP
 
 _FILL = 0xA5  # What a result that was never written looks like.
 
@@ -22,18 +22,31 @@ class Kernel:
         program = _build(rig, function, scalar, widths)
         self._handle = rig.cl.kernel(program, f"apply_{scalar.name}")
         query = (self._handle, rig.device_id, CL.KERNEL_WORK_GROUP_SIZE)
-        self._group = (
-            GROUP if rig.call.info("clGetKernelWorkGroupInfo", *query).number >= GROUP else 1
+        of_kernel = rig.call.info("clGetKernelWorkGroupInfo", *query).number
+        of_device = int(rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()[0])
+        self._group = GROUP if min(of_kernel, of_device) >= GROUP else 1
+        # For each element, every buffer has room for one argument, or for a result at each width.
+        sizes = [parameter.scalar.dtype.itemsize for parameter in self._parameters]
+        sizes += [result.dtype.itemsize * len(widths) for result in self._results]
+        room = min(
+            rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE] // max(sizes),
+            rig.device.limits[CL.DEVICE_GLOBAL_MEM_SIZE] // 2 // sum(sizes),
         )
+        self._longest = min(max(room // STEP, 1) * STEP, BLOCK)
         self._capacity = 0
         self._buffers: list[Handle] = []
         self._planes: list[Array] = []
+
+    def parts(self, args: Arrays) -> Iterator[Arrays]:
+        """A block, in pieces that the device has room for."""
+        for start in range(0, len(args[0]), self._longest):
+            yield pick(args, slice(start, start + self._longest))
 
     def __call__(self, args: Arrays) -> dict[int, Arrays]:
         """The results at each width. They are overwritten by the next call."""
         cl, count = self._rig.cl, len(args[0])
         if count > self._capacity:
-            self._allocate(min(2 * count, BLOCK))
+            self._allocate(min(2 * count, self._longest))
         for buffer, arg in zip(self._buffers, args, strict=False):
             cl.write(buffer, arg)
         planes = [plane[: count * len(self._widths)] for plane in self._planes]

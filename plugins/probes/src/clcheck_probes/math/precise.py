@@ -248,6 +248,7 @@ REFERENCES: dict[str, Reference] = {
     "pow": pow,
     "round": gmpy2.rint_round,
     "sign": lambda x: ZERO if is_nan(x) else x if x == 0 else copy_sign(ONE, x),
+    "sign_with_negative_zero": lambda x: -ZERO if is_nan(x) else REFERENCES["sign"](x),
     "sincos": lambda x: (gmpy2.sin(x), gmpy2.cos(x)),
     "step": lambda edge, x: ZERO if x < edge else ONE,
     "trunc": gmpy2.rint_trunc,

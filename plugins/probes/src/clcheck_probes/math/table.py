@@ -9,8 +9,8 @@ import numpy as np
 
 from . import fast, hard
 from .function import ONE, ROUNDED, THREE, TWO, UNLIMITED, Function, Limit, Limits, Unit
-from .geometric import finite, largest
-from .scalars import Array
+from .geometric import largest
+from .scalars import DOUBLE, FLOAT, HALF, Array
 
 WITH_INT = "T, int -> T"
 
@@ -24,7 +24,12 @@ def float_only(limit: Limit, embedded: Limit = None) -> Limits:
 
 
 EXACT, CORRECT = everywhere(0), everywhere(ROUNDED)
+FLOATS, REALS = (FLOAT,), (FLOAT, DOUBLE, HALF)
 ABSOLUTE = Unit("absolute", lambda *_: 1)
+
+
+def finite(*args: Array) -> Any:
+    return reduce(np.logical_and, map(np.isfinite, args))
 
 
 def at_zero(*args: Array) -> Any:
@@ -47,9 +52,9 @@ F, L = Function, Limits  # Limits: float, embedded float, double, half, embedded
 
 # fmt: off
 _OPERATORS = [
-    F("add",        TWO, np.add,        CORRECT, statement="r = a + b", hard=hard.neighbours, basic=True),
-    F("subtract",   TWO, np.subtract,   CORRECT, statement="r = a - b", hard=hard.neighbours, basic=True),
-    F("multiply",   TWO, np.multiply,   CORRECT, statement="r = a * b", hard=hard.products, basic=True),
+    F("add",        TWO, np.add,        CORRECT, statement="r = a + b", hard=hard.neighbours, basic=REALS),
+    F("subtract",   TWO, np.subtract,   CORRECT, statement="r = a - b", hard=hard.neighbours, basic=REALS),
+    F("multiply",   TWO, np.multiply,   CORRECT, statement="r = a * b", hard=hard.products, basic=REALS),
     F("reciprocal", ONE, np.reciprocal, L(2.5, 3, ROUNDED, 1, 1), statement="r = (T)1 / a"),
     F("divide",     TWO, np.divide,     L(2.5, 3, ROUNDED, 1, 1), statement="r = a / b", hard=hard.neighbours),
 ]
@@ -79,13 +84,13 @@ _MATH = [
     F("exp10",     ONE, fast.exp10,      L(3, 4, 3, 2, 3), hard=hard.exponents, levels_off=True),
     F("expm1",     ONE, np.expm1,        L(3, 4, 3, 2, 3), hard=hard.exponents, prescribed=at_infinity, levels_off=True),
     F("fabs",      ONE, np.fabs,         EXACT),
-    F("fdim",      TWO, fast.fdim,       CORRECT, hard=hard.neighbours, basic=True),
+    F("fdim",      TWO, fast.fdim,       CORRECT, hard=hard.neighbours, basic=FLOATS),
     F("floor",     ONE, np.floor,        CORRECT, hard=hard.near_halves, levels_off=True),
-    F("fma",     THREE, fast.fma,        CORRECT, hard=hard.sums_of_products, basic=True, wide=False),
+    F("fma",     THREE, fast.fma,        CORRECT, hard=hard.sums_of_products, basic=REALS, wide=False),
     F("fmax",      TWO, np.fmax,         EXACT, hard=hard.neighbours, any_zero=True),
     F("fmin",      TWO, np.fmin,         EXACT, hard=hard.neighbours, any_zero=True),
     F("fmod",      TWO, np.fmod,         EXACT, hard=hard.multiples),
-    F("fract", "T -> T, T", fast.fract,  CORRECT, hard=hard.near_halves, basic=True, given=("T",)),
+    F("fract", "T -> T, T", fast.fract,  CORRECT, hard=hard.near_halves, basic=FLOATS, given=("T",)),
     F("frexp", "T -> T, int", fast.frexp, EXACT),
     F("hypot",     TWO, np.hypot,        L(4, 4, 4, 2, 3), hard=hard.neighbours, prescribed=at_zero),
     F("ilogb", "T -> int", fast.ilogb,   EXACT, given=("FP_ILOGB0", "FP_ILOGBNAN")),
@@ -98,7 +103,7 @@ _MATH = [
     F("log1p",     ONE, np.log1p,        L(2, 4, 2, 2, 3), hard=hard.near_one),
     F("logb",      ONE, fast.logb,       EXACT),
     F("mad",     THREE, fast.fused,      float_only(ROUNDED), hard=hard.sums_of_products, like="fused", given=("T",),
-      also=(fast.unfused,), also_if_flushing=(fast.unfused_and_flushed,)),
+      also=(fast.unfused,), also_if_flushing=(fast.unfused_and_flushed,), owed_from=(2, 0)),
     F("maxmag",    TWO, fast.maxmag,     EXACT, hard=hard.neighbours, any_zero=True, needs="OpenCL C 1.1"),
     F("minmag",    TWO, fast.minmag,     EXACT, hard=hard.neighbours, any_zero=True, needs="OpenCL C 1.1"),
     F("modf", "T -> T, T", np.modf,      EXACT, hard=hard.near_halves),
@@ -138,7 +143,7 @@ _COMMON = [
     F("mix",     THREE, fast.mix,        float_only(1e-3), hard=hard.blends, unit=ABSOLUTE,
       defined=lambda x, y, share: (abs(x) <= 1) & (abs(y) <= 1) & (share >= 0) & (share <= 1)),
     F("radians",   ONE, fast.radians,    everywhere(2), any_zero=True),
-    F("sign",      ONE, fast.sign,       EXACT),
+    F("sign",      ONE, fast.sign,       EXACT, hard=hard.some_nans, also=(fast.sign_with_negative_zero,)),
     F("smoothstep", THREE, fast.smoothstep, float_only(1e-5), hard=hard.ramps, unit=ABSOLUTE,
       defined=lambda low, high, x: (high - low > 2.0**-100) & (largest(low, high, x) < 2.0**100)),
     F("step",      TWO, fast.step,       EXACT, hard=hard.neighbours),

@@ -45,13 +45,15 @@ class Rules:
     limit: float = 0
     flushes: bool = False
     rounds_to_zero: bool = False
+    may_round_to_zero: bool = False
+    """Rounding to zero and rounding to nearest are both right."""
     any_zero: bool = False
     finite_only: bool = False
 
     @property
     def exact(self) -> bool:
-        """Whether only one result is right."""
-        return self.limit in (0, ROUNDED) or self.rounds_to_zero
+        """Whether a result has to be the rounded one, not just near it."""
+        return self.limit in (0, ROUNDED) or self.rounds_to_zero or self.may_round_to_zero
 
 
 def error(got: Array, truth: Truth, scalar: Scalar, rules: Rules, prescribed: Array) -> Array:
@@ -70,7 +72,8 @@ def error(got: Array, truth: Truth, scalar: Scalar, rules: Rules, prescribed: Ar
 
     same_sign = (np.signbit(got) == np.signbit(head)) | (rules.any_zero & (got == 0))
     special = ~np.isfinite(head)
-    right = np.where(special, got == head, (steps == _rounding(truth, rules)) & same_sign)
+    is_rounded = (steps == _rounding(truth, rules)) | (rules.may_round_to_zero & (steps == 0))
+    right = np.where(special, got == head, is_rounded & same_sign)
     right |= np.isnan(head) & np.isnan(got)
     size[special] = 0
 
