@@ -58,6 +58,24 @@ def nan_read_as_zero(api):
     _after_reading(api, b"texels[index] = isnan(texels[index]) ? 0 : texels[index];")
 
 
+@_caught_by("read.2d.rgba32f")
+def negative_zero_read_as_positive(api):
+    """-0 in a float image reads as +0."""
+    _after_reading(api, b"texels[index] = texels[index] == 0 ? 0 : texels[index];")
+
+
+@_caught_by("write.renderbuffer.rgba16f")
+def negative_zero_written_as_positive(api):
+    """Writing -0 to a half image stores +0."""
+    _before_writing(api, b"value = value == 0 ? 0 : value;")
+
+
+@_caught_by("nan.rgba8_snorm", "intel")
+def nan_written_as_minus_one(api):
+    """On a device of OpenCL 3.1, NaN written to a SNORM channel stores -1."""
+    _before_writing(api, b"value = fmax(value, -1.0f);")
+
+
 @_caught_by("write.rectangle.rgba32i")
 def last_row_of_odd_height_lost(api):
     """The last row of an image of odd height is not written."""

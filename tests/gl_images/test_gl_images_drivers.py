@@ -1,5 +1,7 @@
 """The family on real drivers, under the stand-in. scripts/run has all of it on the embedded one."""
 
+import re
+
 import pytest
 
 from clcheck import Status
@@ -146,3 +148,60 @@ TEN_BITS = """
 def test_gl_agrees_on_rgb10_a2_which_no_driver_here_shares(clcheck):
     run = clcheck.install("ten_bits", TEN_BITS).run("ten_bits", "-j", 1)
     assert run.statuses == {"ten_bits.meaning": "pass"}, run.text
+
+
+def test_cl_is_not_blamed_for_a_negative_zero_that_gl_loses(clcheck):
+    lossy = """
+        import numpy as np
+        from clcheck_gl_images.surfaces import Texture
+
+        upload, download = Texture._upload, Texture._download
+
+        def lossy_upload(self, pixels):
+            lost = self.target.name == "2d"
+            upload(self, np.where(pixels == 0, 0, pixels) if lost else pixels)
+
+        def lossy_download(self, pixels):
+            download(self, pixels)
+            if self.target.name == "rectangle":
+                pixels[pixels == 0] = 0
+
+        Texture._upload, Texture._download = lossy_upload, lossy_download
+    """
+    cases = ("gl_images.read.2d.rgba32f", "gl_images.write.rectangle.rgba16f")
+    run = clcheck.install("lossy", lossy).run(*cases, *SHARING)
+    assert run.statuses == dict.fromkeys(cases, "pass"), run.text
+    assert all("GL alone loses them" in each.message for each in run.results.values())
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"), [("nan_written_as_minus_one", "warn"), ("unorm_write_truncates", "fail")]
+)
+def test_before_3_1_only_the_nan_among_written_values_is_excused(clcheck, fault, status):
+    case = "gl_images.nan.rgba16_snorm"
+    run = clcheck.install("faults").run(case, "--fault", f"gl_images.{fault}", *SHARING)
+    assert run.statuses == {case: status}, run.text
+
+
+def test_a_failure_is_named_alike_whatever_the_seed_and_the_limits(clcheck):
+    def names(*flags):
+        cases = ("gl_images.limits.read.1d_array.rgba8", "gl_images.ladder.read.1d.rgba32f")
+        fault = ("--fault", "gl_images.red_and_blue_swapped", "--level", "full")
+        run = clcheck.run(*cases, *fault, *flags, *SHARING)
+        text = "\n".join(run.results[id].message for id in cases)
+        return [re.sub(r"\d+ of \d+", "", line) for line in text.splitlines() if "kernel:" in line]
+
+    narrow = """
+        import numpy as np
+        from clcheck import CL
+        from simulated.devices import report
+
+        def clcheck_wrap_api(api, config):
+            for limit in (CL.DEVICE_IMAGE2D_MAX_WIDTH, CL.DEVICE_IMAGE_MAX_ARRAY_SIZE):
+                report(api, "Device", limit, np.uintp(100 + config.option.seed))
+    """
+    clcheck.install("faults").install("narrow", narrow)
+    first = names("--seed", 1)
+    assert first == names("--seed", 2)
+    labels = ["largest", "widest", "most layers", *(f"rung {n}" for n in range(1, 9))]
+    assert [line.partition(":")[0] for line in first] == labels

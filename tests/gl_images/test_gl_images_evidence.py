@@ -66,7 +66,7 @@ def test_one_wrong_channel_is_found_in_any_period(x, y, channel):
     got = repeated(period, (300, 200))
     assert expect_texels(Files(), got, exactly(period), (300, 200), "") == 60_000
     got[y * 300 + x, channel] += 1
-    with pytest.raises(Failure, match=rf"1 of 60000 texels wrong; first at \[{x}, {y}\]"):
+    with pytest.raises(Failure, match=rf"1 of 60000 texels wrong\nfirst at \[{x}, {y}\]"):
         expect_texels(PICTURED, got, exactly(period), (300, 200), "")
 
 

@@ -20,9 +20,9 @@ def allows(allowed, result, dtype):
     return not allowed.rejects(np.full(allowed.ideal.shape, result, dtype)).any()
 
 
-def can_read(name, code, value):
+def can_read(name, code, value, ulps=1.5):
     encoding = FORMATS[name].encoding
-    return allows(encoding.read(np.array([[code]], encoding.code_type), 1.5), value, np.float32)
+    return allows(encoding.read(np.array([[code]], encoding.code_type), ulps), value, np.float32)
 
 
 def can_store(name, value, code):
@@ -42,8 +42,8 @@ def test_the_table_has_the_specifications_43_rows():
 @given(st.sampled_from(list(NORMALIZED)), st.data())
 def test_normalized_reads_may_be_off_by_one_ulp_and_not_by_three(name, data):
     code = data.draw(st.integers(1, NORMALIZED[name] - 1))
-    value = code / NORMALIZED[name]
-    verdicts = [can_read(name, code, steps(value, count)) for count in (-3, -1, 0, 1, 3)]
+    value, ulps = code / NORMALIZED[name], data.draw(st.sampled_from([1.5, 2]))
+    verdicts = [can_read(name, code, steps(value, count), ulps) for count in (-3, -1, 0, 1, 3)]
     assert verdicts == [False, True, True, True, False]
 
 
@@ -91,6 +91,15 @@ def test_edges_of_writing(name, value, right, wrong):
 @given(st.floats(-65504, 65504, width=32))
 def test_half_writes_may_round_to_nearest(value):
     assert can_store("r16f", value, struct.unpack("e", struct.pack("e", value))[0])
+
+
+@pytest.mark.parametrize("name", ["r16f", "r32f"])
+@pytest.mark.parametrize("zero", [0.0, -0.0])
+def test_a_zero_keeps_its_sign_but_a_flushed_number_need_not(name, zero):
+    for can in (can_read, can_store):
+        assert can(name, zero, zero)
+        assert not can(name, zero, -zero)
+    assert can_store(name, -1e-40, zero)
 
 
 def test_a_subnormal_half_must_be_read():

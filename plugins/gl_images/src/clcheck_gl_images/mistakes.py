@@ -27,11 +27,12 @@ from clcheck_gl_images.arguments import (
     without_storage,
 )
 from clcheck_gl_images.formats import FORMATS
-from clcheck_gl_images.sharing import device_type, gl_properties
+from clcheck_gl_images.sharing import device_type, gl_properties, needs_of_target
 from clcheck_gl_images.targets import (
     BUFFER_TEXTURE,
     FACES,
     RENDERBUFFER,
+    TARGETS,
     TEXTURE_2D,
 )
 
@@ -103,7 +104,9 @@ _FROM_TEXTURE = _CREATING | {
         target=gl_enum("TEXTURE_2D_MULTISAMPLE"),
         needs=[no_extension("cl_khr_gl_msaa_sharing")],
     ),
-    "other_target": _gives(_OBJECT, target=gl_enum("TEXTURE_3D")),
+    "other_target": _gives(
+        _OBJECT, target=gl_enum("TEXTURE_3D"), needs=needs_of_target(TARGETS["3d"])
+    ),
     "negative_level": _gives(
         _LEVEL, _OBJECT, level=-1, needs=[no_extension("cl_khr_mipmap_image")]
     ),

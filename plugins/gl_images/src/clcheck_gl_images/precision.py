@@ -22,12 +22,20 @@ _FLOAT_EDGES = (0, 1, np.inf, np.nan, _FLOAT.max, _FLOAT.tiny, _FLOAT.smallest_s
 
 
 class Allowed(NamedTuple):
-    """The right results: `low` to `high` (NaN asks for NaN), and zero too where `may_flush`."""
+    """The right results: `low` to `high` (NaN asks for NaN), and zero too where `may_flush`.
+
+    -0 equals +0, except where `signed_zero` asks for the ideal result's sign.
+    """
 
     ideal: Array
     low: Array
     high: Array
     may_flush: Array
+    signed_zero: Array
+
+    def with_signed_zeros(self, where: ArrayLike) -> "Allowed":
+        """The same, with the sign of a zero judged in these places alone."""
+        return self._replace(signed_zero=np.broadcast_to(where, self.ideal.shape))
 
     def map(self, change: Callable[[Array], Array]) -> "Allowed":
         """The same for rearranged texels."""
@@ -35,17 +43,20 @@ class Allowed(NamedTuple):
 
     def rejects(self, got: Array) -> Array:
         """Which channels are wrong; `got` may be shorter than we are."""
-        _, low, high, may_flush = (each[: len(got)] for each in self)
+        ideal, low, high, may_flush, signed_zero = (each[: len(got)] for each in self)
         with np.errstate(invalid="ignore"):
             right = (got >= low) & (got <= high)
             if not right.all():
                 right |= (np.isnan(got) & np.isnan(low)) | (may_flush & (got == 0))
+            if signed_zero.any():
+                right &= ~signed_zero | (np.signbit(got) == np.signbit(ideal))
         return np.asarray(~right)
 
 
 def between(ideal: Array, low: Array, high: Array, may_flush: ArrayLike = False) -> Allowed:
     """An interval around each ideal result."""
-    return Allowed(ideal, low, high, np.broadcast_to(may_flush, ideal.shape))
+    masks = (np.broadcast_to(each, ideal.shape) for each in (may_flush, False))
+    return Allowed(ideal, low, high, *masks)
 
 
 def exactly(ideal: Array, may_flush: ArrayLike = False) -> Allowed:
@@ -149,7 +160,8 @@ class Normalized(Encoding):
         return self._near(np.maximum(codes, self._bottom), 0) if self._signed else exactly(codes)
 
     def _read_error(self, size: Array, ulps: float) -> Array:
-        return np.asarray(np.ldexp(ulps, np.frexp(size)[1] - 1 - _FLOAT.nmant))
+        # Given an int, ldexp would work in half precision.
+        return np.asarray(np.ldexp(float(ulps), np.frexp(size)[1] - 1 - _FLOAT.nmant))
 
     def _near(self, scaled: Array, error: float) -> Allowed:
         low, high = np.ceil(scaled - error), np.minimum(np.floor(scaled + error), self._top)
@@ -215,7 +227,8 @@ class Float(Encoding):
 
     def kept(self, codes: Array) -> Allowed:
         with np.errstate(invalid="ignore"):
-            return exactly(codes, np.abs(_widened(codes)) < _FLOAT.tiny)
+            values = _widened(codes)
+            return exactly(codes, np.abs(values) < _FLOAT.tiny).with_signed_zeros(values == 0)
 
 
 class Half(Float):
@@ -238,7 +251,8 @@ class Half(Float):
         with np.errstate(invalid="ignore"):
             nearest, cut = _widened(to_half(values)), _widened(to_half(values, toward_zero=True))
             subnormal = np.abs(cut) < self._range.tiny
-            return between(nearest, np.minimum(nearest, cut), np.maximum(nearest, cut), subnormal)
+            low, high = np.minimum(nearest, cut), np.maximum(nearest, cut)
+            return between(nearest, low, high, subnormal).with_signed_zeros(values == 0)
 
 
 class FloatDepth(Float):
@@ -247,6 +261,9 @@ class FloatDepth(Float):
     def codes(self, rig: Rig, shape: Shape) -> Array:
         depths = rig.rng.random(shape).astype(np.float32)
         return _with_edges(rig, depths, [0, 1, 1 - 2**-24, 2**-30, 2**-126])
+
+    def kept(self, codes: Array) -> Allowed:
+        return super().kept(codes).with_signed_zeros(False)
 
 
 def _with_edges(rig: Rig, data: Array, edges: ArrayLike) -> Array:

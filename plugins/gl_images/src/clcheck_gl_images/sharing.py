@@ -25,11 +25,12 @@ from clcheck import (
     gl_sharing,
     images,
     name_of,
+    predicate,
 )
 from clcheck_gl_images.formats import CLFormat, Format, cl_names
-from clcheck_gl_images.programs import image_program, launch
+from clcheck_gl_images.programs import COMPILER, can_write, image_program, is_early_embedded, launch
 from clcheck_gl_images.surfaces import Buffer, Surface, enum
-from clcheck_gl_images.targets import RENDERBUFFER, Size, Target, padded, size_text
+from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, Size, Target, padded, size_text
 from clcheck_gl_images.texels import POISON, blank
 
 SHARES = (gl_sharing(), device_version("1.2"))
@@ -37,17 +38,31 @@ SHARES_IMAGES = (*SHARES, images())
 FLAGS = {"read": CL.MEM_READ_ONLY, "write": CL.MEM_WRITE_ONLY}
 _LANE_BYTES = 4  # of a float, an int or a uint
 _NO_MIP_LEVELS = (CL.INVALID_OPERATION, CL.INVALID_MIP_LEVEL)
+# Before OpenCL 2.0, the embedded profile may lack these.
+_VOLUMES = predicate(
+    "3D images", lambda d: not is_early_embedded(d) or d.limits[CL.DEVICE_IMAGE3D_MAX_WIDTH]
+)
+_ARRAY_WRITES = predicate(
+    "cles_khr_2d_image_array_writes", lambda device: can_write(device, TARGETS["2d_array"])
+)
+
+
+def needs_of_target(target: Target) -> list[Requirement]:
+    """What it takes to have such an image at all."""
+    return [_VOLUMES] if target.name == "3d" else []
 
 
 def needs_of(target: Target, format: Format, direction: str = "read") -> list[Requirement]:
-    """The extensions that it takes to read or write such an image in a kernel."""
+    """What it takes to read or write such an image in a kernel."""
     wanted = {
         "cl_khr_gl_msaa_sharing": target.is_multisample,
         "cl_khr_gl_depth_images": format.is_depth,
         "cl_khr_3d_image_writes": direction == "write" and target.name == "3d",
         "cl_khr_srgb_image_writes": direction == "write" and format.name.startswith("srgb"),
     }
-    return [extension(name) for name, needed in wanted.items() if needed]
+    extensions = [extension(name) for name, needed in wanted.items() if needed]
+    writes_array = direction == "write" and target.name == "2d_array"
+    return [COMPILER, *needs_of_target(target), *extensions, *[_ARRAY_WRITES] * writes_array]
 
 
 @contextmanager

@@ -7,27 +7,56 @@ import numpy as np
 from clcheck import Array, Rig, expect
 from clcheck_gl_images.evidence import CHANNELS, attach_pictures, patterns
 from clcheck_gl_images.precision import Allowed
-from clcheck_gl_images.surfaces import Surface
+from clcheck_gl_images.surfaces import Surface, allocate
 from clcheck_gl_images.targets import Size
-from clcheck_gl_images.texels import region_rows
+from clcheck_gl_images.texels import period_of, region_rows
 
 _pictured: WeakSet[Rig] = WeakSet()  # a case keeps pictures of its first failure
 
 
 def expect_texels(rig: Rig, got: Array, allowed: Allowed, size: Size, what: str) -> int:
     """Check an image against one period of allowed results; return how many texels that was."""
-    period, right, compared = len(allowed.ideal), b"", 0
+    holds = _holds(got, allowed)
+    expect(holds, "" if holds else f"{what}: {_complaint(rig, got, allowed, size)}")
+    return len(got)
+
+
+def expect_handed_over(
+    surface: Surface, got: Array, allowed: Allowed, what: str, region: Size = ()
+) -> int:
+    """The same for texels that passed through GL, which unlike CL may lose the sign of a zero."""
+    rig, size = surface.rig, region or surface.size
+    if allowed.signed_zero.any() and not _holds(got, allowed):
+        lenient = allowed.with_signed_zeros(False)
+        expect_texels(rig, got, lenient, size, what)
+        got = got.copy()  # a large one would not outlast the next read-back
+        if not _gl_keeps_negative_zero(surface):
+            rig.note("the signs of zeros are not judged: GL alone loses them")
+            return len(got)
+        what = f"{what}, the sign of zero"
+    return expect_texels(rig, got, allowed, size, what)
+
+
+def _gl_keeps_negative_zero(surface: Surface) -> bool:
+    """Whether it survives an upload and a read-back of such a surface, without CL."""
+    format = surface.format
+    shape = (period_of(surface.size), format.channels)
+    with surface.rig.call.scope():
+        twin = allocate(surface.rig, surface.target, format, surface.size)
+        twin.fill(np.full(shape, -0.0, format.encoding.code_type))
+        return bool(np.signbit(twin.download()).all())
+
+
+def _holds(got: Array, allowed: Allowed) -> bool:
+    period, right = len(allowed.ideal), b""
     for start in range(0, len(got), period):
         part = got[start : start + period]
         # The very bytes of a period that was right need no arithmetic.
         if not right.startswith(part.data):
             if allowed.rejects(part).any():
-                break
+                return False
             right = part.tobytes()
-        compared += len(part)
-    holds = compared == len(got)
-    expect(holds, "" if holds else f"{what}: {_complaint(rig, got, allowed, size)}")
-    return compared
+    return True
 
 
 def expect_read(surface: Surface, got: Array, codes: Array | None = None) -> int:
@@ -36,12 +65,12 @@ def expect_read(surface: Surface, got: Array, codes: Array | None = None) -> int
     ulps = 2 if rig.device.profile == "EMBEDDED_PROFILE" else 1.5
     allowed = format.encoding.read(surface.codes if codes is None else codes, ulps)
     present = np.ascontiguousarray(got[:, : format.channels])
-    return expect_texels(rig, present, allowed, surface.size, "read by a kernel")
+    return expect_handed_over(surface, present, allowed, "read by a kernel")
 
 
 def expect_contents(surface: Surface, allowed: Allowed, what: str = "read back by GL") -> int:
     """Check what GL reads back from the surface."""
-    return expect_texels(surface.rig, surface.download(), allowed, surface.size, what)
+    return expect_handed_over(surface, surface.download(), allowed, what)
 
 
 def expect_written(surface: Surface, values: Array) -> int:
@@ -81,9 +110,11 @@ def _complaint(rig: Rig, got: Array, allowed: Allowed, size: Size) -> str:
     place = [int(each) for each in np.unravel_index(texel, size, order="F")]
     low, high = (bound[texel % period, channel] for bound in (allowed.low, allowed.high))
     wanted = f"{low!s} to {high!s}" if low < high else str(low)
+    # The first line names the failure in baselines, so none of its words may depend on the data.
     lines = [
-        f"{wrong.any(1).sum()} of {len(got)} texels wrong; first at {place}, "
-        f"channel {CHANNELS[channel]}: expected {wanted}, got {got[texel, channel]!s}"
+        f"{wrong.any(1).sum()} of {len(got)} texels wrong",
+        f"first at {place}, channel {CHANNELS[channel]}: "
+        f"expected {wanted}, got {got[texel, channel]!s}",
     ]
     with np.errstate(invalid="ignore"):
         if seen := patterns(got, allowed, wrong, size):

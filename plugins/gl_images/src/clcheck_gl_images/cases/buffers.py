@@ -21,7 +21,7 @@ from clcheck import (
     predicate,
     unlike,
 )
-from clcheck_gl_images.programs import launch, source
+from clcheck_gl_images.programs import COMPILER, launch, source
 from clcheck_gl_images.sharing import FLAGS, SHARES, acquired, share_buffer
 from clcheck_gl_images.surfaces import Buffer
 
@@ -47,8 +47,9 @@ def _numbers(rig: Rig, scalar: str, count: int) -> tuple[Array, Array]:
     given = rig.random(scalar, count)
     if given.dtype.kind != "f":
         return given, ~given
-    with np.errstate(invalid="ignore"):  # arithmetic may flush subnormals, and change a NaN
-        given[~(np.abs(given) >= np.finfo(given.dtype).tiny)] = 1
+    # Arithmetic may flush subnormals and change a NaN, and a device may have no infinities.
+    with np.errstate(invalid="ignore"):
+        given[~np.isfinite(given) | (np.abs(given) < np.finfo(given.dtype).tiny)] = 1
     return given, -given
 
 
@@ -68,7 +69,7 @@ def _expect_holds(buffer: Buffer, expected: Array, what: str = "bytes read back 
     direction=FLAGS,
     scalar=SCALARS,
     width=_WIDTHS,
-    needs=lambda direction, scalar, width: _NEEDS.get(scalar, []),
+    needs=lambda direction, scalar, width: [COMPILER, *_NEEDS.get(scalar, [])],
     group="{scalar}",
     cell=("gl_images: buffers", "{scalar}", "{direction} {width}"),
 )
@@ -76,7 +77,9 @@ def elements(rig: Rig, direction: str, scalar: str, width: str) -> None:
     """A kernel reads each element that GL uploaded, or GL reads back each that a kernel wrote.
     The CL buffer has the GL buffer's size, and the bytes after the last element stay."""
     context, lanes = rig.shared, _WIDTHS[width]
-    for count in _COUNTS + _MORE_AT_FULL * rig.full:
+    room = rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE] - _TAIL
+    most = room // (SCALARS[scalar].itemsize * lanes)
+    for count in (each for each in _COUNTS + _MORE_AT_FULL * rig.full if each <= most):
         with rig.subcase(f"{count} elements"):
             given, expected = _numbers(rig, scalar, count * lanes)
             tail = rig.random("uchar", _TAIL)
@@ -96,13 +99,15 @@ def elements(rig: Rig, direction: str, scalar: str, width: str) -> None:
             _expect_holds(buffer, np.append(after.view(np.uint8), tail))
 
 
-@family.case("changed_between_acquires", group="uchar")
+@family.case("changed_between_acquires", needs=[COMPILER], group="uchar")
 def changed_between_acquires(rig: Rig) -> None:
     """A kernel changes a read-write buffer in place, each time from what GL has put there."""
     context = rig.shared
-    large = min((64 << 20) + 1, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
-    for size in (1, 2, 4095, 4096, 4097, *[large] * rig.full):
-        with rig.subcase(f"{size} bytes"):
+    sizes = {f"{size} bytes": size for size in (1, 2, 4095, 4096, 4097)}
+    if rig.full:
+        sizes["large"] = min((64 << 20) + 1, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
+    for label, size in sizes.items():
+        with rig.subcase(label):
             buffer = Buffer(rig, rig.random("uchar", size))
             shared = share_buffer(context, buffer)
             for turn in range(1, 4):

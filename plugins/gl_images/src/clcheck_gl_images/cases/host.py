@@ -11,11 +11,11 @@ from clcheck import CL, Array, Family, Handle, Rig, Skip, expect, memory_at, unl
 from clcheck_gl_images.checks import inner_region, small
 from clcheck_gl_images.formats import cl_names, formats, swap_red_and_blue
 from clcheck_gl_images.precision import Allowed
-from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired
+from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of_target
 from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import BUFFER_TEXTURE, DISTINCT_TARGETS, Target, padded
 from clcheck_gl_images.texels import region_rows
-from clcheck_gl_images.verify import expect_patched, expect_texels, expect_untouched, stored
+from clcheck_gl_images.verify import expect_handed_over, expect_patched, expect_untouched, stored
 
 family = Family("gl_images.host", SHARES_IMAGES)
 
@@ -127,6 +127,7 @@ def _change(image: Image, region: _Region, command: Callable[[], None], patch: A
     "{command}.{target}",
     command=("read", "copy_to_image", "copy_to_buffer", "map_for_reading"),
     target=DISTINCT_TARGETS,
+    needs=lambda command, target: needs_of_target(target),
 )
 def reads(rig: Rig, command: str, target: Target) -> None:
     """The command gives a region of a shared image as GL uploaded it, and changes nothing."""
@@ -137,7 +138,7 @@ def reads(rig: Rig, command: str, target: Target) -> None:
         codes = _in_cl_order(image, surface.codes[rows])
         with acquired(image.context, image.handle):
             got = getattr(region, command)(codes)
-        expect_texels(rig, got, surface.format.encoding.kept(codes), region.size, command)
+        expect_handed_over(surface, got, surface.format.encoding.kept(codes), command, region.size)
         expect_untouched(surface)
 
     _each_format(rig, target, check)
@@ -147,6 +148,7 @@ def reads(rig: Rig, command: str, target: Target) -> None:
     "{command}.{target}",
     command=("write", "copy_from_image", "copy_from_buffer", "map_for_writing"),
     target=DISTINCT_TARGETS,
+    needs=lambda command, target: needs_of_target(target),
 )
 def writes(rig: Rig, command: str, target: Target) -> None:
     """GL reads back the region that the command wrote, and the rest as it was."""
@@ -160,7 +162,7 @@ def writes(rig: Rig, command: str, target: Target) -> None:
     _each_format(rig, target, check)
 
 
-@family.case("fill.{target}", target=DISTINCT_TARGETS)
+@family.case("fill.{target}", target=DISTINCT_TARGETS, needs=needs_of_target)
 def fills(rig: Rig, target: Target) -> None:
     """GL reads back the filled region, converted as by a kernel, and the rest as it was."""
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from clcheck import CL, GL, CLError, Family, Rig, Skip
-from clcheck_gl_images.checks import CHECKS, check_sizes
+from clcheck_gl_images.checks import CHECKS, TEXEL_BYTES, check_sizes, most_texels, sized_subcase
 from clcheck_gl_images.formats import COMMON_FORMATS, Format, formats
 from clcheck_gl_images.sharing import SHARES_IMAGES, needs_of
 from clcheck_gl_images.surfaces import filled, largest_size
-from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TARGETS, Target, size_text
+from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TARGETS, Target
 
 family = Family("gl_images", SHARES_IMAGES)
 
 BUDGET = 256 << 20  # bytes in one GL object, and in the buffer that a kernel reads it into
-_TEXEL_BYTES = 16
 _NO_MEMORY = (CL.MEM_OBJECT_ALLOCATION_FAILURE, CL.OUT_OF_RESOURCES, CL.OUT_OF_HOST_MEMORY)
+_LONG_SIDES = ("widest", "tallest", "deepest")
 _PACKED = formats("rgba_8888_rev bgra_8888_rev")
 
 
@@ -24,8 +24,7 @@ def _on_ladder(direction: str, target: Target, format: Format) -> bool:
 
 
 def _most_texels(rig: Rig, target: Target) -> int:
-    budget = min(BUDGET, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE])
-    return budget // _TEXEL_BYTES // (6 if target.is_face else 1)
+    return min(BUDGET // TEXEL_BYTES, most_texels(rig)) // (6 if target.is_face else 1)
 
 
 @contextmanager
@@ -61,7 +60,7 @@ def ladder(rig: Rig, direction: str, target: Target, format: Format) -> None:
         target.fit(tuple(min((27 << rung) // 4 + axis, limit) for axis, limit in enumerate(limits)))
         for rung in range(rungs)
     ]
-    affordable = [size for size in sizes if math.prod(size) <= most]
+    affordable = {f"rung {n}": size for n, size in enumerate(sizes, 1) if math.prod(size) <= most}
     with _memory_may_run_out(rig):
         compared = check_sizes(rig, direction, target, format, affordable)
         rig.measure("images compared", len(compared))
@@ -83,12 +82,13 @@ def limits(rig: Rig, direction: str, target: Target, format: Format) -> None:
     that fills the memory budget."""
     limits, most = largest_size(rig, target), _most_texels(rig, target)
     side = int(most ** (1 / len(limits)))
-    sizes = [target.fit(tuple(min(side, limit) for limit in limits))]
+    sizes = {"largest": target.fit(tuple(min(side, limit) for limit in limits))}
     if len(limits) > 1 and not target.is_face:
-        sizes += [
-            tuple(min(limit, most // 9) if axis == long else 3 for axis, limit in enumerate(limits))
-            for long in range(len(limits))
-        ]
-    for size in sizes:
-        with rig.subcase(size_text(size)), _memory_may_run_out(rig):
-            CHECKS[direction](filled(rig, target, format, size))
+        for long, label in enumerate(_LONG_SIDES[: len(limits)]):
+            size = [3] * len(limits)
+            size[long] = min(limits[long], most // 9)
+            is_layers = target.shape.layered and long == len(limits) - 1
+            sizes["most layers" if is_layers else label] = tuple(size)
+    for label, sides in sizes.items():
+        with sized_subcase(rig, label, sides), _memory_may_run_out(rig):
+            CHECKS[direction](filled(rig, target, format, sides))

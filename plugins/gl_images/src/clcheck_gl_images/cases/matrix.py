@@ -1,5 +1,7 @@
 """Every target with every format, in both directions."""
 
+import math
+
 import numpy as np
 
 from clcheck import CL, Family, Rig, expect_equal
@@ -8,13 +10,17 @@ from clcheck_gl_images.checks import (
     check_read,
     check_sizes,
     check_write,
+    most_texels,
     random_values,
     small,
+    written,
 )
 from clcheck_gl_images.formats import FORMATS, Format, formats
+from clcheck_gl_images.precision import SRGB
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of
 from clcheck_gl_images.surfaces import filled
-from clcheck_gl_images.targets import FACES, TARGETS, TEXTURE_2D, Size, Target
+from clcheck_gl_images.targets import FACES, TARGETS, TEXTURE_2D, Size, Target, size_text
+from clcheck_gl_images.verify import expect_contents, stored
 
 family = Family("gl_images", SHARES_IMAGES)
 
@@ -52,7 +58,8 @@ def _sizes(rig: Rig, target: Target) -> list[Size]:
 def transfers(rig: Rig, direction: str, target: Target, format: Format) -> None:
     """A shared image has the table's CL format and the GL object's size. A kernel reads what GL
     uploaded, and GL reads back what a kernel wrote, to the precision of the format."""
-    check_sizes(rig, direction, target, format, _sizes(rig, target))
+    sizes = [size for size in _sizes(rig, target) if math.prod(size) <= most_texels(rig)]
+    check_sizes(rig, direction, target, format, {size_text(size): size for size in sizes})
 
 
 @family.case(
@@ -88,20 +95,34 @@ def every_code(rig: Rig, direction: str, format: Format) -> None:
     group="image2d.f",
 )
 def nan_to_normalized(rig: Rig, format: Format) -> None:
-    """Writing NaN to a normalised channel stores 0."""
+    """Writing NaN to a normalised channel stores 0. Before OpenCL 3.1, it only should."""
     surface = filled(rig, TEXTURE_2D, format, small(TEXTURE_2D))
     values = random_values(surface)
     # Quiet and signalling, of both signs.
     nans = np.array([0x7FC00000, 0xFFC00000, 0x7F800001, 0xFFFFFFFF], np.uint32).view(np.float32)
     places = values.reshape(-1)[::3]
     places[:] = np.resize(nans, len(places))
-    check_write(surface, values=values)
+    allowed = stored(surface, values)
+    advised = np.isnan(values[:, : format.channels]) & (rig.device.version < (3, 1))
+    if isinstance(format.encoding, SRGB):  # its own formula has always made 0 of a NaN colour
+        advised[:, :3] = False
+    codes = np.iinfo(format.encoding.code_type.name)
+    low, high = (
+        np.where(advised, codes.min, allowed.low),
+        np.where(advised, codes.max, allowed.high),
+    )
+    with written(surface, values):
+        expect_contents(surface, allowed._replace(low=low, high=high))
+        got = surface.download()
+    if len(others := got[allowed.rejects(got)]):
+        rig.warn(f"NaN is stored as {others[0]}: it should be 0, and from OpenCL 3.1 it must be")
 
 
 @family.case(
     "missing_channels.{target}.read_image{kind}",
     target=[TARGETS[name] for name in ("1d", "1d_array", "buffer", "2d", "2d_array", "3d")],
     kind=("f", "i", "ui"),
+    needs=lambda target, kind: needs_of(target, FORMATS["r8"]),
     group="{target.shape.name}.{kind}",
 )
 def missing_channels(rig: Rig, target: Target, kind: str) -> None:

@@ -8,6 +8,7 @@ from clcheck import (
     CL,
     Family,
     Handle,
+    Requirement,
     Rig,
     Skip,
     expect,
@@ -16,7 +17,14 @@ from clcheck import (
 )
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.formats import FORMATS
-from clcheck_gl_images.sharing import SHARES, SHARES_IMAGES, Image, gl_properties, share_buffer
+from clcheck_gl_images.sharing import (
+    SHARES,
+    SHARES_IMAGES,
+    Image,
+    gl_properties,
+    needs_of_target,
+    share_buffer,
+)
 from clcheck_gl_images.surfaces import Buffer, enum, filled, texture
 from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target, padded
 from clcheck_gl_images.texels import POISON
@@ -67,13 +75,17 @@ def _expect_object(rig: Rig, handle: Handle, object_type: int | None, name: int)
             expect_equal(got_name[0], name, "the object's name")
 
 
+def _needs(target: Target) -> list[Requirement]:
+    return [*SHARES_IMAGES, *needs_of_target(target)]
+
+
 def _image(rig: Rig, target: Target, flags: int = CL.MEM_READ_ONLY) -> Image:
     for kind in ("Texture", "Renderbuffer"):  # so that the name is not the first, nor a buffer's
         rig.gl_object(kind)
     return Image(filled(rig, target, _FORMAT, small(target)), flags)
 
 
-@family.case("object_info.{target}", target=TARGETS.values(), needs=SHARES_IMAGES)
+@family.case("object_info.{target}", target=TARGETS.values(), needs=_needs)
 def object_info(rig: Rig, target: Target) -> None:
     """clGetGLObjectInfo gives the type and the name of the GL object; either may be left out."""
     image = _image(rig, target)
@@ -83,7 +95,7 @@ def object_info(rig: Rig, target: Target) -> None:
 @family.case(
     "texture_info.{target}",
     target=[each for each in TARGETS.values() if each is not RENDERBUFFER],
-    needs=SHARES_IMAGES,
+    needs=_needs,
 )
 def texture_info(rig: Rig, target: Target) -> None:
     """clGetGLTextureInfo gives the target and the level that the image was made with."""
@@ -122,7 +134,7 @@ def one_sample(rig: Rig) -> None:
     _expect_info(rig, "clGetGLTextureInfo", handle, GL_NUM_SAMPLES=(1, _INT))
 
 
-@family.case("image_info.{target}", target=TARGETS.values(), needs=SHARES_IMAGES)
+@family.case("image_info.{target}", target=TARGETS.values(), needs=_needs)
 def image_info(rig: Rig, target: Target) -> None:
     """A shared image has the target's type, the flags that it was made with, the size of the GL
     object, and 0 for each axis that it lacks."""
@@ -160,7 +172,9 @@ def context_properties(rig: Rig) -> None:
     """A shared context gives back the properties that it was made with."""
     got = rig.call.info("clGetContextInfo", rig.shared.handle, CL.CONTEXT_PROPERTIES).array()
     expected = gl_properties(rig)
-    expect(got.tolist() == expected, f"expected the properties {expected}, got {got.tolist()}")
+    expect(
+        got.tolist() == expected, f"the properties differ\nexpected {expected}, got {got.tolist()}"
+    )
 
 
 def _devices(rig: Rig, name: int) -> list[int]:
@@ -171,7 +185,10 @@ def _devices(rig: Rig, name: int) -> list[int]:
 def context_devices(rig: Rig) -> None:
     """The devices that may share with a GL context include the one that does."""
     devices = _devices(rig, CL.DEVICES_FOR_GL_CONTEXT_KHR)
-    expect(rig.device_id in devices, f"expected {rig.device_id} among the devices, got {devices}")
+    expect(
+        rig.device_id in devices,
+        f"the device is not listed\nexpected {rig.device_id} among {devices}",
+    )
 
 
 @family.case("context.current_device", needs=SHARES)
@@ -181,6 +198,7 @@ def current_device(rig: Rig) -> None:
     possible = _devices(rig, CL.DEVICES_FOR_GL_CONTEXT_KHR)
     expect(
         len(current) <= 1 and {*current} <= {*possible},
+        "the current device is not one of those that may share\n"
         f"expected one of {possible}, got {current}",
     )
     if not current and rig.device.is_gpu:
