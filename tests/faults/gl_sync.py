@@ -6,7 +6,15 @@ import numpy as np
 
 from clcheck import CL, GL, memory_at
 from faults import fault
-from faults.gl_tools import ACQUIRE, RELEASE, SOFT, is_fence, without_fences, without_gl_context
+from faults.gl_tools import (
+    ACQUIRE,
+    RELEASE,
+    SOFT,
+    be_slow,
+    is_fence,
+    without_fences,
+    without_gl_context,
+)
 from faults.tools import ask, filter_wait_list, listed
 
 
@@ -63,6 +71,18 @@ def only_first_fence_awaited(api):
 def release_ignores_wait_list(api):
     """A release waits for nothing but its queue."""
     filter_wait_list(api, RELEASE, lambda _, events: [])
+
+
+@fault("gl_sync.release.wait_list.only", flags=SOFT)
+def slow_release_ignores_wait_list(api):
+    """A release takes 0.3 s to start, and does not wait for its list."""
+    be_slow(api, RELEASE, 0.3, heeds_wait_list=False)
+
+
+@fault("gl_sync.fence.wait_list.only", flags=SOFT)
+def slow_acquire_ignores_wait_list(api):
+    """An acquire takes 0.3 s to start, and does not wait for its list."""
+    be_slow(api, ACQUIRE, 0.3, heeds_wait_list=False)
 
 
 @fault("gl_sync.fence.refused_by.clEnqueueReleaseGLObjects", flags=SOFT)

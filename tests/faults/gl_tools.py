@@ -3,11 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
+from threading import Timer
 
 import numpy as np
 
 from clcheck import CL, Api, Array
-from faults.tools import ask, format_of, native, words
+from faults.tools import ask, format_of, listed, native, words
 
 ACQUIRE, RELEASE = "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects"
 SOFT = ["--soft-sharing"]
@@ -20,6 +21,26 @@ def is_fence(api, event):
 def without_fences(api, queue, events):
     """With `api` bound, a `keep` for `filter_wait_list`."""
     return [each for each in events if not is_fence(api, each)]
+
+
+def be_slow(api, command, seconds, heeds_wait_list=True):
+    """A command that has a wait list stays queued for this long, and perhaps waits for no more."""
+
+    @api.wraps(command)
+    def enqueue(inner, queue, count, objects, waits, wait_list, event):
+        if not (events := words(wait_list, waits)):
+            return inner(queue, count, objects, waits, wait_list, event)
+        delay = api.clCreateUserEvent(ask(api, "CommandQueue", queue, CL.QUEUE_CONTEXT)).handle
+        api.clRetainEvent(delay)
+
+        def end():
+            api.clSetUserEventStatus(delay, CL.COMPLETE)
+            api.clReleaseEvent(delay)
+
+        Timer(seconds, end).start()
+        code = inner(queue, count, objects, *listed([delay, *events * heeds_wait_list]), event)
+        api.clReleaseEvent(delay)
+        return code
 
 
 def without_gl_context(function, *arguments):

@@ -72,6 +72,41 @@ def test_a_wait_list_that_is_dropped_on_the_gl_thread_is_noticed(clcheck):
     assert list(run.statuses.values()) == ["fail"] * 4
 
 
+@pytest.mark.parametrize("heeds", [True, False], ids=["correct", "careless"])
+def test_a_slow_driver_is_blamed_only_if_it_ignores_the_wait_list(clcheck, heeds):
+    slow = f"""
+        from faults.gl_tools import ACQUIRE, be_slow
+
+        def clcheck_wrap_api(api):
+            be_slow(api, ACQUIRE, 0.1, heeds_wait_list={heeds})
+    """
+    ids = [f"gl_sync.{id}" for id in ("acquire.wait_list.first", "acquire.wait_list.other_queue")]
+    ids.append("gl_sync.fence.wait_list.last")
+    run = clcheck.install("slow", slow).run(*ids, *SOFT)
+    assert [run.results[id].status.went_wrong for id in ids] == [not heeds] * 3, run.text
+
+
+def test_a_fence_event_taken_for_a_user_event_is_a_warning(clcheck):
+    id = "gl_sync.fence.errors.set_status"
+    assert clcheck.install("plain", NEVER_SIGNALLED).run(id, *SOFT).statuses == {id: "warn"}
+
+
+def test_what_varies_stays_off_the_first_line_of_a_failure(clcheck):
+    lossy = """
+        def clcheck_wrap_api(api):
+            @api.wraps("clEnqueueReleaseGLObjects")
+            def release(inner, queue, count, objects, *events):
+                return inner(queue, 0, 0, *events)
+    """
+    id = "gl_sync.stripes.explicit"
+    first, *rest = clcheck.install("lossy", lossy).run(id, *SOFT).results[id].message.splitlines()
+    assert first.startswith("the picture, by [row, column, channel]: ")
+    assert rest[-2:] == [
+        "the wrong stripes are [0, 1, 2, 3, 4, 5, 6, 7]",
+        "this came even with a quick producer",
+    ]
+
+
 def test_faults_of_a_release_and_an_acquire_are_noticed_in_the_other(clcheck):
     mirrored = """
         from faults import blind_gl_sync as blind
@@ -110,7 +145,9 @@ def test_a_gl_that_answers_cl_events_with_plain_fences_fails(clcheck):
             return [replace(device, gl=replace(device.gl, extensions={"GL_ARB_cl_event"}))]
     """
     run = clcheck.install("lazy", lazy).run("gl_sync.cl_event", *SOFT)
-    assert list(run.statuses.values()) == ["fail"] * 6, run.text
+    unvalidated = {f"gl_sync.cl_event.errors.{kind}_event" for kind in ("acquire", "user")}
+    assert len(run.statuses) == 6
+    assert run.statuses == {id: "warn" if id in unvalidated else "fail" for id in run.statuses}
     assert "but it was before" in run.results["gl_sync.cl_event.status.event_kept"].message
 
 

@@ -5,7 +5,7 @@ from clcheck_gl_sync.commands import slow_writer
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import expect_not_before, race
-from clcheck_gl_sync.syncs import CL_EVENT, SHARES, Sync, sync_from_event
+from clcheck_gl_sync.syncs import CL_EVENT, COMPILER, SHARES, Sync, sync_from_event
 
 family = Family("gl_sync.cl_event", needs=[*SHARES, CL_EVENT])
 
@@ -30,7 +30,7 @@ def describes_itself(rig: Rig) -> None:
     expect(sync.signalled(), "expected GL_SIGNALED after glClientWaitSync, got GL_UNSIGNALED")
 
 
-@family.case("status.event_{event}", event=["kept", "released"], alone=True)
+@family.case("status.event_{event}", event=["kept", "released"], needs=[COMPILER], alone=True)
 def follows_the_event(rig: Rig, event: str) -> None:
     """The sync object is signalled after the CL work, and holds a reference on its event."""
     begin = slow_writer(rig)
@@ -54,7 +54,8 @@ def follows_the_event(rig: Rig, event: str) -> None:
 
 @family.case("errors.{wrong}", wrong=["flags", "acquire_event", "user_event"])
 def refuses(rig: Rig, wrong: str) -> None:
-    """Flags give GL_INVALID_VALUE, and an event that is no release's GL_INVALID_OPERATION."""
+    """Flags give GL_INVALID_VALUE. An event that is no release's should give
+    GL_INVALID_OPERATION."""
     acquired, released = _round_trip(rig)
     user = rig.shared.user_event()
     rig.call.clSetUserEventStatus(user, CL.COMPLETE)
@@ -63,6 +64,8 @@ def refuses(rig: Rig, wrong: str) -> None:
         "acquire_event": (acquired, 0, GL.GL_INVALID_OPERATION),
         "user_event": (user, 0, GL.GL_INVALID_OPERATION),
     }[wrong]
+    if wrong != "flags":
+        rig.undefined("GL need not validate the event")
     address, error = sync_from_event(rig.shared.handle, event, flags)
     if address:
         Sync(rig, address)

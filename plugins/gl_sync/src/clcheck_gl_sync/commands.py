@@ -7,9 +7,9 @@ from functools import partial
 from clcheck import CL, GL, Family, Rig, expect, expect_equal
 from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import BUSY_SECONDS, expect_not_before, race
+from clcheck_gl_sync.races import expect_not_before, race, race_with_gate
 from clcheck_gl_sync.sides import BUFFER, SHAPE, CLSide, GLSide, new_buffer
-from clcheck_gl_sync.syncs import GL_EVENT, SHARES
+from clcheck_gl_sync.syncs import COMPILER, GL_EVENT, SHARES
 
 family = Family("gl_sync", needs=SHARES)
 
@@ -63,23 +63,28 @@ def calls_back(rig: Rig, command: str) -> None:
 @family.case("{command}.wait_list.{position}", command=_TYPES, position=["only", "first", "last"])
 def waits_for_every_event(rig: Rig, command: str, position: str) -> None:
     """The command is queued or submitted until every event in its wait list is complete."""
-    handover = _ready_for(rig, command)
-    gate, done = rig.shared.user_event(), rig.shared.user_event()
-    rig.call.clSetUserEventStatus(done, CL.COMPLETE)
-    wait = {"only": [gate], "first": [gate, done], "last": [done, gate]}[position]
-    enqueued = handover.start_flushed(command.title(), wait)
-    time.sleep(BUSY_SECONDS)
-    if enqueued.done():  # else the driver waits inside the call
-        status, waiting = rig.shared.status(enqueued.result()), (CL.QUEUED, CL.SUBMITTED)
-        expect(
-            status in waiting, f"behind a user event: expected a status in {waiting}, got {status}"
-        )
-    rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
-    rig.shared.wait(enqueued.result())
-    expect_equal(rig.shared.status(enqueued.result()), CL.COMPLETE, "the status after the wait")
+    cl, waiting = rig.shared, (CL.QUEUED, CL.SUBMITTED)
+
+    def held(seconds: float) -> float:
+        handover = _ready_for(rig, command)
+        gate, done = cl.user_event(), cl.user_event()
+        rig.call.clSetUserEventStatus(done, CL.COMPLETE)
+        wait = {"only": [gate], "first": [gate, done], "last": [done, gate]}[position]
+        enqueued = handover.start_flushed(command.title(), wait)
+        time.sleep(seconds)
+        if enqueued.done():  # else the driver waits inside the call
+            status = cl.status(enqueued.result())
+            message = f"behind a user event: expected a status in {waiting}, got {status}"
+            expect(status in waiting, message)
+        rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
+        cl.wait(enqueued.result())
+        expect_equal(cl.status(enqueued.result()), CL.COMPLETE, "the status after the wait")
+        return seconds
+
+    race_with_gate(rig, held)
 
 
-@family.case("release.after_kernel", alone=True)
+@family.case("release.after_kernel", needs=[COMPILER], alone=True)
 def release_outlasts_the_kernel(rig: Rig) -> None:
     """A release is not complete before the kernel ahead of it in the queue is."""
     begin = slow_writer(rig)
@@ -97,7 +102,7 @@ def release_outlasts_the_kernel(rig: Rig) -> None:
     race(rig, attempt)
 
 
-@family.case("release.before_gl", needs=[GL_EVENT, *BUFFER.needs], alone=True)
+@family.case("release.before_gl", needs=[COMPILER, GL_EVENT, *BUFFER.needs], alone=True)
 def release_precedes_gl(rig: Rig) -> None:
     """The release's event reports completion before later GL commands use the object."""
     gl, cl = GLSide(rig, BUFFER), CLSide(rig, BUFFER)

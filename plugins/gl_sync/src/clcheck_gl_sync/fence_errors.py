@@ -22,7 +22,7 @@ from clcheck import (
 )
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
+from clcheck_gl_sync.syncs import COMPILER, GL_EVENT, SHARES, Sync
 
 family = Family("gl_sync.fence", needs=[*SHARES, GL_EVENT])
 
@@ -101,6 +101,7 @@ def _needs(command: str) -> list[Requirement]:
     return [
         device_version("1.2"),
         *([images()] if "Image" in command else []),
+        *([COMPILER] if command in ("NDRangeKernel", "Task") else []),
         *([_NATIVE] if command == "NativeKernel" else []),
     ]
 
@@ -168,7 +169,8 @@ def bad_context(rig: Rig, context: str) -> None:
 
 @family.case("errors.set_status")
 def is_no_user_event(rig: Rig) -> None:
-    """clSetUserEventStatus refuses a fence event with CL_INVALID_EVENT."""
+    """clSetUserEventStatus should refuse a fence event with CL_INVALID_EVENT."""
     event = Sync.fence(rig).event(rig.shared)
+    rig.undefined("of the handles that are no user event, only NULL has to be detected")
     answer = rig.raw.clSetUserEventStatus(event, CL.COMPLETE)
     expect_code(answer, CL.INVALID_EVENT, what="clSetUserEventStatus")

@@ -1,19 +1,32 @@
 """Events that are linked to a GL fence."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
-from clcheck import CL, GL, Family, GLContext, Handle, Rig, expect, expect_equal
+from clcheck import CL, GL, Family, GLContext, Handle, Rig, device_version, expect, expect_equal
 from clcheck_gl_sync.events import Callback, completion, expect_info, finished_fence, shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import MARGIN, expect_not_before, expect_soon, race
+from clcheck_gl_sync.races import (
+    BUSY_SECONDS,
+    MARGIN,
+    expect_not_before,
+    expect_soon,
+    outlasting,
+    race,
+    time_of,
+)
 from clcheck_gl_sync.sides import TEXTURE, GLSide
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
 
 family = Family("gl_sync.fence", needs=[*SHARES, GL_EVENT])
 
 _EARLY = "expected {} after the fence was signalled, but it came before"
+# In OpenCL 1.2, every call but an acquire and a query may refuse a fence event.
+_BEYOND_ACQUIRE = device_version("2.0")
+_LONG = 180  # seconds: the slower a driver's acquire, the longer GL is kept busy
+
+_MakeList = Callable[[Callable[[], Sync]], tuple[list[Handle], Sync]]
 
 
 def _with_busy_gl(
@@ -21,6 +34,7 @@ def _with_busy_gl(
     attempt: Callable[[Callable[[], Sync]], bool],
     gl: GLContext | None = None,
     rounds: int = 3,
+    consumer_takes: float = 0,
 ) -> None:
     """Race `attempt(slow_fence)`, where that function places a fence behind slow GL work."""
     side = GLSide(rig, TEXTURE, gl)
@@ -29,25 +43,42 @@ def _with_busy_gl(
         side.idle(spins)
         return Sync.fence(rig, gl)
 
-    race(rig, lambda seconds: attempt(partial(slow_fence, side.spins(seconds))), rounds)
+    def spins_for(seconds: float) -> int:
+        # Scaled, since calibrating a long time takes many times as long.
+        longer = outlasting(consumer_takes * seconds / BUSY_SECONDS)
+        return int(side.spins(seconds) * (longer / seconds if longer > seconds else 1))
+
+    race(rig, lambda seconds: attempt(partial(slow_fence, spins_for(seconds))), rounds)
 
 
-def _holds_acquire(rig: Rig, handover: Handover, wait: Sequence[int], last: Sync) -> bool:
-    """GL's work does not touch the object, so only the wait list holds the acquire back.
+def _race_acquire(rig: Rig, make_list: _MakeList, gl: GLContext | None = None) -> None:
+    """Race an acquire behind the events of `make_list(slow_fence)`, and the fence that ends last.
 
-    The race was open if the fence was pending for much longer than a free acquire takes.
+    GL's work does not touch the object, so only the wait list holds the acquire back. A slow driver
+    that does not wait looks like one that does, until its acquire ends. So the race is open only if
+    the fence is pending for much longer than an acquire behind a signalled one takes.
     """
+    handover, signalled = Handover(rig, [shared_buffer(rig)]), [finished_fence(rig)]
     message = _EARLY.format("the acquire's completion")
-    with rig.call.scope():
+
+    def free_acquire() -> None:
+        rig.shared.wait(handover.start_flushed("Acquire", signalled).result())
+
+    takes = time_of(rig, free_acquire)
+
+    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+        wait, last = make_list(slow_fence)
         acquire, start = handover.start_flushed("Acquire", wait), time.perf_counter()
         was_pending = not last.signalled()
         expect_not_before(completion(rig, acquire), last.signalled, message)
         pending = time.perf_counter() - start
         rig.shared.wait(acquire.result())
         expect(last.signalled(), message)
-    start = time.perf_counter()
-    rig.shared.wait(handover.start_flushed("Acquire").result())
-    return was_pending and pending > MARGIN * (time.perf_counter() - start)
+        return was_pending and pending > MARGIN * takes
+
+    if gl:
+        gl.make_current()
+    _with_busy_gl(rig, attempt, gl, 3 if takes < BUSY_SECONDS else 1, takes)
 
 
 def _is_complete(rig: Rig, event: Handle) -> bool:
@@ -127,7 +158,7 @@ def status_at_every_stage(rig: Rig, sync: str) -> None:
     _with_busy_gl(rig, attempt, rounds=1)
 
 
-@family.case("wait.{on}", on=["gl_thread", "other_thread"], alone=True)
+@family.case("wait.{on}", on=["gl_thread", "other_thread"], needs=[_BEYOND_ACQUIRE], alone=True)
 def wait_outlasts_the_fence(rig: Rig, on: str) -> None:
     """clWaitForEvents returns only once the fence is signalled, on any thread."""
     handover = Handover(rig, [])
@@ -150,7 +181,7 @@ def wait_outlasts_the_fence(rig: Rig, on: str) -> None:
     _with_busy_gl(rig, attempt)
 
 
-@family.case("callback", alone=True)
+@family.case("callback", needs=[_BEYOND_ACQUIRE], alone=True)
 def calls_back_after_the_fence(rig: Rig) -> None:
     """A callback for CL_COMPLETE is called once, and not before the fence is signalled."""
 
@@ -167,12 +198,13 @@ def calls_back_after_the_fence(rig: Rig) -> None:
     _with_busy_gl(rig, attempt)
 
 
-@family.case("wait_list.{position}", position=["only", "first", "last", "twice"], alone=True)
+@family.case(
+    "wait_list.{position}", position=["only", "first", "last", "twice"], alone=True, timeout=_LONG
+)
 def acquire_waits_for_each(rig: Rig, position: str) -> None:
     """An acquire waits for a pending fence wherever it stands among signalled ones."""
-    handover = Handover(rig, [shared_buffer(rig)])
 
-    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+    def make_list(slow_fence: Callable[[], Sync]) -> tuple[list[Handle], Sync]:
         done = [finished_fence(rig) for _ in range(2)]
         fence = slow_fence()
         event = fence.event(rig.shared)
@@ -182,48 +214,45 @@ def acquire_waits_for_each(rig: Rig, position: str) -> None:
             "last": [*done, event],
             "twice": [event, fence.event(rig.shared)],
         }[position]
-        return _holds_acquire(rig, handover, wait, fence)
+        return wait, fence
 
-    _with_busy_gl(rig, attempt)
+    _race_acquire(rig, make_list)
 
 
-@family.case("wait_list.all_pending", alone=True)
+@family.case("wait_list.all_pending", alone=True, timeout=_LONG)
 def acquire_waits_for_the_latest(rig: Rig) -> None:
     """An acquire waits for the latest of three pending fences, which is in the middle."""
-    handover = Handover(rig, [shared_buffer(rig)])
 
-    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+    def make_list(slow_fence: Callable[[], Sync]) -> tuple[list[Handle], Sync]:
         first, second, third = slow_fence(), slow_fence(), slow_fence()
-        wait = [fence.event(rig.shared) for fence in (first, third, second)]
-        return _holds_acquire(rig, handover, wait, third)
+        return [fence.event(rig.shared) for fence in (first, third, second)], third
 
-    _with_busy_gl(rig, attempt)
+    _race_acquire(rig, make_list)
 
 
-@family.case("other_context", alone=True)
+@family.case("other_context", alone=True, timeout=_LONG)
 def fence_of_the_share_group(rig: Rig) -> None:
     """A fence may come from any GL context of the share group."""
-    handover = Handover(rig, [shared_buffer(rig)])
+    _ = rig.shared
 
-    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+    def make_list(slow_fence: Callable[[], Sync]) -> tuple[list[Handle], Sync]:
         fence = slow_fence()
-        return _holds_acquire(rig, handover, [fence.event(rig.shared)], fence)
+        return [fence.event(rig.shared)], fence
 
-    _with_busy_gl(rig, attempt, rig.new_gl(share=rig.gl))
+    _race_acquire(rig, make_list, rig.new_gl(share=rig.gl))
 
 
-@family.case("lifetime.sync_deleted", alone=True)
+@family.case("lifetime.sync_deleted", alone=True, timeout=_LONG)
 def event_keeps_the_sync(rig: Rig) -> None:
     """After glDeleteSync the event still waits for the fence, and still completes."""
-    handover = Handover(rig, [shared_buffer(rig)])
 
-    def attempt(slow_fence: Callable[[], Sync]) -> bool:
+    def make_list(slow_fence: Callable[[], Sync]) -> tuple[list[Handle], Sync]:
         witness, fence = slow_fence(), Sync.fence(rig)  # fences are signalled in their order
         event = fence.event(rig.shared)
         fence.delete()
-        return _holds_acquire(rig, handover, [event], witness)
+        return [event], witness
 
-    _with_busy_gl(rig, attempt)
+    _race_acquire(rig, make_list)
 
 
 @family.case("lifetime.event_released", alone=True)

@@ -6,9 +6,9 @@ from clcheck import GL, Family, Rig, expect_equal
 from clcheck_gl_sync.handover import EXPLICIT, FINISH, IMPLICIT, Handover, RoundTrip
 from clcheck_gl_sync.races import BUSY_SECONDS
 from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
-from clcheck_gl_sync.syncs import SHARES
+from clcheck_gl_sync.syncs import COMPILER, SHARES
 
-family = Family("gl_sync.ping_pong", needs=SHARES)
+family = Family("gl_sync.ping_pong", needs=[*SHARES, COMPILER])
 
 _RALLIES, _ROUNDS = 10, 100  # the data is checked after each rally
 _HALVINGS = (2, 12)  # of the usual busy time: a step lasts from a quarter of it to next to nothing

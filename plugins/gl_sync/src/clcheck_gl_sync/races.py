@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 
 from clcheck import Failure, Rig, expect
 
@@ -11,6 +12,7 @@ MARGIN = 4  # a command that is held back must be so for this many times as long
 _STRETCHES = (1, 1, 2, 4, 8)  # of the busy time, after each closed race; far below any watchdog
 _MOST_SPINS = 1 << 27
 _MOST_GROWTH = 8  # from one timing to the next
+_LONGEST_HOLD_SECONDS = 2  # as four submissions of GL's, it is still below any watchdog
 _NAP_SECONDS = 0.0005
 _PATIENCE_SECONDS = 10
 
@@ -48,17 +50,24 @@ def lead_in(spins: int) -> range:
     return range(3 if spins else 0)
 
 
+@contextmanager
+def detailed(line: str) -> Iterator[None]:
+    """Add a line to a failure. Its first names it in baselines, so that one must not vary."""
+    try:
+        yield
+    except Failure as failure:
+        failure.args = (f"{failure}\n{line}",)
+        raise
+
+
 def race(rig: Rig, attempt: Callable[[float], bool], rounds: int = 2) -> None:
     """Repeat `attempt(busy seconds)` until it has said `rounds` times that the race was open.
 
     It is first called with 0 seconds, so that no consumer is late for having to compile.
     """
     wanted, opened, closed = rounds * (5 if rig.full else 1), 0, 0
-    try:
-        with rig.call.scope():
-            attempt(0)
-    except Failure as failure:
-        raise Failure(f"even with a quick producer: {failure}") from failure
+    with detailed("this came even with a quick producer"), rig.call.scope():
+        attempt(0)
     while opened < wanted and closed < len(_STRETCHES):
         seconds = BUSY_SECONDS * _STRETCHES[closed]
         with rig.call.scope():
@@ -72,6 +81,37 @@ def race(rig: Rig, attempt: Callable[[float], bool], rounds: int = 2) -> None:
             f"the race was never open, so this proves little: in {closed} tries with up to "
             f"{1000 * seconds:.0f} ms of work, the producer had finished before the consumer came"
         )
+
+
+def time_of(rig: Rig, command: Callable[[], object]) -> float:
+    """The least of three timings: a loaded machine makes one too long, never too short."""
+
+    def timed() -> float:
+        with rig.call.scope():
+            start = time.perf_counter()
+            command()
+            return time.perf_counter() - start
+
+    return min(timed() for _ in range(3))
+
+
+def outlasting(seconds: float) -> float:
+    """For how long to hold back a command that takes this long, to be sure that it is waiting."""
+    return min(2 * MARGIN * seconds, _LONGEST_HOLD_SECONDS)
+
+
+def race_with_gate(rig: Rig, held: Callable[[float], float]) -> None:
+    """Race `held(seconds)`, which holds a command back and says for how long it could.
+
+    A slow driver that does not wait looks like one that does, until its command ends. So the very
+    same steps are first timed with a brief hold, and the real one outlasts that.
+    """
+    takes = time_of(rig, lambda: held(BUSY_SECONDS / 8))
+
+    def attempt(seconds: float) -> bool:
+        return held(seconds and max(seconds, outlasting(takes))) > MARGIN * takes
+
+    race(rig, attempt, rounds=1)
 
 
 def expect_not_before(later: Callable[[], bool], earlier: Callable[[], bool], message: str) -> None:

@@ -21,7 +21,7 @@ from clcheck import (
     expect_equal,
 )
 from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
-from clcheck_gl_sync.races import lead_in, race
+from clcheck_gl_sync.races import detailed, lead_in, race
 from clcheck_gl_sync.sides import (
     BUFFER,
     CLSide,
@@ -33,9 +33,9 @@ from clcheck_gl_sync.sides import (
     source,
     use,
 )
-from clcheck_gl_sync.syncs import GL_EVENT, SHARES
+from clcheck_gl_sync.syncs import COMPILER, GL_EVENT, SHARES
 
-family = Family("gl_sync.stripes", needs=[*SHARES, GL_EVENT, *BUFFER.needs])
+family = Family("gl_sync.stripes", needs=[*SHARES, COMPILER, GL_EVENT, *BUFFER.needs])
 
 WIDTH, HEIGHT, STRIPES = 512, 128, 8
 _PITCH, _THICKNESS = 15, 21  # so stripes overlap, and the top two rows stay clear
@@ -131,9 +131,8 @@ def _paint(
     spoilt = (got != expected).any(axis=(1, 2))
     own_rows = np.arange(STRIPES) * _PITCH + _PITCH - 1  # no neighbour overlaps these
     wrong = np.flatnonzero(spoilt[own_rows]).tolist()
-    expect_equal(
-        got, expected, f"the picture, with stripes {wrong} wrong, by [row, column, channel]"
-    )
+    with detailed(f"the wrong stripes are {wrong}"):
+        expect_equal(got, expected, "the picture, by [row, column, channel]")
     return min(sum(gl_was_busy[:_HALF]), sum(cl_was_busy[_HALF:])) > _HALF // 2
 
 
@@ -149,7 +148,9 @@ def stripes_on_each_pair(rig: Rig, trip: RoundTrip) -> None:
     if len(rig.gl_devices) == 1 and not rig.full:
         raise Skip("needs several GL devices, or --level full")
     for drawing, reading in itertools.product(rig.gl_devices, repeat=2):
-        with rig.subcase(f"GL device {drawing} draws and {reading} reads"):
+        drawer = "the device's own GL" if drawing == rig.device.gl.index else "another GL device"
+        label = f"{drawer} draws and {'reads' if reading == drawing else 'a second one reads'}"
+        with rig.subcase(label), detailed(f"GL device {drawing} draws and {reading} reads"):
             try:
                 gl = rig.new_gl(device=drawing)
                 reader = rig.new_gl(share=gl, device=reading)

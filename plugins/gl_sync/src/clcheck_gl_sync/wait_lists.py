@@ -9,7 +9,7 @@ from functools import partial
 from clcheck import CL, Family, Rig, expect
 from clcheck_gl_sync.events import copy_in, finished_events, shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import MARGIN, race
+from clcheck_gl_sync.races import race_with_gate
 from clcheck_gl_sync.syncs import SHARES
 
 family = Family("gl_sync", needs=SHARES)
@@ -42,10 +42,7 @@ def waits_for_a_late_event(rig: Rig, command: str, setting: Setting) -> None:
     cl, handover = rig.shared, Handover(rig, [shared_buffer(rig)])
     other, (first, *rest) = cl.new_queue(), finished_events(rig)
 
-    def attempt(seconds: float) -> bool:
-        start = time.perf_counter()
-        cl.wait(handover.enqueue("Acquire"), handover.enqueue("Release"))
-        free = time.perf_counter() - start
+    def held(seconds: float) -> float:
         if command == "release":
             cl.wait(handover.enqueue("Acquire"))
         gate, opened = cl.user_event(), threading.Event()
@@ -60,7 +57,7 @@ def waits_for_a_late_event(rig: Rig, command: str, setting: Setting) -> None:
         with ThreadPoolExecutor(1, "gate") as thread:
             due, opening = time.perf_counter() + seconds, thread.submit(open_gate)
             rig.call.clFlush(other)
-            was_open = due - time.perf_counter() > MARGIN * free
+            left = due - time.perf_counter()
             cl.wait(handover.enqueue(command.title(), [first, late, *rest]))
             waited = opened.is_set()
         opening.result()
@@ -68,9 +65,9 @@ def waits_for_a_late_event(rig: Rig, command: str, setting: Setting) -> None:
         expect(
             waited, f"expected the {command} to end after every event in its list, but it did not"
         )
-        return was_open
+        return left
 
-    def without_gl(seconds: float) -> bool:
-        return handover.start(partial(attempt, seconds)).result()
+    def without_gl(seconds: float) -> float:
+        return handover.start(partial(held, seconds)).result()
 
-    race(rig, attempt if setting.on_gl_thread else without_gl, rounds=1)
+    race_with_gate(rig, held if setting.on_gl_thread else without_gl)
