@@ -79,7 +79,7 @@ def slow_release_ignores_wait_list(api):
     be_slow(api, RELEASE, 0.3, heeds_wait_list=False)
 
 
-@fault("gl_sync.fence.wait_list.only", flags=SOFT)
+@fault("gl_sync.acquire.wait_list.gl_thread", flags=SOFT)
 def slow_acquire_ignores_wait_list(api):
     """An acquire takes 0.3 s to start, and does not wait for its list."""
     be_slow(api, ACQUIRE, 0.3, heeds_wait_list=False)

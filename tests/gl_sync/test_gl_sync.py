@@ -78,7 +78,7 @@ def test_a_slow_driver_is_blamed_only_if_it_ignores_the_wait_list(clcheck, heeds
         from faults.gl_tools import ACQUIRE, be_slow
 
         def clcheck_wrap_api(api):
-            be_slow(api, ACQUIRE, 0.1, heeds_wait_list={heeds})
+            be_slow(api, ACQUIRE, 0.05, heeds_wait_list={heeds})
     """
     ids = [f"gl_sync.{id}" for id in ("acquire.wait_list.first", "acquire.wait_list.other_queue")]
     ids.append("gl_sync.fence.wait_list.last")

@@ -74,12 +74,14 @@ def race(rig: Rig, attempt: Callable[[float], bool], rounds: int = 2) -> None:
             was_open = attempt(seconds)
         opened, closed = opened + was_open, closed + (not was_open)
     rig.measure(
-        "open races", opened, at=f"of {opened + closed}, with up to {1000 * seconds:.0f} ms"
+        "open races",
+        opened,
+        at=f"of {opened + closed}, the last of {1000 * seconds:.0f} ms or more",
     )
     if not opened:
         rig.warn(
-            f"the race was never open, so this proves little: in {closed} tries with up to "
-            f"{1000 * seconds:.0f} ms of work, the producer had finished before the consumer came"
+            f"the race was never open, so this proves little: in {closed} tries, the last with "
+            f"{1000 * seconds:.0f} ms of work or more, the producer had finished too soon"
         )
 
 
