@@ -7,6 +7,7 @@ from harness import Clcheck
 
 MATH = """
     mad.float sign.float fma.half add.half fdim.half exp.half frexp.half sqrt.double clz.long
+    dot_4x8packed_uu_uint.uint
 """
 GL_IMAGES = """
     read.2d.rgba8 read.3d.r32f write.3d.r32f read.2d_array.rgba8 write.2d_array.rgba8
@@ -25,21 +26,21 @@ CASES = [
     for family, names in {"probes.math": MATH, "gl_images": GL_IMAGES, "gl_sync": GL_SYNC}.items()
     for name in names.split()
 ]
+AS_1_2 = {"needs OpenCL 2.0 or later": 1, "needs cl_khr_integer_dot_product and OpenCL C 3.0": 1}
 # What each device lacks, as its skips say, and how many of the cases need that.
 LACKS = {
-    "no_compiler": {"needs a compiler": 25},
+    "no_compiler": {"needs a compiler": 26},
     "small_allocations": {},
     "small_work_items": {},
     "embedded_1_2": {
         "needs 3D images": 6,
         "needs cles_khr_2d_image_array_writes": 1,
-        "needs OpenCL 2.0 or later": 1,
+        **AS_1_2,
     },
-    "rough_mad": {"needs OpenCL 2.0 or later": 1},
+    "rough_mad": AS_1_2,
     "negative_sign_of_nan": {},
     "least_halves": {},
 }
-NO_LIMIT = "needs the full profile: the embedded one sets no limit"
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,7 @@ def test_no_false_blame(clcheck, bare, name):
     assert not {id for id in wrong if not bare[id].status.went_wrong}, run.text
 
     skips = [each.message for each in run.results.values() if each.status is Status.SKIP]
-    assert {why: skips.count(why) for why in skips if why != NO_LIMIT} == LACKS[name]
+    assert {why: skips.count(why) for why in skips} == LACKS[name]
     passes = [each for each in run.results.values() if each.status is Status.PASS]
     assert len(passes) >= (len(CASES) - len(skips)) * 3 // 4, run.text
     if name == "rough_mad":

@@ -27,7 +27,14 @@ FEATURES = {
     "OpenCL C 1.1": Feature(c_version("1.1")),
     "OpenCL C 1.2": Feature(c_version("1.2")),
     "OpenCL C 2.0": Feature(c_version("2.0"), _newest_c),
-    "integer dot product": Feature(extension("cl_khr_integer_dot_product"), _newest_c),
+    # Its built-ins are optional features of the language, and those came with OpenCL C 3.0.
+    "integer dot product": Feature(
+        predicate(
+            "cl_khr_integer_dot_product and OpenCL C 3.0",
+            lambda d: "cl_khr_integer_dot_product" in d.extensions and d.c_version >= (3, 0),
+        ),
+        _newest_c,
+    ),
     "extended bit operations": Feature(
         predicate(
             "cl_khr_extended_bit_ops or OpenCL C 3.1",
