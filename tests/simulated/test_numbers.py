@@ -27,15 +27,17 @@ CASES = [
     for name in names.split()
 ]
 AS_1_2 = {"needs OpenCL 2.0 or later": 1, "needs cl_khr_integer_dot_product and OpenCL C 3.0": 1}
+NO_MAD = {"needs the full profile: the embedded one sets no limit": 1}
 # What each device lacks, as its skips say, and how many of the cases need that.
 LACKS = {
     "no_compiler": {"needs a compiler": 26},
-    "small_allocations": {},
+    "small_allocations": NO_MAD,
     "small_work_items": {},
     "embedded_1_2": {
         "needs 3D images": 6,
         "needs cles_khr_2d_image_array_writes": 1,
         **AS_1_2,
+        **NO_MAD,
     },
     "rough_mad": AS_1_2,
     "negative_sign_of_nan": {},
