@@ -21,6 +21,7 @@ PYTHON = VENV / "bin/python"
 HAS_POCL_WHEEL = platform.machine() == "x86_64"
 # The embedded driver's baseline is for this version.
 _POCL_WHEEL = "pocl-binary-distribution==3.0"
+_PIN_POCL = ROOT / "scripts/pin_pocl.py"
 
 
 def _library(name: str) -> Callable[[], object]:
@@ -46,7 +47,7 @@ def enter(plugins: Sequence[Path], requirements: Sequence[Path] = ()) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (this is the script that has to say so)
         sys.exit(f"clcheck needs Python 3.11 or later; this is {platform.python_version()}")
     members = [ROOT / "core", *plugins]
-    inputs = [*(member / "pyproject.toml" for member in members), *requirements]
+    inputs = [*(member / "pyproject.toml" for member in members), *requirements, _PIN_POCL]
     # A line for each input, so that the tests' set-up also serves scripts/run.
     wanted = {hashlib.sha256(path.read_bytes() + bytes(path)).hexdigest() for path in inputs}
     stamp = VENV / "ready"
@@ -85,6 +86,8 @@ def _install_python_packages(members: Sequence[Path], requirements: Sequence[Pat
     wanted += [f"--requirement={each}" for each in requirements]
     wanted += [_POCL_WHEEL] if HAS_POCL_WHEEL else []
     _step([str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *wanted])
+    if HAS_POCL_WHEEL:
+        _step([str(PYTHON), str(_PIN_POCL)])
     # pip does this only for what it copies. Under PYTHONDONTWRITEBYTECODE every worker would.
     _step([str(PYTHON), "-m", "compileall", "-q", *(str(member / "src") for member in members)])
 

@@ -1,5 +1,7 @@
 """The simplest checks, and the count that tells a pass from a case that checked nothing."""
 
+from collections.abc import Sequence
+
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, name_of
 from clcheck.fingerprints import without_values
@@ -19,11 +21,11 @@ def checks_so_far() -> int:
     return _count
 
 
-def expect(condition: object, message: str) -> None:
-    """Fail with the message unless the condition holds."""
+def expect(condition: object, message: str, *, symptoms: Sequence[str] = ()) -> None:
+    """Fail with the message unless the condition holds. `symptoms` are as for `Failure`."""
     count_check()
     if not condition:
-        raise Failure(message)
+        raise Failure(message, symptoms=symptoms)
 
 
 def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
@@ -33,10 +35,8 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     code = answer.code if isinstance(answer, Made) else answer
     where = f"{what}: " if what else ""
     wanted = " or ".join(map(name_of, accepted))
-    count_check()
-    if code not in accepted:
-        symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
-        raise Failure(f"{where}expected {wanted}, got {name_of(code)}", symptoms=[symptom])
+    symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
+    expect(code in accepted, f"{where}expected {wanted}, got {name_of(code)}", symptoms=[symptom])
     # Only a failed link may hand out an object, for its log.
     if isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE:
         got = "an object" if answer.handle else "NULL"

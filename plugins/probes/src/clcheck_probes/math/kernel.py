@@ -104,4 +104,5 @@ def _build(rig: Rig, function: Function, scalar: Scalar, widths: Sequence[int]) 
             return program
     refused = [width for width in widths if isinstance(attempt([scalar], [width]), CLError)]
     where = ", ".join(map(str, refused or widths))
-    raise Failure(f"{function.name} does not build at width {where}: {program}")
+    symptoms = [f"width {width} does not build" for width in refused or widths]
+    raise Failure(f"{function.name} does not build at width {where}: {program}", symptoms=symptoms)
