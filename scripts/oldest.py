@@ -1,4 +1,4 @@
-"""Prints the oldest release that the core and the plugins allow of each library, as pip takes it."""
+"""Prints the oldest release that the core and the plugins allow of each library, for pip."""
 
 import tomllib
 from pathlib import Path

@@ -11,7 +11,8 @@ def test_run_tests_the_embedded_driver_and_names_its_bugs(tmp_path):
     library("embedded")
     done = subprocess.run(ROOT / "scripts/run", cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Known driver bugs" in done.stdout and "mem_list" in done.stdout
+    assert "Known driver bugs" in done.stdout and "--level quick" in done.stdout
+    assert len(done.stdout.splitlines()) <= 45
     assert "matches no case" not in done.stdout
     (suite,) = JUnitXml.fromfile(tmp_path / "results/junit.xml")
     assert "emulated" in suite.name
@@ -22,3 +23,20 @@ def test_run_tests_the_embedded_driver_and_names_its_bugs(tmp_path):
         *("probes.api", "probes.math", "probes.program"),
     }
     assert any(name.startswith("gl_sync") for name in passing)
+
+
+def test_the_quick_level_holds_the_embedded_drivers_baseline(clcheck):
+    run = clcheck.holds_baseline("--soft-sharing", "--seed", 5)
+    assert len(run.results) > 4000 and len(run.stdout.splitlines()) <= 45
+    assert "matches no case" not in run.stdout
+
+
+def test_smoke_reaches_every_part_of_every_family(clcheck):
+    def parts(level):
+        ids = clcheck("list", "--level", level).stdout.split()
+        return {
+            ".".join(id.split(".")[: 3 if ".api." in id else 2 if "probes" in id else 1])
+            for id in ids
+        }
+
+    assert parts("smoke") == parts("quick")

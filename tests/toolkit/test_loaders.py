@@ -4,8 +4,6 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-import pytest
-
 from clcheck import Run
 from drivers import OLDEST
 from harness import library, need

@@ -18,7 +18,7 @@ from clcheck import (
 )
 from clcheck_native_kernel.native import CAPABLE, runs_native_kernels
 
-family = Family("native_kernel.errors")
+family = Family("native_kernel.errors", smoke=["*"])
 
 Changes = dict[str, Any]
 _NO_BUFFERS: Changes = {"count": 0, "buffers": None, "locations": None}

@@ -19,7 +19,7 @@ from clcheck import (
 )
 from clcheck_native_kernel.native import CAPABLE, enqueue_on
 
-family = Family("native_kernel", needs=[CAPABLE])
+family = Family("native_kernel", needs=[CAPABLE], smoke=["*"])
 
 _WORDS = 16
 _HOST_FLAGS = {

@@ -24,7 +24,7 @@ from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import MULTISAMPLE_TARGETS, TEXTURE_2D, padded
 from clcheck_gl_images.texels import blank
 
-family = Family("gl_images.errors", SHARES)
+family = Family("gl_images.errors", SHARES, smoke=["*"])
 
 
 def _provoke(rig: Rig, call: Call, mistake: Mistake) -> None:

@@ -22,7 +22,9 @@ from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import FACES, TARGETS, TEXTURE_2D, Size, Target, size_text
 from clcheck_gl_images.verify import expect_contents, stored
 
-family = Family("gl_images", SHARES_IMAGES)
+# Every format with one target, and every target with one format.
+_SMOKE = ["read.2d", "write.2d", "*.rgba16f", "missing_channels.2d", "nan.rgba8"]
+family = Family("gl_images", SHARES_IMAGES, _SMOKE)
 
 # By the number of axes: 1, primes, powers of two, and their odd neighbours.
 _SIZES: dict[int, list[Size]] = {

@@ -29,7 +29,7 @@ from clcheck_gl_images.surfaces import Buffer, enum, filled, texture
 from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target, padded
 from clcheck_gl_images.texels import POISON
 
-family = Family("gl_images.queries")
+family = Family("gl_images.queries", smoke=["*"])
 
 _ACCESS = (CL.MEM_READ_ONLY, CL.MEM_WRITE_ONLY, CL.MEM_READ_WRITE)
 _FORMAT, _ELEMENT_SIZE = FORMATS["rgba16ui"], 8

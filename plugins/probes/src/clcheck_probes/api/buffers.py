@@ -8,7 +8,7 @@ from clcheck import CL, Array, Handle, Rig, expect_equal, memory_at
 from clcheck_probes.api import kit
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("buffers")
+family = kit.area("buffers", smoke=["*"])
 
 _SIZE, _GUARD = 5000, 64
 _STORAGE = {

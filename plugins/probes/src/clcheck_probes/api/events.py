@@ -23,7 +23,7 @@ from clcheck_probes.api.errors.call import Command
 from clcheck_probes.api.errors.cases import COMMANDS
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("events")
+family = kit.area("events", smoke=["*"])
 
 _GATE_SECONDS = 0.02  # for a driver that ignores the gate to show it
 _STAMPS = ("QUEUED", "SUBMIT", "START", "END", "COMPLETE")

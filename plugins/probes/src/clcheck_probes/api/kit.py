@@ -39,9 +39,9 @@ NEWEST = (3, 1)
 STALE = "a count is stale at once, and only meant for debugging"
 
 
-def area(name: str, *needs: Requirement) -> Family:
+def area(name: str, *needs: Requirement, smoke: Sequence[str] | None = None) -> Family:
     """A part of the family."""
-    return Family(f"probes.api.{name}", [device_version("1.2"), *needs])
+    return Family(f"probes.api.{name}", [device_version("1.2"), *needs], smoke)
 
 
 @cache

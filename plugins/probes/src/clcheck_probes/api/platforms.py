@@ -7,7 +7,7 @@ import numpy as np
 from clcheck import CL, Context, Rig, Skip, expect, expect_code, expect_equal
 from clcheck_probes.api import kit
 
-family = kit.area("platform")
+family = kit.area("platform", smoke=["*"])
 
 _TYPES = ("cpu", "gpu", "accelerator", "custom", "default", "all")
 

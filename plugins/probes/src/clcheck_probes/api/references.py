@@ -10,7 +10,7 @@ from clcheck import CL, Handle, Requirement, Rig, device_version, expect_code, e
 from clcheck_probes.api import kit
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("references")
+family = kit.area("references", smoke=["*"])
 
 
 def _bare_context(scene: Scene) -> Any:

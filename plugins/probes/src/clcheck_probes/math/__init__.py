@@ -8,6 +8,12 @@ from clcheck import Case, Config, Family, Options
 
 from .sizes import SLICES, WIDTHS
 
+# A build for each is the cost. These are what drivers most often get wrong, one or two of a sort.
+_SMOKE = [
+    "divide", "fma", "sin", "cospi", "exp", "pow", "tgamma", "ldexp", "fract", "normalize",
+    "mad_sat",
+]  # fmt: skip
+
 # The tables are imported late, so that runs of other families do not pay for them.
 
 
@@ -58,6 +64,6 @@ def clcheck_options(options: Options) -> None:
 
 
 def clcheck_families(config: Config) -> Iterator[Family]:
-    family = Family("probes.math")
+    family = Family("probes.math", smoke=_SMOKE)
     family.cases(partial(_cases, config))
     yield family

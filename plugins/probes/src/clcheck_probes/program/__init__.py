@@ -10,6 +10,7 @@ from clcheck import Case, Config, Family, Options
 from .naming import SUFFIXES, file_ids, program_files
 
 EXAMPLES = Path(__file__).parent / "examples"
+_SMOKE_FILES = 10
 
 
 def clcheck_options(options: Options) -> None:
@@ -27,8 +28,9 @@ def clcheck_options(options: Options) -> None:
 def clcheck_families(config: Config) -> Iterator[Family]:
     """One family for each file, so that a process parses only the files whose cases it needs."""
     paths = config.option.programs or [EXAMPLES]
-    for name, path in file_ids(file for each in paths for file in program_files(each)).items():
-        family = Family(f"probes.program.{name}")
+    files = file_ids(file for each in paths for file in program_files(each))
+    for number, (name, path) in enumerate(files.items()):
+        family = Family(f"probes.program.{name}", smoke=None if number < _SMOKE_FILES else ())
         family.cases(partial(_cases, path))
         yield family
 

@@ -10,7 +10,7 @@ from clcheck_probes.api.errors import buffers, images, platform, programs
 from clcheck_probes.api.errors.call import Call, Command, Mistake
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("errors")
+family = kit.area("errors", smoke=["*"])
 
 CALLS = [*platform.CALLS, *buffers.CALLS, *images.CALLS, *programs.CALLS]
 COMMANDS = [call for call in CALLS if isinstance(call, Command)]

@@ -22,7 +22,7 @@ from clcheck_probes.api import kit
 from clcheck_probes.api.images.formats import Format
 from clcheck_probes.api.images.kinds import KINDS, Kind, Picture
 
-family = kit.area("images", images())
+family = kit.area("images", images(), smoke=["*"])
 
 _FORMATS = (Format(CL.RGBA, CL.UNSIGNED_INT8), Format(CL.RGBA, CL.SIGNED_INT32))
 _GUARD = 64

@@ -25,7 +25,7 @@ from clcheck_probes.api import kit
 from clcheck_probes.api.images.formats import PLAIN_TYPES, SRGB, Format, short_name
 from clcheck_probes.api.images.kinds import KINDS, Kind, Picture
 
-family = kit.area("formats", images())
+family = kit.area("formats", images(), smoke=["*.2d"])
 
 _COMMON_ORDERS = (CL.R, CL.RG, CL.RGBA)
 _NAMED_ORDERS = (*_COMMON_ORDERS, CL.A, CL.BGRA, CL.sRGBA, CL.DEPTH)

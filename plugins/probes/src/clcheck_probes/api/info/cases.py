@@ -29,7 +29,7 @@ from clcheck_probes.api.info.objects import SUBJECTS
 from clcheck_probes.api.info.table import NAME_VERSIONS, QUERIES, Query, Type
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("info")
+family = kit.area("info", smoke=["*"])
 
 _GUARD, _FILL = 64, 0xA5
 _NOT_CUSTOM = predicate(
