@@ -178,9 +178,30 @@ def test_hosts_merge_at_once_or_one_by_one(known, update):
     update(
         [outcome("a.sum", "width 8"), outcome("a.new", "x")], [outcome("a.sum"), outcome("a.new")]
     )
-    update([outcome("a.dotted")], keep=True)
+    update([outcome("a.dotted"), outcome("a.late", "x")], keep=True)
     bugs = tomllib.loads(known.read_text())["bug"]
-    assert [bug["may_pass"] for bug in bugs] == [["a.sum", "a.dotted"], ["a.read.r8"], ["a.new"]]
+    assert [bug["may_pass"] for bug in bugs] == [
+        ["a.sum", "a.dotted"],
+        ["a.read.r8"],
+        ["a.new", "a.late"],
+    ]
+
+
+def test_a_bug_that_shows_in_other_words_keeps_its_entry(known):
+    known.write_text(text := KNOWN + '[[bug]]\ncases.x = "y"\nreason = """See\n#12"""\n')
+    run = Run.load(write_run(known.parent / "run", [outcome("a.sum", "width 16", "lane 8")]))
+    assert update_baseline(known, [run]).unseen == ["a.sum: width 8"]
+    assert known.read_text().startswith(text)
+
+
+def test_the_devices_of_one_run_are_told_apart(known):
+    devices, results = (
+        [suite("A"), suite("B")],
+        [outcome("a.new", "x"), outcome("a.new", device="B")],
+    )
+    update_baseline(known, [Run.load(write_run(known.parent / "run", results, suites=devices))])
+    verdicts = [judged(known, outcome("a.new", "x"), device).verdict for device in devices]
+    assert verdicts == ["known", "unexpected"]
 
 
 def test_two_drivers_in_one_file_are_told_apart(known, update):

@@ -53,12 +53,12 @@ def test_a_failure_survives_a_death_in_its_tear_down(given):
 
 def test_in_undefined_behaviour_even_a_crash_is_a_warning(given):
     run = given("""
-        @case("{how}", how=["crashes", "fails", "failed_before", "raises", "survives"])
+        HOW = ["crashes", "fails", "failed_before", "raises", "survives"]
+        @case("{how}", how=HOW, fresh_process=True)
         def body(rig, how):
             with rig.subcase("valid"): expect(how != "failed_before", "wrong")
-            expect(not os.environ.get("SPOILT"), "the process was used again")
             rig.undefined("only NULL must be detected")
-            os.environ["SPOILT"] = "yes"
+            at_tear_down(rig, segfault if how == "survives" else int)
             if how == "raises": raise KeyError
             expect(how != "fails", "accepted")
             if how != "survives": segfault()
@@ -86,6 +86,30 @@ def test_a_fault_that_spoils_the_process_gives_one_failure(given, spoil):
             rig.cl.sampler(); rig.cl.finish()
         """).run("s", "-j", 1)
     assert list(run.statuses.values()) == ["pass", "pass", "fail", "pass", "pass", "pass"]
+
+
+def test_a_spoilt_worker_still_owes_its_tear_down(given):
+    clcheck = given(
+        AT_EXIT
+        + """
+case("a")(lambda rig: (at_exit(segfault), passes()))
+@case("b")
+def b(rig): raise CLError("clFinish", CL.OUT_OF_RESOURCES)
+case("c")(lambda rig: rig.undefined("in a process that others use"))
+"""
+    )
+    statuses = clcheck.run("s", "-j", 1).statuses
+    assert statuses == {TEAR_DOWN: "crash", "s.a": "pass", "s.b": "fail", "s.c": "error"}
+
+
+def test_a_device_that_a_failure_takes_down_stops_the_run(given):
+    run = given("""
+        def clcheck_wrap_api(api):
+            api.wraps("clFinish")(lambda inner, q: -36 if Path("lost").exists() else inner(q))
+        case("a")(passes)
+        case("b{n}", n=range(5))(lambda rig, n: (Path("lost").touch(), rig.cl.finish()))
+        """).run("s", "-j", 1)
+    assert (run.code, run.statuses) == (3, {"s.a": "pass", "s.b0": "fail"})
 
 
 @pytest.mark.parametrize("broken", ["clBuildProgram", "clCreateContext"])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given as for_all
 from hypothesis import strategies as st
 
-from clcheck.fingerprints import matches, without_values
+from clcheck.fingerprints import fingerprint, matches, of_failure, without_values
 
 NUMBERS = st.one_of(
     st.integers(), st.integers(0).map(hex), st.floats(), st.floats().map(float.hex)
@@ -33,6 +33,13 @@ def test_no_number_changes_a_symptom(one, some):
 )
 def test_what_a_pattern_stands_for(pattern, symptom, expected):
     assert matches(pattern, symptom) is expected
+
+
+def test_no_cap_and_no_star_hides_a_difference():
+    some, more = (fingerprint(map(str, range(count))) for count in (1500, 3000))
+    assert len(some) == len(more) < 1500 and some != more == fingerprint(more)
+    assert len(fingerprint(of_failure("long " * 100, each) for each in "ab")) == 2
+    assert not matches(*fingerprint(["a * b", "a new b"]))
 
 
 def test_the_toolkits_failures_survive_another_seed(given):

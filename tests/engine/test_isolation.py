@@ -38,7 +38,7 @@ def test_a_hang_with_the_gil_is_a_timeout_and_its_victim_runs_again(clcheck):
     assert "in hangs" in run.results["flow.hangs"].output
     assert (clcheck.folder / "ran").read_text().split() == ["flow.victim"] * 2
     assert "beside a hang: fail, the device is busy" in run.results["flow.victim"].message
-    assert "passed alone (1):\n  flow.victim" in run.stdout
+    assert "  flow.victim: warn" in run.stdout.partition("ran again alone")[2]
 
 
 def test_output_is_capped_and_stays_with_its_case(clcheck):

@@ -14,12 +14,14 @@ def clcheck_options(options):
     options.add("--mode", type=Mode)
     options.add("--pair", type=lambda text: tuple(text.split("x")), action="append")
     options.add("--point", nargs=2, type=float, action="append")
-    options.add("--loud", action="count")
+    options.add("-q", action="store_true", affects_results=False)
+    options.add("--salt", type=lambda text: os.getpid() if text == "any" else int(text))
+    options.add("-l", "--loud", action="count")
     options.add("--maybe", nargs="?", const="yes")
     options.add("--cache", action=argparse.BooleanOptionalAction)
 @case("a")
 def a(rig):
-    names = "cflags mask mode pair point loud maybe cache seed level".split()
+    names = "cflags mask mode pair point loud maybe cache salt seed level".split()
     raise Failure([getattr(rig.config.option, name) for name in names])
 """
 
@@ -31,7 +33,7 @@ def repeat(clcheck, result, **more):
 def test_every_kind_of_flag_is_repeated_as_it_was_meant(given):
     clcheck = given(FLAGS)
     flags = "--cflags=-w --mask ff --mode fast --pair 1x2 --pair 3x4 --point 1 -2 --point 3 4 "
-    flags += "--loud --loud --maybe --no-cache --seed 7 --level full"
+    flags += "--salt any -ql -lj1 --seed 1 --maybe --no-cache --seed 7 --level full"
     run = clcheck.run("s", "good", *flags.split())
     first = run.results["s.a"]
     assert first.command in run.stdout

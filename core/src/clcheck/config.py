@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 from clcheck.plugins import Plugins, load_plugins
 
@@ -14,7 +14,8 @@ class Options:
 
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         self._parser = parser
-        self._settings: list[argparse.Action] = []
+        self._flags: list[argparse.Action] = []
+        self._settings: dict[argparse.Action, dict[str, Any]] = {}  # each with its arguments
 
     def add(self, *flags: str, affects_results: bool = True, **arguments: Any) -> None:
         """Add a flag; the arguments are argparse's, and the value must survive pickling.
@@ -25,49 +26,73 @@ class Options:
         if affects_results and not flags[0].startswith("-"):
             raise ValueError(f"a flag begins with two dashes: --{flags[0]}")
         action = self._parser.add_argument(*flags, **arguments)
+        self._flags += [action] if action.option_strings else []
         if affects_results:
-            self._settings.append(action)
+            self._settings[action] = arguments
 
     def settings(self, option: argparse.Namespace, typed: Sequence[str]) -> dict[str, list[str]]:
         """The words that give each flag that affects results its value, unless that is the default.
 
-        They come from the command line: a parsed value need not print as it was written.
+        They are the value as it prints, such as a path made absolute, if that reads back as the
+        same value; else they are what was typed.
         """
-        echo = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-        for action in self._settings:
+        words = {}
+        for action, arguments in self._settings.items():
+            value = getattr(option, action.dest, action.default)
+            if value == action.default:
+                continue
+            given = _printed(action, value)
+            if not _reads_back(action, arguments, given, value):
+                given = self._as_typed(action, typed)
+            if given:
+                words[action.option_strings[-1]] = given
+        return words
+
+    def _as_typed(self, wanted: argparse.Action, typed: Sequence[str]) -> list[str]:
+        words: list[str] = []
+
+        class Echo(argparse.Action):
+            def __call__(self, parser: Any, _: Any, values: Any, flag: Any = None) -> None:
+                if self.option_strings == wanted.option_strings:
+                    texts = [values] if isinstance(values, str) else values or []
+                    words.extend(flag_words(flag, texts))
+
+        echo = _Trial(add_help=False, allow_abbrev=False)
+        for action in self._flags:
             nargs: Any = action.nargs
-            echo.add_argument(*action.option_strings, action=_Echo, nargs=nargs, const=action)
-        words: dict[argparse.Action, list[str]] = {action: [] for action in self._settings}
-        echo.parse_known_args(typed, argparse.Namespace(echoed_words=words))
-        return {
-            action.option_strings[-1]: given
-            for action, given in words.items()
-            if given and getattr(option, action.dest, None) != action.default
-        }
+            echo.add_argument(*action.option_strings, action=Echo, nargs=nargs)
+        echo.parse_known_args(typed)
+        return words
 
 
-class _Echo(argparse.Action):
-    """Notes the words of the flag that is its `const`."""
-
-    def __call__(
-        self, parser: object, namespace: Any, values: Any, option_string: str | None = None
-    ) -> None:
-        action: argparse.Action = self.const
-        texts = values if isinstance(values, list) else [values] * (values is not action)
-        texts = [_canonical(action, text) for text in texts]
-        is_switch = isinstance(action, argparse.BooleanOptionalAction)
-        flag = option_string if is_switch else action.option_strings[-1]
-        joined = len(texts) == 1 and texts[0].startswith("-")
-        namespace.echoed_words[action] += [f"{flag}={texts[0]}"] if joined else [flag, *texts]
+class _Trial(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(message)
 
 
-def _canonical(action: argparse.Action, text: str) -> str:
-    """As its value prints, such as a path made absolute, if that reads back as the same value."""
-    if callable(action.type):
-        with suppress(Exception):
-            if action.type(printed := str(value := action.type(text))) == value:
-                return printed
-    return text
+def _printed(action: argparse.Action, value: object) -> list[str]:
+    flag = action.option_strings[-1]
+    texts = [str(each) for each in (value if isinstance(value, list) else [value])]
+    if action.nargs is None:
+        return [word for text in texts for word in flag_words(flag, [text])]
+    if isinstance(action, argparse.BooleanOptionalAction):
+        return [action.option_strings[0] if value else flag]
+    return [flag, *texts] if action.nargs else [flag]
+
+
+def flag_words(flag: str, texts: Sequence[str]) -> list[str]:
+    """A flag with its values; one that begins with a dash would be taken for a flag."""
+    return [f"{flag}={texts[0]}"] if len(texts) == 1 and texts[0][:1] == "-" else [flag, *texts]
+
+
+def _reads_back(
+    action: argparse.Action, arguments: dict[str, Any], words: list[str], value: object
+) -> bool:
+    trial = _Trial(add_help=False)
+    trial.add_argument(*action.option_strings, **arguments)
+    with suppress(Exception):
+        return bool(getattr(trial.parse_args(words), action.dest) == value)
+    return False
 
 
 @dataclass(frozen=True)

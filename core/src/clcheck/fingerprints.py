@@ -12,7 +12,8 @@ CRASH, TIMEOUT = "CRASH", "TIMEOUT"
 # All that is known of a result that was stored without a fingerprint, by its status.
 ANY = {"fail": "*", "crash": f"{CRASH}*", "timeout": f"{TIMEOUT}*"}
 
-_LONGEST_SYMPTOM = 200
+_LONGEST_LABEL = 150
+_LONGEST_SYMPTOM = 300
 _MOST_SYMPTOMS = 1000
 _FOLDERS = re.compile(r"(?<![\w.])(?:/[^\s/:]+)+/")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}\b", re.IGNORECASE)
@@ -36,7 +37,7 @@ def without_values(text: str) -> str:
 
 def of_failure(subcase: str, symptom: str) -> str:
     """The symptom of a failure in a sub-case."""
-    return f"{without_places(subcase)}: {symptom}" if subcase else symptom
+    return f"{without_places(subcase)[:_LONGEST_LABEL]}: {symptom}" if subcase else symptom
 
 
 def of_death(subcase: str, cause: str) -> str:
@@ -45,9 +46,17 @@ def of_death(subcase: str, cause: str) -> str:
 
 
 def fingerprint(symptoms: Iterable[str]) -> tuple[str, ...]:
-    """Each symptom once."""
-    plain = (as_ascii(symptom[:_LONGEST_SYMPTOM]) for symptom in symptoms)
-    return tuple(dict.fromkeys(plain))[:_MOST_SYMPTOMS]
+    """Each symptom once, and none with the `*` of a pattern. Of very many, also how many."""
+    plain = (as_ascii(symptom[:_LONGEST_SYMPTOM]).replace("*", "?") for symptom in symptoms)
+    distinct = tuple(dict.fromkeys(plain))
+    if len(distinct) <= _MOST_SYMPTOMS + 1:
+        return distinct
+    return (*distinct[:_MOST_SYMPTOMS], f"up to {1 << len(distinct).bit_length()} symptoms")
+
+
+def of_message(status: str, message: str) -> tuple[str, ...]:
+    """The fingerprint of a result of which no more is known."""
+    return fingerprint([f"{ANY[status].rstrip('*')} {without_values(message)}".strip() or status])
 
 
 def as_ascii(text: str) -> str:

@@ -157,7 +157,8 @@ class Rig:
     def undefined(self, why: str) -> None:
         """Say that the case now does something that a driver need not survive.
 
-        From here on a failure, a crash or a hang is a warning, and the process runs no other case.
+        From here on a failure, a crash or a hang is a warning. The case must ask for a
+        `fresh_process`, which ends without a tear-down, so that no other case is harmed or excused.
         An empty reason ends that, for when the driver turns out to be bound by a rule after all.
         """
         self._findings.enter_undefined(str(why))

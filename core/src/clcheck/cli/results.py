@@ -70,7 +70,7 @@ def add_baseline(options: Options) -> None:
         "--keep",
         action="store_true",
         affects_results=False,
-        help="the runs are of other hosts: mark the cases that pass as may_pass, and remove none",
+        help="the runs are of other hosts: mark the cases that differ as may_pass, and remove none",
     )
 
 
@@ -85,6 +85,7 @@ def baseline(config: Config) -> ExitCode:
         "Added": changes.added,
         "Marked may_pass": changes.may_pass,
         "Removed": changes.removed,
+        "Kept, though no run showed them": changes.unseen,
         "Incomplete runs": [f"{run.folder}: {run.stopped}" for run in runs if run.stopped],
         "Left out, since no baseline can expect an error": sorted(set(changes.errors)),
     }.items():

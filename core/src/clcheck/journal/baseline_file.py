@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array
 
 from clcheck.errors import UsageError
@@ -16,7 +17,7 @@ _PREAMBLE = "# Known driver bugs, for `clcheck run --baseline`. `clcheck baselin
 _LONGEST_LIST = 60  # on one line
 # A bug's heading with the comment that touches it; and the comments that only follow a bug.
 _OPENING = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[\[ *bug *\]\]", re.MULTILINE)
-_LOOSE_COMMENTS = re.compile(r"[ \t]*(#.*)?\n?")
+_LOOSE_COMMENTS = re.compile(r"""[ \t]*(#(?!.*("{3}|'{3})).*)?\n?""")  # not the end of a long text
 
 
 class BaselineFile:
@@ -44,7 +45,10 @@ class BaselineFile:
             lines, tail = text.splitlines(keepends=True), ""
             while _LOOSE_COMMENTS.fullmatch(lines[-1]):
                 tail = lines.pop() + tail
-            self._documents[bug] = tomlkit.parse("".join(lines).rstrip("\n") + "\n")
+            try:
+                self._documents[bug] = tomlkit.parse("".join(lines).rstrip("\n") + "\n")
+            except TOMLKitError as error:
+                raise UsageError(f"{bug.where}: cannot update this bug: {error}") from None
             self._tails[bug] = tail
 
     def add(self, reason: str, when: Mapping[str, str]) -> Bug:

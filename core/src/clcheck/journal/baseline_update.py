@@ -36,11 +36,15 @@ class Changes:
     added: list[str] = attrs.Factory(list)
     may_pass: list[str] = attrs.Factory(list)
     removed: list[str] = attrs.Factory(list)
+    unseen: list[str] = attrs.Factory(list)  # symptoms that stay, though no run showed them
     errors: list[str] = attrs.Factory(list)
 
 
 def update_baseline(path: Path, runs: Sequence[Run], *, keep: bool = False) -> Changes:
-    """Write the file so that it expects what the runs show. With `keep`, no case is removed."""
+    """Write the file so that it expects what the runs show.
+
+    With `keep` the runs are of further hosts: no case is removed, and new ones may pass.
+    """
     file, changes, samples = BaselineFile(path), Changes(), []
     for run in runs:
         for suite in run.header.suites:
@@ -50,12 +54,14 @@ def update_baseline(path: Path, runs: Sequence[Run], *, keep: bool = False) -> C
             samples.append(_Sample(run, suite, {each.id: each for each in telling}))
     for bug in list(file.bugs):
         _review(file, bug, [each for each in samples if bug.applies_to(each.suite)], keep, changes)
-    names = [n for n in _DRIVER if len({each.suite.properties.get(n) for each in samples}) > 1]
+    # So are the devices of one host, whereas those of two hosts may differ in name alone.
+    telling_apart = (*_DRIVER, "device") if len(samples) > len(runs) else _DRIVER
+    names = [n for n in telling_apart if len({s.suite.properties.get(n) for s in samples}) > 1]
     drivers = defaultdict(list)
     for sample in samples:
         drivers[tuple(sample.suite.properties.get(name, "") for name in names)].append(sample)
     for values, alike in drivers.items():
-        _add_new(file, alike, dict(zip(names, values, strict=True)), changes)
+        _add_new(file, alike, dict(zip(names, values, strict=True)), keep, changes)
     file.write()
     return changes
 
@@ -76,18 +82,21 @@ def _passed(results: Iterable[Result]) -> bool:
 def _review(
     file: BaselineFile, bug: Bug, samples: Sequence[_Sample], keep: bool, changes: Changes
 ) -> None:
-    """Take out the cases that no longer show the bug, and mark those that do not always."""
+    """Take out the cases that now pass, and mark those that sometimes do."""
     gone, unsteady = [], []
     for id in sorted({id for sample in samples for id in sample.results if bug.keys_for(id)}):
         results = [sample.results[id] for sample in samples if id in sample.results]
-        # A crash or a hang may have come before the bug could show.
-        ran_through = all(each.status.severity <= Status.FAIL.severity for each in results)
         if bug.lets_pass(id):
             continue
-        if ran_through and not keep and not any(map(bug.shows_in, results)):
+        shown = [symptom for each in results for symptom in each.symptoms]
+        if not shown and not keep:
             gone.append(id)
         elif _passed(results):
             unsteady.append(id)
+        elif not keep:  # another level or seed may show them, so that is for a person to decide
+            for pattern in bug.cases.get(id, ()):
+                if not any(fingerprints.matches(pattern, symptom) for symptom in shown):
+                    changes.unseen.append(f"{id}: {pattern}")
     if unsteady:
         file.let_pass(bug, unsteady)
         changes.may_pass.extend(unsteady)
@@ -119,7 +128,11 @@ def _ran_all(run: Run, glob: str) -> bool:
 
 
 def _add_new(
-    file: BaselineFile, samples: Sequence[_Sample], when: dict[str, str], changes: Changes
+    file: BaselineFile,
+    samples: Sequence[_Sample],
+    when: dict[str, str],
+    keep: bool,
+    changes: Changes,
 ) -> None:
     """Symptoms that no bug expects go to the bug with the reason that their run gave them, if it
     gave one. Cases without a reason share a bug if they have the same symptoms.
@@ -143,6 +156,6 @@ def _add_new(
             bugs[reason] = file.add(reason, when)
         bug = bugs[reason]
         file.set_case(bug, id, (*bug.symptoms_of(id), *symptoms))
-        if _passed(results) and not bug.lets_pass(id):
+        if (keep or _passed(results)) and not bug.lets_pass(id):
             file.let_pass(bug, [id])
         changes.added.append(f"{id}: {reason}")

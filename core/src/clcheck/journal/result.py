@@ -13,6 +13,7 @@ import clcheck.fingerprints as fingerprints
 OWN = "clcheck."
 HEALTH = "clcheck.health"  # run after something went wrong, and never reported
 TEAR_DOWN = "clcheck.tear_down"  # reported only if it goes wrong
+BESIDE_A_HANG = "run again alone; beside a hang"  # in the message of a case that was tried twice
 
 _LONGEST_TEXT = 32 << 10
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
-from clcheck.journal.result import Result, Status, Verdict
+from clcheck.journal.result import BESIDE_A_HANG, Result, Status, Verdict
 from clcheck.journal.run import Run
 from clcheck.report.screen import Screen
 from clcheck.report.text import headline, how_far, label
@@ -128,14 +128,14 @@ def _summarise(run: Run, device: str, lists: _Lists) -> None:
     known: dict[str, list[Result]] = defaultdict(list)
     warnings, second_tries, failing = [], [], []
     for result in run.results(device, notable=True):
+        if BESIDE_A_HANG in result.message:
+            second_tries.append(f"{result.id}: {label(result.status, result.verdict)}")
         if result.verdict.fails_run:
             failing.append(f"{label(result.status, result.verdict)} {result.id}")
         elif result.verdict is not Verdict.OK:
             known[result.reason or result.remark].append(result)
         elif result.status is Status.SKIP:
             skips[headline(result)] += 1
-        elif result.fingerprint:
-            second_tries.append(result.id)
         else:
             warnings.append(f"{result.id}: {headline(result)}")
     _screen.say("")
@@ -144,7 +144,7 @@ def _summarise(run: Run, device: str, lists: _Lists) -> None:
     bugs = sorted(known.items(), key=lambda bug: _gravity(bug[1]), reverse=True)
     entries = [f"{reason}\n  {_some(results)}" for reason, results in bugs]
     lists.show("Known driver bugs", entries, "cyan", _WORST_BUGS)
-    lists.show("Failed beside a hang, and passed alone", second_tries, "yellow", clipped=False)
+    lists.show("Failed beside a hang, and ran again alone", second_tries, "yellow", clipped=False)
     lists.show("Unexpected", failing, "red", _MOST_UNEXPECTED, clipped=False)
     totals: Counter[str] = Counter()
     for pair, count in sorted(run.counts(device).items(), key=lambda item: item[0][0].severity):

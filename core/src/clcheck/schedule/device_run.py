@@ -8,6 +8,7 @@ from dataclasses import replace
 from clcheck.cl.device import Device
 from clcheck.collect.family import Case
 from clcheck.config import Config
+from clcheck.fingerprints import of_message
 from clcheck.journal.expectations import Expectations
 from clcheck.journal.records import Started
 from clcheck.journal.result import TEAR_DOWN, Result, Status, Verdict, clip, worst
@@ -130,6 +131,8 @@ class DeviceRun:
                     self._journal.append(self._started(event), sync=self._config.option.resume)
                     continue
                 event.device = self._device.suite
+                if event.symptoms and not event.fingerprint:  # an executor's own result
+                    event.fingerprint = of_message(event.status, event.message)
                 self._expectations.judge(event)
                 if result := (repeats.add(event) if event.id in self._cases else event):
                     yield result

@@ -28,19 +28,31 @@ def local_devices(config: Config, with_gl: bool) -> list[Device]:
     return ready_devices(config, with_gl)
 
 
-@hookimpl(trylast=True, specname="clcheck_execute")
+@hookimpl(trylast=True)
+def clcheck_execute(
+    config: Config, device: Device, batches: Sequence[Batch], stopped: Callable[[], bool]
+) -> Iterator[Batch | Result]:
+    return run_locally(config, device, batches, stopped, mark_tear_downs=True)
+
+
 def run_locally(
-    config: Config, device: Device, batches: Iterable[Batch], stopped: Callable[[], bool]
+    config: Config,
+    device: Device,
+    batches: Iterable[Batch],
+    stopped: Callable[[], bool],
+    *,
+    mark_tear_downs: bool = False,
 ) -> Iterator[Batch | Result]:
     """Run batches in `-j` isolated workers of this machine, as `clcheck_execute` describes.
 
-    Each batch is taken from `batches` only when a worker is free.
+    Each batch is taken from `batches` only when a worker is free. With `mark_tear_downs` it also
+    yields batches without jobs: pass them on, and `--resume` repeats an unfinished tear-down.
     """
     from clcheck.schedule.pool import Pool
 
     if config.option.in_process:
         return _in_this_process(config, device, batches, stopped)
-    return Pool(config, device, batches).run(stopped)
+    return Pool(config, device, batches, mark_tear_downs).run(stopped)
 
 
 def _in_this_process(

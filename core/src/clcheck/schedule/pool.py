@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.errors import SetupError
-from clcheck.journal.result import HEALTH, TEAR_DOWN, Result, Status
+from clcheck.journal.result import BESIDE_A_HANG, HEALTH, TEAR_DOWN, Result, Status
 from clcheck.schedule.batches import Batch, TearDown, patience
 from clcheck.schedule.process import wait_for_any
 from clcheck.schedule.slot import Ended, Slot
@@ -19,7 +19,10 @@ class Pool:
     hung, it may have hung the device, so the failed case runs again alone.
     """
 
-    def __init__(self, config: Config, device: Device, batches: Iterable[Batch]) -> None:
+    def __init__(
+        self, config: Config, device: Device, batches: Iterable[Batch], mark_tear_downs: bool
+    ) -> None:
+        self._mark_tear_downs = mark_tear_downs
         self._device = device
         self._unseen = iter(batches)
         self._queue: deque[Batch] = deque()
@@ -29,6 +32,7 @@ class Pool:
         self._beside_a_hang: set[object] = set()
         self._first_tries: dict[str, Result] = {}  # of the cases that will run again alone
         self._last_casualty = ""
+        self._spoilt: set[Slot] = set()  # their workers are on their way out
 
     def run(self, stopped: Callable[[], bool]) -> Iterator[Batch | Result]:
         """Yield each batch as it starts, and each result."""
@@ -74,8 +78,12 @@ class Pool:
             slot.start(batch)
 
     def _retire(self, slot: Slot) -> Iterator[Batch]:
-        yield TearDown((), after=tuple(slot.history))
+        yield from self._mark(slot, is_over=False)
         slot.retire()
+
+    def _mark(self, slot: Slot, *, is_over: bool) -> Iterator[Batch]:
+        if self._mark_tear_downs:
+            yield TearDown((), after=tuple(slot.history), is_over=is_over)
 
     def _take(self, slot: Slot, ended: Ended) -> Iterator[Batch | Result]:
         job, result = ended.job, ended.result
@@ -93,10 +101,10 @@ class Pool:
         yield from self._release_held(ended.turn, hung)
         if job.id == TEAR_DOWN:
             yield from [result] if result.status.went_wrong else []
-            yield TearDown((), after=tuple(slot.history), is_over=True)
+            yield from self._mark(slot, is_over=True)
         elif job.id == HEALTH:
             pass
-        elif not result.status.went_wrong or result.shows_only(job.expected):
+        elif not result.symptoms or result.shows_only(job.expected):  # an error has none
             yield result
         elif ended.turn in self._beside_a_hang:
             self._run_again_alone(ended)
@@ -104,12 +112,22 @@ class Pool:
             self._held.append((ended, others))
         else:
             yield result
-        self._check_device(slot, ended)
+        if ended.left and slot.worker:
+            self._spoilt.add(slot)
+            yield from self._retire(slot)
+        else:
+            self._check_device(slot, ended)
 
     def _check_device(self, slot: Slot, ended: Ended) -> None:
         """What cost a worker its life may have taken the device too. A new worker finds out."""
-        casualty = ended.death or (ended.left is not None and ended.result.status.went_wrong)
-        if casualty and self._device.health_check and (ended.job.id != TEAR_DOWN or self._queue):
+        if ended.job.id == TEAR_DOWN:
+            is_casualty = slot in self._spoilt or bool(ended.death and self._queue)
+            self._spoilt.discard(slot)
+        elif ended.batch.fresh_process:  # its worker is gone in any event
+            is_casualty = bool(ended.death)
+        else:
+            is_casualty = ended.left is not None
+        if is_casualty and self._device.health_check:
             self._last_casualty = slot.history[-1] if slot.history else ended.job.id
             slot.start(Batch(self._health, alone=ended.batch.alone))
 
@@ -134,7 +152,7 @@ class Pool:
                 yield held.result
             else:
                 self._run_again_alone(held)
-        self._held = []
+        self._held, self._spoilt = [], set()
         if check.batch.alone or len(self._slots) == 1:
             raise SetupError(
                 f"{self._device.name} no longer works after {self._last_casualty}: "
@@ -147,10 +165,9 @@ class Pool:
 def _mention(first: Result, again: Result) -> None:
     """The first try stays on record: it may have been a race, so a pass alone is no plain pass."""
     said = first.message.partition("\n")[0]
-    note = f"run again alone; beside a hang: {first.status}, {said}"
+    note = f"{BESIDE_A_HANG}: {first.status}, {said}"
     again.output = first.output + again.output
     if again.status.went_wrong:
         again.message = f"{again.message}\n{note}".strip()
     else:
-        again.status, again.fingerprint = Status.WARN, first.fingerprint
-        again.message = f"{note}\n{again.message}".strip()
+        again.status, again.message = Status.WARN, f"{note}\n{again.message}".strip()

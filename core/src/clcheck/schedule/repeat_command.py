@@ -7,14 +7,19 @@ from functools import cache
 from pathlib import Path
 
 from clcheck.cl.device import Device
-from clcheck.config import Config
+from clcheck.config import Config, flag_words
 from clcheck.journal.result import Result
 
 
 def repeat_command(config: Config, device: Device, result: Result, *, required: bool) -> str:
     """It comes to the same verdict, and writes to a folder of its own to keep the run's results."""
     option = config.option
-    words = [_program(), "run", result.id, *_flag("--device", device.address or device.index)]
+    words = [
+        _program(),
+        "run",
+        result.id,
+        *flag_words("--device", [device.address or str(device.index)]),
+    ]
     settings = {"--seed": ["--seed", str(option.seed)], **config.settings}
     words += [word for setting in settings.values() for word in setting]
     flags = {
@@ -25,13 +30,10 @@ def repeat_command(config: Config, device: Device, result: Result, *, required: 
         "--timeout": [f"{option.timeout:g}"] if option.timeout else [],
         "--wrap": [option.wrap] if option.wrap else [],
     }
-    words += [word for flag, values in flags.items() for v in values for word in _flag(flag, v)]
+    for flag, values in flags.items():
+        words += [word for value in values for word in flag_words(flag, [str(value)])]
     words += [] if result.verdict.fails_run else ["--show-all"]
     return shlex.join([*words, "--out", "results/repeat"])
-
-
-def _flag(flag: str, value: object) -> list[str]:
-    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
 
 
 @cache

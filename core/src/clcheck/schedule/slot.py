@@ -29,7 +29,7 @@ class Ended(NamedTuple):
     job: Job
     result: Result
     batch: Batch
-    left: Batch | None = None  # if the worker is gone, the jobs that it never began
+    left: Batch | None = None  # the jobs that its worker will not run, being gone or spoilt
     death: Status | None = None  # if it crashed or hung
 
 
@@ -74,11 +74,8 @@ class Slot:
         """Kill the worker, and return what it had not finished."""
         if self.worker:
             self.worker.close()
-        left = tuple(job for job in self.jobs if job.id not in (HEALTH, TEAR_DOWN))
-        if self._last_result and self.batch.fresh_process:
-            left = self.batch.jobs
-        self.worker, self.jobs, self._last_result = None, deque(), None
-        return Batch(left, self.batch.fresh_process, self.batch.alone)
+        self.worker = None
+        return self._withdraw()
 
     def poll(self) -> list[Ended]:
         """The jobs that have ended since the last call."""
@@ -99,6 +96,13 @@ class Slot:
             ended.append(self._lost(worker, death))
         return ended
 
+    def _withdraw(self) -> Batch:
+        left = tuple(job for job in self.jobs if job.id not in (HEALTH, TEAR_DOWN))
+        if self._last_result and self.batch.fresh_process:
+            left = self.batch.jobs
+        self.jobs, self._last_result = deque(), None
+        return Batch(left, self.batch.fresh_process, self.batch.alone)
+
     def _send(self, worker: Worker) -> None:
         if self._needs_self_check and self.jobs[0].id not in (HEALTH, TEAR_DOWN):
             self.jobs.appendleft(_SELF_CHECK)
@@ -114,7 +118,8 @@ class Slot:
         result.output, job = worker.next_output(), self.jobs.popleft()
         went_wrong = result.status.went_wrong
         if self._findings.spoilt or (went_wrong and job.id == HEALTH):
-            return [self._ended(job, result, self.abandon())]
+            # One that has run other cases still owes their tear-down.
+            return [self._ended(job, result, self._withdraw() if self.history else self.abandon())]
         self._findings, self._began = Findings(), worker.stopwatch
         if went_wrong:
             # Some faults spoil the whole process, as a kernel's illegal access does on NVIDIA's.
@@ -134,9 +139,10 @@ class Slot:
         if worker.is_overdue(worker.stopwatch - self._began - allowed):
             return hang(f"did not finish within {allowed:g} s")
         silence = worker.stopwatch - self._last_heard
-        if job.expected and self._has_begun and silence > _EXPECTED_HANG_SECONDS:
+        if self._has_begun and silence > _EXPECTED_HANG_SECONDS and not self._config.option.wrap:
             death = hang(f"was stopped after {_EXPECTED_HANG_SECONDS:g} s without progress")
-            if self._findings.result_of_death(job.id, death, 0).shows_only(job.expected):
+            result = self._findings.result_of_death(job.id, death, 0)
+            if self._findings.undefined or result.shows_only(job.expected):
                 return death
         return None
 
@@ -150,7 +156,8 @@ class Slot:
         exited = job.id == TEAR_DOWN and self._tore_down and worker.exit_status == 0
         if job.id == TEAR_DOWN:
             when = "while it tore the device down" if self._has_begun else "between cases"
-            death = death._replace(text=f"{death.text} {when}")
+            causes = [cause + f" {when}" * (not self._has_begun) for cause in death.symptoms]
+            death = Problem(death.status, f"{death.text} {when}", causes)
         seconds = worker.stopwatch - self._began
         died = self._findings.result_of_death(job.id, death, seconds)
         result = Result(job.id, Status.PASS) if exited else died

@@ -46,8 +46,9 @@ class Findings:
         self.measures: list[Measure] = []
         self.files: dict[str, bytes] = {}
         self.spoilt = False  # the process is not to run another case
+        self.has_own_process = False
+        self.undefined = ""  # why nothing that now goes wrong is the driver's fault
         self._subcase = ""
-        self._undefined = ""  # why nothing that now goes wrong is the driver's fault
         self._skipped_whole = False  # the case itself gave up, whatever it had checked by then
         self._stack = ""
         self._tell = tell
@@ -71,7 +72,9 @@ class Findings:
 
     def enter_undefined(self, why: str) -> None:
         """From now on, what would be the driver's fault is a warning."""
-        self._undefined, self.spoilt = why, True
+        if not self.has_own_process:
+            raise RuntimeError("a case that calls rig.undefined needs fresh_process=True")
+        self.undefined, self.spoilt = why, True
         self._report()
 
     def caught(self, error: BaseException, where: str = "") -> None:
@@ -98,7 +101,7 @@ class Findings:
 
     def follow(self, progress: Progress) -> None:
         """Take over what a worker has told."""
-        self._subcase, self._undefined, self.spoilt, problem = progress
+        self._subcase, self.undefined, self.spoilt, problem = progress
         self.problems += [problem] if problem else []
 
     def result(self, id: str, checks: int, seconds: float) -> Result:
@@ -114,15 +117,15 @@ class Findings:
         )
 
     def _blame(self, status: Status, text: str, symptoms: Sequence[str]) -> Problem:
-        if self._undefined and status is not Status.ERROR:
-            return Problem(Status.WARN, f"{text} ({self._undefined})")
+        if self.undefined and status is not Status.ERROR:
+            return Problem(Status.WARN, f"{text} ({self.undefined})")
         return Problem(status, text, symptoms)
 
     def _report(self, problem: Problem | None = None) -> None:
         if problem:
             problem = problem._replace(text=clip(problem.text))
             self.problems.append(problem)
-        self._tell(Progress(self._subcase, self._undefined, self.spoilt, problem))
+        self._tell(Progress(self._subcase, self.undefined, self.spoilt, problem))
 
     def _result(self, id: str, checks: int, seconds: float, problems: list[Problem]) -> Result:
         skips = list(dict.fromkeys(self.skips))

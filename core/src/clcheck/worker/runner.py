@@ -49,7 +49,7 @@ class Runner:
             end_if_forked()
 
         if id != TEAR_DOWN:
-            attempt(lambda: self._body(id)(Rig(bench, id, findings)))
+            attempt(lambda: self._body(id, findings)(Rig(bench, id, findings)))
             attempt(bench.call.close, "while releasing the case's objects")
         if id == TEAR_DOWN or findings.went_wrong:
             attempt(bench.tear_down, "while tearing the device down")
@@ -62,10 +62,11 @@ class Runner:
     def _catalogue(self) -> Catalogue:
         return Catalogue(self.bench.config)
 
-    def _body(self, id: str) -> Callable[[Rig], None]:
+    def _body(self, id: str, findings: Findings) -> Callable[[Rig], None]:
         if id == HEALTH:
             return HEALTH_CHECKS[self.bench.device.health_check]
         case = self._catalogue.find(id)
+        findings.has_own_process = case.fresh_process
         if not case.fresh_process and any(need.uses_gl for need in case.needs):
             # CL loads first, whichever case a worker begins with. The other way round, a driver
             # may bind to the LLVM of Mesa's GL: that is for cases about start-up to find.

@@ -95,7 +95,8 @@ class _Shift:
 
     def _work(self, token: str, config: Config, device: Device) -> None:
         try:
-            for event in run_locally(config, device, self._batches(), self._stopped):
+            batches = self._batches()
+            for event in run_locally(config, device, batches, self._stopped, mark_tear_downs=True):
                 if isinstance(event, Result) or not event.jobs:
                     with self._changed:
                         self._events.append(event)

@@ -52,7 +52,7 @@ def follows_the_event(rig: Rig, event: str) -> None:
     race(rig, attempt)
 
 
-@family.case("errors.{wrong}", wrong=["flags", "acquire_event", "user_event"])
+@family.case("errors.{wrong}", wrong=["flags", "acquire_event", "user_event"], fresh_process=True)
 def refuses(rig: Rig, wrong: str) -> None:
     """Flags give GL_INVALID_VALUE. An event that is no release's should give
     GL_INVALID_OPERATION."""

@@ -167,7 +167,7 @@ def bad_context(rig: Rig, context: str) -> None:
     _expect_refusal(rig, handle, fence.address, CL.INVALID_CONTEXT)
 
 
-@family.case("errors.set_status")
+@family.case("errors.set_status", fresh_process=True)
 def is_no_user_event(rig: Rig) -> None:
     """clSetUserEventStatus should refuse a fence event with CL_INVALID_EVENT."""
     event = Sync.fence(rig).event(rig.shared)

@@ -65,7 +65,7 @@ def _expect_held_back(rig: Rig, wait: list[Handle], gate: Handle) -> None:
     expect(was_open[0], "expected the function to wait for the user event, but it ran before")
 
 
-@family.case("wait_list.failed_event")
+@family.case("wait_list.failed_event", fresh_process=True)
 def failed_event_cancels(rig: Rig) -> None:
     """A user event that is set to an error keeps the function that waits for it from running."""
     context = rig.new_context()  # a terminated command may leave its context unusable

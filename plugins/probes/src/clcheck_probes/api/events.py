@@ -222,7 +222,7 @@ def reports_the_error(rig: Rig) -> None:
         expect(status < 0, "expected the callback to get an error, got CL_COMPLETE")
 
 
-@family.case("failed_user_event.terminates")
+@family.case("failed_user_event.terminates", fresh_process=True)
 def terminates_what_waits(rig: Rig) -> None:
     """A command that waits for a user event that fails does not run. The rest is a warning."""
     cl = rig.new_context()  # the context may be unusable afterwards

@@ -39,5 +39,6 @@ def _cases() -> Iterator[Case]:
                 f"{call.function} gives {codes} for this call: {name.replace('_', ' ')}.",
                 needs,
                 level="quick" if mistake.is_quick else "full",
+                fresh_process=bool(mistake.leeway and mistake.leeway.may_crash),
                 group="programs" if kit.COMPILER in needs else "",
             )
