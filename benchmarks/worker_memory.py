@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
-CRASHES = re.findall(r"^(.*),Crash$", (ROOT / "baselines/pocl-3.0.csv").read_text(), re.MULTILINE)
+CRASHES = re.findall(r'^"(.*)" = \["CRASH', (ROOT / "baselines/pocl-3.0.toml").read_text(), re.M)
 LEFT_OUT = [*CRASHES, "gl_images.lifetime.start.*_first"]
 PARTS = 10
 

@@ -127,13 +127,17 @@ def _numbers(values: ArrayLike) -> Array:
     may_be_rounded = kind == "f" and isinstance(values, list | tuple) and not _is_small(array)
     if kind in "biuf" and not may_be_rounded:
         return array
-    items = np.array(values, object)
+    items = _each(_unwrapped, np.array(values, object))
     if kind not in "fO" or not all(isinstance(item, Real) for item in items.flat):
         raise TypeError(f"can compare numbers only, not {array.dtype}")
     integers = [int(item) for item in items.flat if isinstance(item, Integral)]
     if len(integers) == items.size and all(0 <= each < 2**64 for each in integers):
         return np.array(integers, np.uint64).reshape(items.shape)
     return items if integers or kind == "O" else array
+
+
+def _unwrapped(item: object) -> object:
+    return item[()] if isinstance(item, np.ndarray) else item
 
 
 def _is_small(values: Array) -> bool:
@@ -147,7 +151,8 @@ def _comparable(one: Array, other: Array) -> tuple[Array, Array]:
     kinds = {one.dtype.kind, other.dtype.kind}
     if kinds == {"f"} or np.result_type(one, other).kind in "biu":
         return one, other
-    if "O" in kinds or not (_is_small(one) and _is_small(other)):
+    integers = [each for each in (one, other) if each.dtype.kind != "f"]
+    if "O" in kinds or not all(map(_is_small, integers)):
         return _each(_rational, one), _each(_rational, other)
     return (one, other) if "f" in kinds else (one.astype(np.int64), other.astype(np.int64))
 

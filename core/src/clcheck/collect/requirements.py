@@ -53,6 +53,12 @@ def images() -> Requirement:
     return predicate("image support", lambda device: device.limits[CL.DEVICE_IMAGE_SUPPORT])
 
 
+@cache
+def compiler() -> Requirement:
+    """The device can build programs from source; an embedded one need not."""
+    return predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
+
+
 def platform_version(least: str = "", most: str = "") -> Requirement:
     """The platform's version is in the range, ends included: `platform_version("1.2", "2.2")`."""
     return _version("a platform of OpenCL", lambda device: device.platform_version, least, most)

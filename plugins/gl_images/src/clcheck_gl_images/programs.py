@@ -3,14 +3,12 @@
 from functools import cache
 from pathlib import Path
 
-from clcheck import CL, Context, Device, Handle, predicate
+from clcheck import CL, Context, Device, Handle
 from clcheck_gl_images.formats import Format
 from clcheck_gl_images.targets import Target
 
 _GROUP = 64
 _TEXELS = {"f": "float4", "i": "int4", "ui": "uint4"}
-
-COMPILER = predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
 
 
 @cache

@@ -19,6 +19,7 @@ from clcheck import (
     Requirement,
     Rig,
     Skip,
+    compiler,
     device_version,
     expect_code,
     extension,
@@ -28,7 +29,7 @@ from clcheck import (
     predicate,
 )
 from clcheck_gl_images.formats import CLFormat, Format, cl_names
-from clcheck_gl_images.programs import COMPILER, can_write, image_program, is_early_embedded, launch
+from clcheck_gl_images.programs import can_write, image_program, is_early_embedded, launch
 from clcheck_gl_images.surfaces import Buffer, Surface, enum
 from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, Size, Target, padded, size_text
 from clcheck_gl_images.texels import POISON, blank
@@ -62,7 +63,7 @@ def needs_of(target: Target, format: Format, direction: str = "read") -> list[Re
     }
     extensions = [extension(name) for name, needed in wanted.items() if needed]
     writes_array = direction == "write" and target.name == "2d_array"
-    return [COMPILER, *needs_of_target(target), *extensions, *[_ARRAY_WRITES] * writes_array]
+    return [compiler(), *needs_of_target(target), *extensions, *[_ARRAY_WRITES] * writes_array]
 
 
 @contextmanager

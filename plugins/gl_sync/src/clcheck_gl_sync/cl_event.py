@@ -1,11 +1,11 @@
 """GL_ARB_cl_event: GL sync objects that are linked to the event of a release."""
 
-from clcheck import CL, GL, Family, Handle, Rig, expect, expect_equal
+from clcheck import CL, GL, Family, Handle, Rig, compiler, expect, expect_equal
 from clcheck_gl_sync.commands import slow_writer
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import expect_not_before, race
-from clcheck_gl_sync.syncs import CL_EVENT, COMPILER, SHARES, Sync, sync_from_event
+from clcheck_gl_sync.syncs import CL_EVENT, SHARES, Sync, sync_from_event
 
 family = Family("gl_sync.cl_event", needs=[*SHARES, CL_EVENT])
 
@@ -30,7 +30,7 @@ def describes_itself(rig: Rig) -> None:
     expect(sync.signalled(), "expected GL_SIGNALED after glClientWaitSync, got GL_UNSIGNALED")
 
 
-@family.case("status.event_{event}", event=["kept", "released"], needs=[COMPILER], alone=True)
+@family.case("status.event_{event}", event=["kept", "released"], needs=[compiler()], alone=True)
 def follows_the_event(rig: Rig, event: str) -> None:
     """The sync object is signalled after the CL work, and holds a reference on its event."""
     begin = slow_writer(rig)

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from clcheck import CL, GL, Family, Rig, expect, expect_equal
+from clcheck import CL, GL, Family, Rig, compiler, expect, expect_equal
 from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.races import expect_not_before, race, race_with_gate
 from clcheck_gl_sync.sides import BUFFER, SHAPE, CLSide, GLSide, new_buffer
-from clcheck_gl_sync.syncs import COMPILER, GL_EVENT, SHARES
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
 family = Family("gl_sync", needs=SHARES)
 
@@ -84,7 +84,7 @@ def waits_for_every_event(rig: Rig, command: str, position: str) -> None:
     race_with_gate(rig, held)
 
 
-@family.case("release.after_kernel", needs=[COMPILER], alone=True)
+@family.case("release.after_kernel", needs=[compiler()], alone=True)
 def release_outlasts_the_kernel(rig: Rig) -> None:
     """A release is not complete before the kernel ahead of it in the queue is."""
     begin = slow_writer(rig)
@@ -102,7 +102,7 @@ def release_outlasts_the_kernel(rig: Rig) -> None:
     race(rig, attempt)
 
 
-@family.case("release.before_gl", needs=[COMPILER, GL_EVENT, *BUFFER.needs], alone=True)
+@family.case("release.before_gl", needs=[compiler(), GL_EVENT, *BUFFER.needs], alone=True)
 def release_precedes_gl(rig: Rig) -> None:
     """The release's event reports completion before later GL commands use the object."""
     gl, cl = GLSide(rig, BUFFER), CLSide(rig, BUFFER)

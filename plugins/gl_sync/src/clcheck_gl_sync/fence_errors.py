@@ -15,6 +15,7 @@ from clcheck import (
     Requirement,
     Rig,
     Skip,
+    compiler,
     device_version,
     expect_code,
     images,
@@ -22,7 +23,7 @@ from clcheck import (
 )
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.syncs import COMPILER, GL_EVENT, SHARES, Sync
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
 
 family = Family("gl_sync.fence", needs=[*SHARES, GL_EVENT])
 
@@ -101,7 +102,7 @@ def _needs(command: str) -> list[Requirement]:
     return [
         device_version("1.2"),
         *([images()] if "Image" in command else []),
-        *([COMPILER] if command in ("NDRangeKernel", "Task") else []),
+        *([compiler()] if command in ("NDRangeKernel", "Task") else []),
         *([_NATIVE] if command == "NativeKernel" else []),
     ]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from clcheck import GL, Array, Family, Requirement, Rig, expect_equal
+from clcheck import GL, Array, Family, Requirement, Rig, compiler, expect_equal
 from clcheck_gl_sync.events import finished_events, finished_fence
 from clcheck_gl_sync.handover import TO_CL, TO_GL, Handover, Mechanism
 from clcheck_gl_sync.races import race
 from clcheck_gl_sync.sides import BUFFER, KINDS, SHAPE, CLSide, GLSide, Kind, stepped
-from clcheck_gl_sync.syncs import COMPILER, GL_EVENT, SHARES
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync.hazard", needs=[*SHARES, COMPILER])
+family = Family("gl_sync.hazard", needs=[*SHARES, compiler()])
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from clcheck import GL, Family, Rig, expect_equal
+from clcheck import GL, Family, Rig, compiler, expect_equal
 from clcheck_gl_sync.handover import EXPLICIT, FINISH, IMPLICIT, Handover, RoundTrip
 from clcheck_gl_sync.races import BUSY_SECONDS
 from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
-from clcheck_gl_sync.syncs import COMPILER, SHARES
+from clcheck_gl_sync.syncs import SHARES
 
-family = Family("gl_sync.ping_pong", needs=[*SHARES, COMPILER])
+family = Family("gl_sync.ping_pong", needs=[*SHARES, compiler()])
 
 _RALLIES, _ROUNDS = 10, 100  # the data is checked after each rally
 _HALVINGS = (2, 12)  # of the usual busy time: a step lasts from a quarter of it to next to nothing

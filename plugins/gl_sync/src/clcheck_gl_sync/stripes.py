@@ -18,6 +18,7 @@ from clcheck import (
     Handle,
     Rig,
     Skip,
+    compiler,
     expect_equal,
 )
 from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
@@ -33,9 +34,9 @@ from clcheck_gl_sync.sides import (
     source,
     use,
 )
-from clcheck_gl_sync.syncs import COMPILER, GL_EVENT, SHARES
+from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync.stripes", needs=[*SHARES, COMPILER, GL_EVENT, *BUFFER.needs])
+family = Family("gl_sync.stripes", needs=[*SHARES, compiler(), GL_EVENT, *BUFFER.needs])
 
 WIDTH, HEIGHT, STRIPES = 512, 128, 8
 _PITCH, _THICKNESS = 15, 21  # so stripes overlap, and the top two rows stay clear

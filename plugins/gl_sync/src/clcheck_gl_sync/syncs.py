@@ -4,7 +4,6 @@ import ctypes
 from typing import Any
 
 from clcheck import (
-    CL,
     GL,
     Context,
     Failure,
@@ -15,11 +14,9 @@ from clcheck import (
     extension,
     gl_sharing,
     opengl,
-    predicate,
 )
 
 SHARES = (gl_sharing(), device_version("1.2"))
-COMPILER = predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
 GL_EVENT = extension("cl_khr_gl_event")
 CL_EVENT = opengl("3.3", "GL_ARB_cl_event")
 

@@ -12,6 +12,7 @@ from clcheck import (
     Family,
     Handle,
     Rig,
+    compiler,
     expect,
     expect_code,
     expect_equal,
@@ -29,7 +30,6 @@ _OUT_OF_ORDER = predicate(
         device.limits[CL.DEVICE_QUEUE_PROPERTIES] & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
     ),
 )
-_COMPILER = predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
 _DAWDLE_SECONDS = 0.01  # lets a command that is not held back overtake the function
 
 
@@ -74,9 +74,10 @@ def failed_event_cancels(rig: Rig) -> None:
     rig.call.clSetUserEventStatus(gate, -1)
     rig.undefined("after a command is terminated, its context is implementation-defined")
     waited = rig.raw.clWaitForEvents(1, [event])
-    if calls:
+    time.sleep(0.02)  # the wait may have returned before the function that it failed to cancel
+    if count := len(calls):
         rig.undefined("")  # nothing was terminated, so nothing is excused
-    expect_equal(len(calls), 0, "calls of the function")
+    expect_equal(count, 0, "calls of the function")
     expect_code(waited, CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, what="clWaitForEvents")
 
 
@@ -114,8 +115,10 @@ def event_completes_after_the_function(rig: Rig) -> None:
     expect_equal(rig.cl.status(event), CL.COMPLETE, "the status after the wait")
 
 
-@family.case("order.{by}", by=["in_order_queue", "events_across_queues"], needs=[_COMPILER])
-@family.case("order.out_of_order_{by}", by=["events", "barriers"], needs=[_COMPILER, _OUT_OF_ORDER])
+@family.case("order.{by}", by=["in_order_queue", "events_across_queues"], needs=[compiler()])
+@family.case(
+    "order.out_of_order_{by}", by=["events", "barriers"], needs=[compiler(), _OUT_OF_ORDER]
+)
 def ordered_against_nd_ranges(rig: Rig, by: str) -> None:
     """Native and ND-range kernels see each other's writes, where the queue or events order them."""
     expected = rig.random("uint", 4096)

@@ -14,6 +14,7 @@ from clcheck import (
     Handle,
     Requirement,
     Rig,
+    compiler,
     expect_equal,
     extension,
     images,
@@ -21,7 +22,7 @@ from clcheck import (
     predicate,
     unlike,
 )
-from clcheck_gl_images.programs import COMPILER, launch, source
+from clcheck_gl_images.programs import launch, source
 from clcheck_gl_images.sharing import FLAGS, SHARES, acquired, share_buffer
 from clcheck_gl_images.surfaces import Buffer
 
@@ -69,7 +70,7 @@ def _expect_holds(buffer: Buffer, expected: Array, what: str = "bytes read back 
     direction=FLAGS,
     scalar=SCALARS,
     width=_WIDTHS,
-    needs=lambda direction, scalar, width: [COMPILER, *_NEEDS.get(scalar, [])],
+    needs=lambda direction, scalar, width: [compiler(), *_NEEDS.get(scalar, [])],
     group="{scalar}",
     cell=("gl_images: buffers", "{scalar}", "{direction} {width}"),
 )
@@ -99,7 +100,7 @@ def elements(rig: Rig, direction: str, scalar: str, width: str) -> None:
             _expect_holds(buffer, np.append(after.view(np.uint8), tail))
 
 
-@family.case("changed_between_acquires", needs=[COMPILER], group="uchar")
+@family.case("changed_between_acquires", needs=[compiler()], group="uchar")
 def changed_between_acquires(rig: Rig) -> None:
     """A kernel changes a read-write buffer in place, each time from what GL has put there."""
     context = rig.shared

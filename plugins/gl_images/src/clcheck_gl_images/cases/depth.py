@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from clcheck import CL, Family, Rig, extension
+from clcheck import CL, Family, Rig, compiler, extension
 from clcheck_gl_images.checks import check_write, small
 from clcheck_gl_images.drawing import draw_slanted_quad
 from clcheck_gl_images.formats import DEPTH_FORMATS, STENCIL, Format
 from clcheck_gl_images.precision import between
-from clcheck_gl_images.programs import COMPILER
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired
 from clcheck_gl_images.surfaces import allocate, filled
 from clcheck_gl_images.targets import RENDERBUFFER, TEXTURE_2D, Target
 from clcheck_gl_images.verify import expect_read, expect_texels
 
-family = Family("gl_images.depth", [*SHARES_IMAGES, COMPILER, extension("cl_khr_gl_depth_images")])
+family = Family(
+    "gl_images.depth", [*SHARES_IMAGES, compiler(), extension("cl_khr_gl_depth_images")]
+)
 
 _PLANES = ((0.5, 0.25, 0.125), (-0.25, 0.625, -0.125))
 # GL asks for about one part in 10^5, and a 16-bit buffer rounds. A pixel's step is 30 times this.

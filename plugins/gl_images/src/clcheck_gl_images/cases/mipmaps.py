@@ -1,9 +1,8 @@
 """One level or one face of a texture that has others."""
 
-from clcheck import Family, Rig
+from clcheck import Family, Rig, compiler
 from clcheck_gl_images.checks import CHECKS
 from clcheck_gl_images.formats import FORMATS, Format, formats
-from clcheck_gl_images.programs import COMPILER
 from clcheck_gl_images.sharing import SHARES_IMAGES, needs_of
 from clcheck_gl_images.surfaces import texture
 from clcheck_gl_images.targets import DISTINCT_TARGETS, FACES, TEXTURE_2D, Size, Target
@@ -50,13 +49,15 @@ def each_level(rig: Rig, direction: str, target: Target, format: Format) -> None
     _check_levels(rig, direction, target, format, _SIZE, _WHOLE_CHAIN)
 
 
-@family.case("mipmap.{direction}.base_level", direction=CHECKS, needs=[COMPILER], group="image2d.f")
+@family.case(
+    "mipmap.{direction}.base_level", direction=CHECKS, needs=[compiler()], group="image2d.f"
+)
 def base_level(rig: Rig, direction: str) -> None:
     """Levels keep their numbers when the base level is above 0, and level 0 is not defined."""
     _check_levels(rig, direction, TEXTURE_2D, FORMATS["rgba8"], (45, 26), range(2, 4))
 
 
-@family.case("other_faces.{target}", target=FACES, needs=[COMPILER], group="image2d.f")
+@family.case("other_faces.{target}", target=FACES, needs=[compiler()], group="image2d.f")
 def other_faces(rig: Rig, target: Target) -> None:
     """Writing one face of a cube map leaves the other five as they were."""
     _check_levels(rig, "write", target, FORMATS["rgba8"], _SIZE, range(1))

@@ -10,6 +10,7 @@ from clcheck import (
     Family,
     Rig,
     Skip,
+    compiler,
     expect_code,
     expect_equal,
     opengl,
@@ -25,7 +26,7 @@ from clcheck_gl_images.checks import (
 )
 from clcheck_gl_images.formats import Format, formats
 from clcheck_gl_images.precision import exactly
-from clcheck_gl_images.programs import COMPILER, newest_c, source
+from clcheck_gl_images.programs import newest_c, source
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of, share_buffer
 from clcheck_gl_images.surfaces import Buffer, Surface, Texture, enum, filled
 from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TEXTURE_2D, Target
@@ -134,7 +135,7 @@ def another_is_bound(rig: Rig, target: Target) -> None:
     expect_untouched(other)
 
 
-@family.case("several_objects", needs=[COMPILER])
+@family.case("several_objects", needs=[compiler()])
 def several_objects(rig: Rig) -> None:
     """One acquire takes images of many targets and a buffer; they may be released one by one."""
     targets = [each for each in DISTINCT_TARGETS if each.shape is TEXTURE_2D.shape]
@@ -165,7 +166,7 @@ def several_objects(rig: Rig) -> None:
             expect_written(image.surface, new)
 
 
-@family.case("several_queues", needs=[COMPILER], group="image2d.f")
+@family.case("several_queues", needs=[compiler()], group="image2d.f")
 def several_queues(rig: Rig) -> None:
     """An acquire holds for the whole context: other queues may use the image and release it."""
     surface, context = _surface(rig), rig.shared
@@ -180,7 +181,7 @@ def several_queues(rig: Rig) -> None:
     expect_written(surface, values)
 
 
-@family.case("contexts.same_gl_context", needs=[COMPILER], group="image2d.f")
+@family.case("contexts.same_gl_context", needs=[compiler()], group="image2d.f")
 def contexts_of_one_gl(rig: Rig) -> None:
     """Two CL contexts share one texture in turn, and each sees what the other wrote."""
     surface = _surface(rig)
@@ -193,7 +194,7 @@ def contexts_of_one_gl(rig: Rig) -> None:
             expect_read(surface, reader.read(), codes)
 
 
-@family.case("contexts.same_share_group", needs=[COMPILER], group="image2d.f")
+@family.case("contexts.same_share_group", needs=[compiler()], group="image2d.f")
 def share_group(rig: Rig) -> None:
     """A texture may be shared that another GL context of the share group made."""
     _ = rig.shared
@@ -204,7 +205,7 @@ def share_group(rig: Rig) -> None:
     check_write(surface)
 
 
-@family.case("contexts.separate_share_groups", needs=[COMPILER], group="image2d.f")
+@family.case("contexts.separate_share_groups", needs=[compiler()], group="image2d.f")
 def separate_groups(rig: Rig) -> None:
     """Pairs of GL and CL contexts live side by side, although their textures have equal names."""
     pairs = []
@@ -218,7 +219,7 @@ def separate_groups(rig: Rig) -> None:
             check(surface, context)
 
 
-@family.case("in_place", needs=[COMPILER, _IN_PLACE])
+@family.case("in_place", needs=[compiler(), _IN_PLACE])
 def in_place(rig: Rig) -> None:
     """One kernel reads and writes a shared image through a read_write argument."""
     surface, context = _surface(rig, format=_RGBA32UI), rig.shared
@@ -236,7 +237,7 @@ def in_place(rig: Rig) -> None:
 @family.case(
     "immutable_storage.{direction}",
     direction=CHECKS,
-    needs=[COMPILER, opengl("3.3", "GL_ARB_texture_storage")],
+    needs=[compiler(), opengl("3.3", "GL_ARB_texture_storage")],
     group="image2d.f",
 )
 def immutable_storage(rig: Rig, direction: str) -> None:
@@ -249,7 +250,7 @@ def immutable_storage(rig: Rig, direction: str) -> None:
 
 
 @family.case(
-    "cleared.{target}", target=(TEXTURE_2D, RENDERBUFFER), needs=[COMPILER], group="image2d.f"
+    "cleared.{target}", target=(TEXTURE_2D, RENDERBUFFER), needs=[compiler()], group="image2d.f"
 )
 def cleared(rig: Rig, target: Target) -> None:
     """CL sees a clear, which a GPU may only have noted down, and the clear does not come back

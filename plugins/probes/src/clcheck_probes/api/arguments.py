@@ -12,6 +12,7 @@ from clcheck import (
     Local,
     Requirement,
     Rig,
+    compiler,
     device_version,
     extension,
     platform_version,
@@ -20,7 +21,7 @@ from clcheck import (
 from clcheck_probes.api import kit
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("arguments", kit.COMPILER)
+family = kit.area("arguments", compiler())
 
 _FULL = predicate("the full profile", lambda device: not kit.is_embedded(device))
 _TYPES: dict[str, list[Requirement]] = {

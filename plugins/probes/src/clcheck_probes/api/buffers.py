@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clcheck import CL, Array, Handle, Rig, expect_equal, memory_at
+from clcheck import CL, Array, Handle, Rig, compiler, expect_equal, memory_at
 from clcheck_probes.api import kit
 from clcheck_probes.api.scene import Scene
 
@@ -254,7 +254,7 @@ def _step(store: _Store, buffer: Handle, offset: int, count: int) -> None:
     words[:] = 3 * words + 5
 
 
-@family.case("kernel.{sort}", sort=_SORTS, needs=[kit.COMPILER], group="kernel")
+@family.case("kernel.{sort}", sort=_SORTS, needs=[compiler()], group="kernel")
 def serves_a_kernel(rig: Rig, sort: str) -> None:
     """A kernel sees the buffer's contents, and the host what the kernel wrote."""
     store = _Store(rig, sort)
@@ -262,7 +262,7 @@ def serves_a_kernel(rig: Rig, sort: str) -> None:
     store.check()
 
 
-@family.case("kernel.overlapping_sub_buffers", needs=[kit.COMPILER], group="kernel")
+@family.case("kernel.overlapping_sub_buffers", needs=[compiler()], group="kernel")
 def keeps_views_coherent(rig: Rig) -> None:
     """A buffer and two overlapping sub-buffers, used in turn, show each other's writes."""
     step = kit.alignment(rig)

@@ -12,6 +12,7 @@ from clcheck import (
     Handle,
     Requirement,
     Rig,
+    compiler,
     device_version,
     expect,
     expect_code,
@@ -100,7 +101,7 @@ def stamps_in_order(rig: Rig, command: Command) -> None:
     expect(stamps == sorted(stamps), f"expected times that never fall, got {named}")
 
 
-@family.case("profiling.in_order_queue", needs=[kit.COMPILER])
+@family.case("profiling.in_order_queue", needs=[compiler()])
 def stamps_one_after_another(rig: Rig) -> None:
     """In an in-order queue a kernel starts no earlier than the one before it ended."""
     scene = Scene(rig)
@@ -160,7 +161,7 @@ def follows_earlier_commands(rig: Rig, name: str) -> None:
 @family.case(
     "order.{queues}",
     queues=["two_queues", "out_of_order"],
-    needs=lambda queues: [kit.COMPILER] + [kit.OUT_OF_ORDER] * (queues == "out_of_order"),
+    needs=lambda queues: [compiler()] + [kit.OUT_OF_ORDER] * (queues == "out_of_order"),
 )
 def orders_by_events(rig: Rig, queues: str) -> None:
     """A chain of events orders kernels across two queues, and in an out-of-order one."""
@@ -232,8 +233,9 @@ def terminates_what_waits(rig: Rig) -> None:
     rig.call.clSetUserEventStatus(gate, -99)
     rig.undefined("after a command is terminated, its context is implementation-defined")
     code = rig.raw.clWaitForEvents(1, [event])
-    if host.any():
+    time.sleep(_GATE_SECONDS)
+    if (target := host.copy()).any():
         rig.undefined("")  # nothing was terminated, so nothing is excused
-    expect_equal(host, 0, "the target of a terminated read")
+    expect_equal(target, 0, "the target of a terminated read")
     expect_code(code, CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, what="clWaitForEvents")
     expect(cl.status(event) < 0, f"expected a negative status, got {cl.status(event)}")

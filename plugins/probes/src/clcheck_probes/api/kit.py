@@ -29,7 +29,6 @@ from clcheck import (
 
 SOURCES = Path(__file__).parent / "cl"
 NO_EVENTS = (0, None, None)
-COMPILER = predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
 OUT_OF_ORDER = predicate(
     "out-of-order queues",
     lambda d: d.limits[CL.DEVICE_QUEUE_PROPERTIES] & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,

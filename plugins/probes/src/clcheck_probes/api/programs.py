@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from clcheck import CL, Handle, Rig, expect, expect_code, expect_equal
+from clcheck import CL, Handle, Rig, compiler, expect, expect_code, expect_equal
 from clcheck_probes.api import kit
 from clcheck_probes.api.info.facts import name_versions
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("programs", kit.COMPILER)
+family = kit.area("programs", compiler())
 
 _LINKED = 7 * 7 + 1000  # what caller.cl, helper.cl and offset.h make together
 # Options that must be accepted, each with a condition that the preprocessor then finds true.

@@ -5,11 +5,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clcheck import CL, Array, Handle, Rig, Skip, c_version, device_version, expect, expect_equal
+from clcheck import (
+    CL,
+    Array,
+    Handle,
+    Rig,
+    Skip,
+    c_version,
+    compiler,
+    device_version,
+    expect,
+    expect_equal,
+)
 from clcheck_probes.api import kit
 from clcheck_probes.api.scene import Scene
 
-family = kit.area("ranges", kit.COMPILER)
+family = kit.area("ranges", compiler())
 
 _FUNCTIONS = (
     "global_id", "global_size", "global_offset", "local_id", "local_size", "group_id", "num_groups",

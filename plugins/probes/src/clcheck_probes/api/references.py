@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from clcheck import CL, Handle, Requirement, Rig, device_version, expect_code, expect_equal, images
+from clcheck import (
+    CL,
+    Handle,
+    Requirement,
+    Rig,
+    compiler,
+    device_version,
+    expect_code,
+    expect_equal,
+    images,
+)
 from clcheck_probes.api import kit
 from clcheck_probes.api.scene import Scene
 
@@ -27,7 +37,7 @@ _OBJECTS: dict[str, tuple[Callable[[Scene], Handle], int, int, list[Requirement]
     "image": (lambda s: s.image, CL.MEM_REFERENCE_COUNT, CL.INVALID_MEM_OBJECT, [images()]),
     "sampler": (lambda s: s.sampler, CL.SAMPLER_REFERENCE_COUNT, CL.INVALID_SAMPLER, [images()]),
     "program": (lambda s: s.unbuilt_program, CL.PROGRAM_REFERENCE_COUNT, CL.INVALID_PROGRAM, []),
-    "kernel": (lambda s: s.kernel, CL.KERNEL_REFERENCE_COUNT, CL.INVALID_KERNEL, [kit.COMPILER]),
+    "kernel": (lambda s: s.kernel, CL.KERNEL_REFERENCE_COUNT, CL.INVALID_KERNEL, [compiler()]),
     "event": (lambda s: s.user_event, CL.EVENT_REFERENCE_COUNT, CL.INVALID_EVENT, []),
 }
 
@@ -58,7 +68,7 @@ def does_not_count_a_root_device(rig: Rig) -> None:
 @family.case(
     "outlives.{released}",
     released=["context", "program", "kernel", "parent_buffer", "source_buffer", "queue"],
-    needs=[kit.COMPILER],
+    needs=[compiler()],
 )
 def outlives_its_handle(rig: Rig, released: str) -> None:
     """An object whose last handle is released lives on for the objects and commands that use it."""
@@ -99,7 +109,7 @@ def calls_destructors(rig: Rig, name: str) -> None:
     kit.expect_same(seen.take(3), [(handle, 3), (handle, 2), (handle, 1)], "callbacks")
 
 
-@family.case("argument_not_retained", needs=[kit.COMPILER])
+@family.case("argument_not_retained", needs=[compiler()])
 def does_not_retain_arguments(rig: Rig) -> None:
     """A kernel holds no reference to its argument. Only a count shows that, so it is a warning."""
     buffer = rig.cl.buffer(np.zeros(4, np.uint32))

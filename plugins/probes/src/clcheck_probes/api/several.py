@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from clcheck import CL, Context, Handle, Rig, expect, expect_code, expect_equal
+from clcheck import CL, Context, Handle, Rig, compiler, expect, expect_code, expect_equal
 from clcheck_probes.api import kit
 
-family = kit.area("two_devices", kit.COMPILER)
+family = kit.area("two_devices", compiler())
 
 
 class _Pair:

@@ -91,7 +91,7 @@ def check(rig: Rig, function: Function, scalar: Scalar, blocks: Iterable[Arrays]
         version = "{}.{}".format(*function.owed_from)
         rig.warn(f"{failure}\nBefore OpenCL {version}, {function.name} may have any error.")
     else:
-        expect(not failure, failure, symptoms=list(tally.symptoms()))
+        expect(not failure, failure, symptoms=tally.symptoms())
 
 
 def _measure(rig: Rig, tally: Tally) -> None:

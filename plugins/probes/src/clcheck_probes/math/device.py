@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from clcheck import CL, Device, Requirement, c_version, extension, predicate
+from clcheck import CL, Device, Requirement, c_version, compiler, extension, predicate
 
 from .function import ROUNDED, Function
 from .scalars import HALF, Scalar
@@ -54,7 +54,6 @@ FEATURES = {
     ),
 }
 
-_COMPILER = predicate("a compiler", lambda d: d.limits[CL.DEVICE_COMPILER_AVAILABLE])
 _INT64 = predicate(
     "64-bit integers", lambda d: not _is_embedded(d) or "cles_khr_int64" in d.extensions
 )
@@ -79,7 +78,7 @@ def requirements(function: Function, scalar: Scalar) -> list[Requirement]:
     if function.limits and function.limits.at(scalar, embedded=True) is None:
         what = "the full profile: the embedded one sets no limit"
         needs.append(predicate(what, lambda device: not _is_embedded(device)))
-    return [_COMPILER, *needs]
+    return [compiler(), *needs]
 
 
 def build_options(function: Function, device: Device) -> str:

@@ -1,6 +1,6 @@
 """The running verdict on one function, width by width, in a fixed amount of memory."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
@@ -99,13 +99,9 @@ class Tally:
             lines.append(f"The first came from {call}")
         return "\n".join([headline, *lines])
 
-    def symptoms(self) -> Iterator[str]:
-        """For baselines: the widths, and whether a few wrong inputs have become most of them."""
-        for width, score in self.scores.items():
-            if score.failed:
-                yield f"width {width}"
-                if score.suspects > score.samples / 2:
-                    yield f"width {width}, most inputs"
+    def symptoms(self) -> list[str]:
+        """For baselines. The worst input and the share of wrong ones would vary with the seed."""
+        return [f"width {width}" for width, score in self.scores.items() if score.failed]
 
     def call(self, args: tuple[Any, ...], width: int) -> str:
         size = width if self.function.geometric else 1

@@ -13,6 +13,7 @@ from clcheck import (
     Rig,
     UsageError,
     c_version,
+    compiler,
     extension,
     images,
     platform_extension,
@@ -26,7 +27,6 @@ from .parser import Config, KernelTest, load
 from .running import GUARD, check_kernel
 from .syntax import Mistake
 
-_COMPILER = predicate("a compiler", lambda device: device.limits[CL.DEVICE_COMPILER_AVAILABLE])
 # How a device from before OpenCL 3.0, which lists no features, says that it has one.
 _OLD_FEATURES: dict[str, Callable[[Device], object]] = {
     "int64": lambda d: d.profile != "EMBEDDED_PROFILE" or "cles_khr_int64" in d.extensions,
@@ -46,7 +46,7 @@ def cases_of(path: Path) -> Iterator[Case]:
     config = program.config
     needs = list(_file_needs(config))
     if not program.code.is_binary:
-        needs.append(_COMPILER)
+        needs.append(compiler())
     title = config.name or path.name
     if not program.tests:
         outcome = "does not build" if config.expect_build_fail else "builds"

@@ -160,8 +160,9 @@ call.refuses("null_pattern", _VALUE, pattern=None)
 call.refuses("empty_pattern", _VALUE, width=0)
 call.refuses("pattern_of_three", _VALUE, width=3, size=63)
 call.refuses("pattern_too_large", _VALUE, width=256, size=256)
-call.refuses("uneven_offset", _VALUE, _BOTH_OR_EITHER, offset=2)
-call.refuses("uneven_size", _VALUE, _BOTH_OR_EITHER, size=62)
+# Before 3.1 each is forbidden, but only the two together are an error.
+call.refuses("uneven_offset", _VALUE, device_version("3.1"), offset=2)
+call.refuses("uneven_size", _VALUE, device_version("3.1"), size=62)
 call.refuses("uneven_offset_and_size", _VALUE, offset=2, size=62)
 
 _MAP = {"flags": CL.MAP_READ, "offset": 0, "size": 64}

@@ -5,8 +5,7 @@ from functools import reduce
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from clcheck import CL, Made, Requirement, device_version, images
-from clcheck_probes.api import kit
+from clcheck import CL, Made, Requirement, compiler, device_version, images
 from clcheck_probes.api.scene import Scene
 
 
@@ -131,7 +130,7 @@ class Call:
         if "image" in words or "sampler" in words:
             needs.append(images())
         if "program" in words or "kernel" in words:
-            needs.append(kit.COMPILER)
+            needs.append(compiler())
         return needs
 
     def prepare(self, scene: Scene, **changes: Any) -> Callable[[], int | Made]:

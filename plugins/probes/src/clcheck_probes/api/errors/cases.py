@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 
-from clcheck import CL, Case, Rig, expect_code, name_of
+from clcheck import CL, Case, Rig, compiler, expect_code, name_of
 from clcheck_probes.api import kit
 from clcheck_probes.api.errors import buffers, images, platform, programs
 from clcheck_probes.api.errors.call import Call, Command, Mistake
@@ -40,5 +40,5 @@ def _cases() -> Iterator[Case]:
                 needs,
                 level="quick" if mistake.is_quick else "full",
                 fresh_process=bool(mistake.leeway and mistake.leeway.may_crash),
-                group="programs" if kit.COMPILER in needs else "",
+                group="programs" if compiler() in needs else "",
             )

@@ -67,7 +67,7 @@ CALLS.append(Command("clEnqueueBarrierWithWaitList", CL.COMMAND_BARRIER))
 CALLS.append(Call("clCreateUserEvent", context=the.context))
 
 CALLS.append(call := Call("clSetUserEventStatus", event=the.user_event, status=CL.COMPLETE))
-call.refuses("command_event", CL.INVALID_EVENT, event=the.event)
+call.refuses("command_event", CL.INVALID_EVENT, WRONG_SORT, event=the.event)
 call.refuses("positive_status", CL.INVALID_VALUE, status=CL.RUNNING)
 call.refuses("set_twice", CL.INVALID_OPERATION, event=the.user_event_at(CL.COMPLETE))
 

@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
-from clcheck import CL, Array, Handle, Rig, device_version, expect_close, images
+from clcheck import CL, Array, Handle, Rig, compiler, device_version, expect_close, images
 from clcheck_probes.api import kit
 
-family = kit.area("samplers", images(), kit.COMPILER)
+family = kit.area("samplers", images(), compiler())
 
 _SIZE = np.array([8, 4])  # powers of two keep normalized coordinates exact
 _MODES = ("none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat")

@@ -14,6 +14,7 @@ from clcheck import (
     Handle,
     Rig,
     Skip,
+    compiler,
     expect,
     expect_between,
     expect_close,
@@ -105,13 +106,19 @@ def read(rig: Rig, kind: Kind, format: Format) -> None:
     got, what = rig.cl.read(output, like), "colours, by z, y, x and component"
     if format.order in SRGB or format.type in _FIVE_BIT_TYPES:
         expect_between(got, format.colours(codes - 0.5), format.colours(codes + 0.5), what)
+        if format.order in SRGB:  # its alpha is linear
+            _expect_normalized(rig, got[..., 3], exact[..., 3], "alpha, by z, y and x")
     elif format.is_normalized:
-        expect_ulp(got, exact, 2 if kit.is_embedded(rig.device) else 1.5, what)
-        is_end = np.isin(exact, (-1, 0, 1))
-        expect_equal(np.where(is_end, got, like), like, f"0, 1 and -1 among the {what}")
+        _expect_normalized(rig, got, exact, what)
     else:
         expect_equal(got, like, what)
         _expect_signs(got, like, what)
+
+
+def _expect_normalized(rig: Rig, got: Array, exact: Array, what: str) -> None:
+    expect_ulp(got, exact, 2 if kit.is_embedded(rig.device) else 1.5, what)
+    is_end = np.isin(exact, (-1, 0, 1))
+    expect_equal(np.where(is_end, got, exact), exact, f"0, 1 and -1 among the {what}")
 
 
 def write(rig: Rig, kind: Kind, format: Format) -> None:
@@ -176,7 +183,7 @@ def _has_order(order: int, format: Format) -> bool:
 def _cases() -> Iterator[Case]:
     for kind in KINDS:
         for check in (store, fill, read, write):
-            needs = [kit.COMPILER] if check in (read, write) else []
+            needs = [compiler()] if check in (read, write) else []
             for label, chosen in _selections(kind):
                 # A failure costs a build, and how a format converts seldom depends on the type.
                 is_quick = not needs or kind.name == "2d" or label in ("rgba", "depth")

@@ -15,6 +15,7 @@ from clcheck import (
     Requirement,
     Rig,
     Skip,
+    compiler,
     device_version,
     expect,
     expect_code,
@@ -138,7 +139,7 @@ def _needs(query: Query) -> list[Requirement]:
     if query.name.startswith(("IMAGE_", "SAMPLER_")):
         needs.append(images())
     if query.name.startswith(("PROGRAM_", "KERNEL_")):
-        needs.append(kit.COMPILER)
+        needs.append(compiler())
     return needs
 
 
@@ -159,11 +160,11 @@ def _cases() -> Iterator[Case]:
                 partial(check, query=query),
                 check.__doc__ or "",
                 [*needs, _NOT_CUSTOM] if limited else needs,
-                group="programs" if kit.COMPILER in needs else "",
+                group="programs" if compiler() in needs else "",
             )
 
 
-@family.case("work_group_info_without_device", needs=[kit.COMPILER], group="programs")
+@family.case("work_group_info_without_device", needs=[compiler()], group="programs")
 def implies_the_only_device(rig: Rig) -> None:
     """With one device in the context, clGetKernelWorkGroupInfo takes NULL for it."""
     scene = Scene(rig)
