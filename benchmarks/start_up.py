@@ -1,4 +1,4 @@
-"""Times the short commands, and scripts/run with a cold and then a warm driver cache.
+"""Times the short commands, and scripts/run's two short levels with a cold and then a warm driver cache.
 
 Usage: python benchmarks/start_up.py [--short]
 """
@@ -41,16 +41,23 @@ def main() -> None:
         for name, command in SHORT.items():
             median = statistics.median(seconds(command, folder) for _ in range(9))
             print(f"{name}: {median:.2f} s (median of 9)", flush=True)
-        for cache in () if "--short" in sys.argv else ("cold", "warm"):
-            print(f"scripts/run, {cache}: {seconds([ROOT / 'scripts/run'], folder):.1f} s")
-            busy, cases = Counter(), Counter()
-            for result in Run.load(Path(folder, "results")).results():
-                parts = result.id.split(".")
-                family = ".".join(parts[: 2 if parts[0] == "probes" else 1])
-                busy[family] += result.seconds
-                cases[family] += 1
-            for family in busy:
-                print(f"  {family}: {cases[family]} cases, {busy[family]:.1f} worker-seconds")
+    for level in () if "--short" in sys.argv else ("smoke", "quick"):
+        with tempfile.TemporaryDirectory() as folder:
+            for cache in ("cold", "warm"):
+                took = seconds([ROOT / "scripts/run", "--level", level], folder)
+                print(f"scripts/run --level {level}, {cache}: {took:.1f} s")
+                by_family(folder)
+
+
+def by_family(folder: str) -> None:
+    busy, cases = Counter(), Counter()
+    for result in Run.load(Path(folder, "results")).results():
+        parts = result.id.split(".")
+        family = ".".join(parts[: 2 if parts[0] == "probes" else 1])
+        busy[family] += result.seconds
+        cases[family] += 1
+    for family in busy:
+        print(f"  {family}: {cases[family]} cases, {busy[family]:.1f} worker-seconds")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,9 @@ class Options:
         if affects_results:
             self._settings[action] = arguments
 
-    def settings(self, option: argparse.Namespace, typed: Sequence[str]) -> dict[str, list[str]]:
+    def settings(
+        self, option: argparse.Namespace, typed: Sequence[str] = ()
+    ) -> dict[str, list[str]]:
         """The words that give each flag that affects results its value, unless that is the default.
 
         They are the value as it prints, such as a path made absolute, if that reads back as the

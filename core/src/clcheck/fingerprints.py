@@ -42,7 +42,8 @@ def of_failure(subcase: str, symptom: str) -> str:
 
 def of_death(subcase: str, cause: str) -> str:
     """The symptom of a crash or a hang; the cause begins with `CRASH` or `TIMEOUT`."""
-    return f"{cause} in {without_places(subcase)}" if subcase else cause
+    where = subcase if subcase.startswith("while ") else f"in {subcase}"
+    return f"{cause} {without_places(where)}" if subcase else cause
 
 
 def fingerprint(symptoms: Iterable[str]) -> tuple[str, ...]:

@@ -120,10 +120,13 @@ class Slot:
         if self._findings.spoilt or (went_wrong and job.id == HEALTH):
             # One that has run other cases still owes their tear-down.
             return [self._ended(job, result, self._withdraw() if self.history else self.abandon())]
+        was_refused = any(problem.is_refusal for problem in self._findings.problems)
         self._findings, self._began = Findings(), worker.stopwatch
         if went_wrong:
             # Some faults spoil the whole process, as a kernel's illegal access does on NVIDIA's.
-            self._needs_self_check = bool(self._device.health_check)
+            # The check costs a GPU a context, which a known wrong answer is not worth.
+            may_have_spoilt = was_refused or not result.shows_only(job.expected)
+            self._needs_self_check = may_have_spoilt and bool(self._device.health_check)
             if self.jobs:
                 self._send(worker)
         if self.batch.fresh_process:

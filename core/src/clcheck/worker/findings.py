@@ -24,6 +24,7 @@ class Problem(NamedTuple):
     status: Status
     text: str
     symptoms: Sequence[str] = ()
+    is_refusal: bool = False  # of a valid call
 
 
 class Progress(NamedTuple):
@@ -92,7 +93,8 @@ class Findings:
                 self.spoilt |= isinstance(error, CLError) and error.concerns_the_device
                 said = error.symptoms or [fingerprints.without_values(str(error)) or "failed"]
                 symptoms = [fingerprints.of_failure(where, str(each)) for each in said]
-                self._report(self._blame(Status.FAIL, f"{prefix}{error}", symptoms))
+                problem = self._blame(Status.FAIL, f"{prefix}{error}", symptoms)
+                self._report(problem._replace(is_refusal=isinstance(error, CLError)))
             elif type(error).__name__ == "BdbQuit":
                 advice = "a worker has no terminal: add --in-process to debug"
                 self._report(Problem(Status.ERROR, f"{prefix}{advice}"))
