@@ -1,4 +1,4 @@
-"""Times the short commands, and scripts/run's two short levels with a cold and then a warm driver cache.
+"""Times the short commands, and two levels of scripts/run with a cold and a warm driver cache.
 
 Usage: python benchmarks/start_up.py [--short]
 """

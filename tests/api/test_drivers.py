@@ -2,7 +2,7 @@
 
 import pytest
 
-# A few cases of most areas. scripts/run's own test runs them all on the embedded driver.
+# A few cases of most areas. test_scripts.py runs them all on the embedded driver.
 SAMPLE = [
     f"probes.api.{pattern}"
     for pattern in (

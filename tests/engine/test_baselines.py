@@ -143,6 +143,31 @@ def test_a_file_from_windows_reads_the_same(known, encoding):
     assert [bug.title for bug in parse_bugs(read_source(known), known)][1:] == ["Alpha is 0."]
 
 
+def test_an_update_would_spoil_another_encoding(known, update):
+    known.write_bytes(data := KNOWN.replace("Tuesday", "März").encode("latin-1"))
+    with pytest.raises(UsageError, match="not UTF-8"):
+        update([outcome("a.new", "wrong")])
+    assert known.read_bytes() == data
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        'cases = { "a.x" = "one", "a.y" = ["one"] }\nwhen.device = "*"',
+        'cases."a.x" = "one"\nmay_pass = false\ncases.a.y = ["one"]',
+        'when.device = "*"\n[bug.cases]\na.x = "one"\n"b.c" = "*"\na.y = ["one"]',
+        '[bug.cases.a]\nx = "one"\ny = ["one"]\n[bug.when]\ndevice = "*"',
+    ],
+)
+def test_each_way_to_write_a_table_is_updated(known, update, cases):
+    known.write_text(f'[[bug]]\nreason = "Why"\n{cases}')
+    told = {"verdict": Verdict.KNOWN, "remark": "expected failure: Why"}
+    first = [outcome("a.x"), outcome("a.y", "one", "two", **told), outcome("a.z", "3", **told)]
+    (bug,) = parse_bugs(update(first, [outcome("a.y")]), known)
+    assert [bug.symptoms_of(f"a.{name}") for name in "xyz"] == [(), ("one", "two"), ("3",)]
+    assert bug.may_pass == ("a.y",)
+
+
 def test_an_update_that_finds_nothing_new_changes_nothing(update):
     assert update([outcome("a.sum", "width 8"), result("a.dotted", "skip")]) == KNOWN
 

@@ -1,4 +1,4 @@
-"""The family on real drivers, under the stand-in. scripts/run has all of it on the embedded one."""
+"""The family on real drivers, emulated. test_scripts.py runs all of it on the embedded one."""
 
 import re
 

@@ -109,7 +109,7 @@ def assert_outcomes(run, table, id):
 
 def test_examples_hold_on_every_driver(clcheck, driver):
     if driver == "embedded":
-        pytest.skip("scripts/run covers it")
+        pytest.skip("test_scripts.py covers it")
     run = clcheck.holds_baseline("probes.program", "-j", 1, driver=driver)
     assert list(run.statuses.values()).count("pass") > 10
 

@@ -29,6 +29,8 @@ class BaselineFile:
         self._path = path
         with writing(path):
             source = read_source(path) if path.exists() else _PREAMBLE
+        if "\N{REPLACEMENT CHARACTER}" in source:  # which would take the place of those bytes
+            raise UsageError(f"{path} is not UTF-8: save it as such, and try again")
         self.bugs = parse_bugs(source, path)
         # A comment on the first line is the file's, even if it touches the first bug.
         starts = [
