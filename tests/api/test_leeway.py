@@ -94,5 +94,10 @@ def test_garbage_stays_out_of_the_line_that_a_baseline_holds(clcheck):
 
 
 def test_a_crash_on_an_object_of_the_wrong_sort_is_a_warning(clcheck):
-    expected = {"errors.clEnqueueReadImage.buffer_as_image": "warn"}
-    assert_statuses(clcheck, expected, driver="rusticl")
+    source = """
+    import os
+    def clcheck_wrap_api(api): api.wraps("clEnqueueReadImage")(lambda *_: os.abort())
+    """
+    call = "errors.clEnqueueReadImage"
+    expected = {f"{call}.buffer_as_image": "warn", f"{call}.valid": "crash"}
+    assert_statuses(clcheck.install("aborting", source), expected)
