@@ -135,6 +135,10 @@ def test_fewer_results_than_planned_are_never_green(tmp_path):
     assert merge(twice, tmp_path / "out").stopped == "1 of its results are missing"
 
 
+def test_a_plugins_case_counts_whatever_its_family_is_called(tmp_path):
+    assert Run.load(write_run(tmp_path, [result("clcheck.vendor.a")])).exit_code == 0
+
+
 def test_attachments_are_carried_and_inputs_are_left_alone(tmp_path):
     files = {"got.png": b"\x89PNG", "lost.txt": b"x"}
     folders = shards(tmp_path, results=[result("a.x", "fail", files=files)])

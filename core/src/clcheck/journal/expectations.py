@@ -89,7 +89,7 @@ class Expectations:
         """Point out entries that match none of the ids. Those out of the run's scope are let be."""
 
         def is_stale(case: str) -> bool:
-            if case in self._ids or case.startswith(OWN) or not in_scope(case):
+            if case in self._ids or case in OWN or not in_scope(case):
                 return False
             return not (is_glob(case) and matching(self._ids, case))
 

@@ -112,7 +112,7 @@ def _results(shards: Sequence[Run], device: str, notices: list[str]) -> Iterator
     merged = heapq.merge(*streams, key=lambda pair: pair[0].id)
     for id, group in itertools.groupby(merged, lambda pair: pair[0].id):
         same = list(group)
-        if len(same) > 1 and not id.startswith(OWN):
+        if len(same) > 1 and id not in OWN:
             notices.append(f"{id} ran in {len(same)} shards: do all hosts have the same cases?")
         result = worst([each for each, _ in same if each.verdict.fails_run] or [r for r, _ in same])
         shard = next(shard for each, shard in same if each is result)

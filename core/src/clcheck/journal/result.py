@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import clcheck.fingerprints as fingerprints
 
-# What is no case has an id of this family.
-OWN = "clcheck."
 HEALTH = "clcheck.health"  # run after something went wrong, and never reported
 TEAR_DOWN = "clcheck.tear_down"  # reported only if it goes wrong
+GL_SET_UP = "clcheck.gl_set_up"  # likewise
+OWN = frozenset({TEAR_DOWN, GL_SET_UP})  # the results that are of no case
 BESIDE_A_HANG = "run again alone; beside a hang"  # in the message of a case that was tried twice
 
 _LONGEST_TEXT = 32 << 10

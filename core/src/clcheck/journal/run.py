@@ -74,7 +74,7 @@ class Run:
         if isinstance(record, Result):
             kept = record if length <= _LONGEST_KEPT else None
             entry = _Entry(self.size, record.status, record.verdict, kept)
-            self.done += not (record.id.startswith(OWN) or self.has(record.device, record.id))
+            self.done += not (record.id in OWN or self.has(record.device, record.id))
             self._index[record.device][record.id] = entry
             self.unfinished.pop((record.device, record.id), None)
             self.ending = None

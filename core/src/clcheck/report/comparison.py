@@ -117,7 +117,7 @@ def _paired_results(
     for id, group in itertools.groupby(merged, lambda pair: pair[1].id):
         found = dict(group)
         # Set-up and tear-down have a result only where they went wrong.
-        absent = Result(id, Status.PASS) if id.startswith(OWN) else None
+        absent = Result(id, Status.PASS) if id in OWN else None
         yield found.get(old, absent), found.get(new, absent)
 
 

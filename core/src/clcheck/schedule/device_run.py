@@ -11,14 +11,13 @@ from clcheck.config import Config
 from clcheck.fingerprints import of_message
 from clcheck.journal.expectations import Expectations
 from clcheck.journal.records import Started
-from clcheck.journal.result import TEAR_DOWN, Result, Status, Verdict, clip, worst
+from clcheck.journal.result import GL_SET_UP, TEAR_DOWN, Result, Status, Verdict, clip, worst
 from clcheck.journal.writer import Journal
 from clcheck.schedule.batches import Batch, TearDown, job_for, plan
 from clcheck.schedule.repeat_command import repeat_command
 from clcheck.schedule.repeats import Repeats
 from clcheck.worker.protocol import Job
 
-_GL_SET_UP = "clcheck.gl_set_up"
 _DIED_TWICE = (
     "the machine or clcheck died twice while this case was under way, the second time with "
     "nothing else running; it was not tried a third time"
@@ -48,10 +47,10 @@ class DeviceRun:
 
     def __iter__(self) -> Iterator[Result]:
         self._judge_again()
-        if self._device.gl.death and not self._journal.run.has(self._device.suite, _GL_SET_UP):
+        if self._device.gl.death and not self._journal.run.has(self._device.suite, GL_SET_UP):
             # Its cases skip, which alone would leave the build green.
             status, message, output = self._device.gl.death
-            yield self._record(Result(_GL_SET_UP, Status(status), message, output=output))
+            yield self._record(Result(GL_SET_UP, Status(status), message, output=output))
         yield from self._tear_down_again()
         runnable = []
         for case in self._cases.values():
