@@ -9,9 +9,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from clcheck import Config, Run, UsageError, Verdict
-from clcheck.journal.baseline import parse_bugs, read_source
-from clcheck.journal.baseline_update import update_baseline
-from clcheck.journal.expectations import Expectations
+from clcheck.results.baseline import parse_bugs, read_source
+from clcheck.results.baseline_update import update_baseline
+from clcheck.results.expectations import Expectations
 from harness import TESTS
 from reports.journals import result, suite, write_run
 

@@ -153,7 +153,7 @@ def test_a_stray_write_costs_one_case(given, data):
 
 def test_a_worker_that_stops_in_the_middle_of_a_message_times_out(given):
     run = given("""
-        from clcheck.worker.protocol import frame
+        from clcheck.engine.worker.protocol import frame
         @case("a", timeout=1)
         def a(rig):
             os.write(int(sys.argv[1]), frame(bytes(1000))[:500])

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clcheck import Config, Result, Status, UsageError
-from clcheck.journal.expectation_files import Listed, read_baselines, read_patterns
-from clcheck.journal.expectations import Expectations
+from clcheck.results.expectation_files import Listed, read_baselines, read_patterns
+from clcheck.results.expectations import Expectations
 from reports.journals import suite
 
 CLEAN = "# It adds wrongly.\na.b,Fail\na.c,Crash\n\na.d,Timeout\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given as for_all
 from hypothesis import strategies as st
 
-from clcheck.fingerprints import fingerprint, matches, of_failure, without_values
+from clcheck.results.fingerprints import fingerprint, matches, of_failure, without_values
 
 NUMBERS = st.one_of(
     st.integers(), st.integers(0).map(hex), st.floats(), st.floats().map(float.hex)

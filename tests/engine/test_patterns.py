@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clcheck.select.patterns import Patterns
+from clcheck.results.patterns import Patterns
 
 NAMES = st.lists(st.text("ab", min_size=1, max_size=2), min_size=1, max_size=3).map(".".join)
 

@@ -1,6 +1,6 @@
 import re
 
-from clcheck.journal.baseline import parse_bugs
+from clcheck.results.baseline import parse_bugs
 from drivers import ROOT
 
 CASE_OF_A_ROW = r"\| `([\w.-]+)`(?: ‡)? \| [^|]+ \|$"

@@ -3,8 +3,8 @@
 from contextlib import closing
 
 from clcheck import Result, Status, Verdict
-from clcheck.journal.records import Ending, Header, Suite
-from clcheck.journal.writer import Journal
+from clcheck.results.journal import Journal
+from clcheck.results.records import Ending, Header, Suite
 
 ENDED = Ending(1.5)
 

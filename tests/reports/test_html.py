@@ -18,8 +18,8 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from clcheck import Measure, Run, Verdict
-from clcheck.journal.records import Ending
 from clcheck.report.html.page import render
+from clcheck.results.records import Ending
 from harness import need
 from reports.journals import result, suite, write_run
 

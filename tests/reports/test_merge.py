@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clcheck import ExitCode, Run, Status, UsageError, Verdict
-from clcheck.journal.merge import merge
-from clcheck.journal.records import Ending
+from clcheck.results.merge import merge
+from clcheck.results.records import Ending
 from reports.journals import contents, result, suite, write_run
 
 

@@ -1,21 +1,124 @@
-"""clcheck's public API: the names in `public.py`.
+"""clcheck's public names. Whatever is not named here may change in any release."""
 
-They are loaded on first use, so that the command can start its workers before it imports numpy.
-"""
+from clcheck.cl.api import Api, Entry, Made, memory_at
+from clcheck.cl.calls import Answer, Calls, CLError, Handle
+from clcheck.cl.constants import CL, name_of
+from clcheck.cl.device import Device
+from clcheck.cl.signatures import Signature
+from clcheck.cl.structs import ImageDesc, ImageFormat
+from clcheck.config import Config, Options
+from clcheck.engine.collect.family import Case, Family
+from clcheck.engine.schedule.batches import Batch
+from clcheck.engine.schedule.local import local_devices, run_locally
+from clcheck.errors import ExitCode, SetupError, UsageError
+from clcheck.files import read_text, write_atomically
+from clcheck.gl.context import GL, GLBinding, GLContext, GLUnavailable
+from clcheck.hookspecs import hookimpl
+from clcheck.kit.bench import Bench
+from clcheck.kit.checks import expect, expect_code
+from clcheck.kit.compare import (
+    ANYTHING,
+    Mismatch,
+    expect_between,
+    expect_close,
+    expect_equal,
+    expect_ulp,
+    ulp_error,
+    unlike,
+)
+from clcheck.kit.context import Context, Local
+from clcheck.kit.requirements import (
+    Requirement,
+    c_feature,
+    c_version,
+    compiler,
+    device_version,
+    extension,
+    gl_sharing,
+    images,
+    no_extension,
+    no_platform_extension,
+    opengl,
+    platform_extension,
+    platform_version,
+    predicate,
+)
+from clcheck.kit.rig import Rig
+from clcheck.kit.types import SCALARS, Array, to_half
+from clcheck.outcomes import Failure, Skip
+from clcheck.report.text import printable
+from clcheck.results.result import Measure, Result, Status, Verdict
+from clcheck.results.run import Run
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from clcheck.public import *  # noqa: F403
-else:
-
-    def __getattr__(name):
-        public = import_module("clcheck.public")
-        if name != "__all__" and name not in public.__all__:
-            raise AttributeError(f"module 'clcheck' has no attribute {name!r}")
-        globals()[name] = getattr(public, name)
-        return globals()[name]
-
-    def __dir__():
-        return __getattr__("__all__")
+__all__ = [
+    "ANYTHING",
+    "CL",
+    "GL",
+    "SCALARS",
+    "Answer",
+    "Api",
+    "Array",
+    "Batch",
+    "Bench",
+    "CLError",
+    "Calls",
+    "Case",
+    "Config",
+    "Context",
+    "Device",
+    "Entry",
+    "ExitCode",
+    "Failure",
+    "Family",
+    "GLBinding",
+    "GLContext",
+    "GLUnavailable",
+    "Handle",
+    "ImageDesc",
+    "ImageFormat",
+    "Local",
+    "Made",
+    "Measure",
+    "Mismatch",
+    "Options",
+    "Requirement",
+    "Result",
+    "Rig",
+    "Run",
+    "SetupError",
+    "Signature",
+    "Skip",
+    "Status",
+    "UsageError",
+    "Verdict",
+    "c_feature",
+    "c_version",
+    "compiler",
+    "device_version",
+    "expect",
+    "expect_between",
+    "expect_close",
+    "expect_code",
+    "expect_equal",
+    "expect_ulp",
+    "extension",
+    "gl_sharing",
+    "hookimpl",
+    "images",
+    "local_devices",
+    "memory_at",
+    "name_of",
+    "no_extension",
+    "no_platform_extension",
+    "opengl",
+    "platform_extension",
+    "platform_version",
+    "predicate",
+    "printable",
+    "read_text",
+    "run_locally",
+    "to_half",
+    "ulp_error",
+    "unlike",
+    "write_atomically",
+]

@@ -12,7 +12,7 @@ from typing import Any
 
 import pluggy
 
-import clcheck.hookspecs as hookspecs
+from clcheck import hookspecs
 from clcheck.errors import Abort, SetupError
 
 CORE = "clcheck"
@@ -24,9 +24,9 @@ _BUILT_IN = (
     "clcheck.report.junit",
     "clcheck.gl.glx",
     "clcheck.gl.egl",
-    "clcheck.worker.resources",
-    "clcheck.worker.trace",
-    "clcheck.schedule.local",
+    "clcheck.engine.worker.resources",
+    "clcheck.engine.worker.trace",
+    "clcheck.engine.schedule.local",
 )
 _HOOKS = [name for name in vars(hookspecs) if name.startswith("clcheck_")]
 

@@ -55,6 +55,6 @@ def _reopen_closed_streams() -> None:
 def _start_first_workers(words: Sequence[str]) -> None:
     count = _FIRST_WORKERS.get(words[0]) if words else 0
     if count and not any(word.startswith(_NO_PLAIN_WORKER) for word in words):
-        from clcheck.schedule.process import keep_spares
+        from clcheck.engine.schedule.process import keep_spares
 
         keep_spares(count)

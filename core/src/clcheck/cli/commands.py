@@ -16,7 +16,7 @@ from clcheck.plugins import blaming, load_plugins
 
 def _run(config: Config) -> ExitCode:
     """run cases on a driver and write the reports"""
-    from clcheck.schedule.session import Session
+    from clcheck.engine.session import Session
 
     return Session(config).run()
 

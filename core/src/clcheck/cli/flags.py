@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from clcheck.config import Options
-from clcheck.schedule.batches import DEFAULT_TIMEOUT
+from clcheck.engine.schedule.batches import DEFAULT_TIMEOUT
 
 
 # fmt: off

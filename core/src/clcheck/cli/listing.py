@@ -4,16 +4,16 @@ from collections import Counter
 
 from clcheck.cl.constants import CL
 from clcheck.cl.device import Device
-from clcheck.collect.catalogue import Catalogue
 from clcheck.config import Config
+from clcheck.engine.collect.catalogue import Catalogue
+from clcheck.engine.select import Selection
 from clcheck.errors import ExitCode
 from clcheck.report.screen import Screen
-from clcheck.select.cases import Selection
 
 
 def devices(config: Config) -> ExitCode:
     """what can be tested, with sharing and native-kernel support"""
-    from clcheck.select.devices import all_devices, emulation_marks
+    from clcheck.engine.schedule.devices import all_devices, emulation_marks
 
     screen = Screen()
     marks = emulation_marks(config)
@@ -51,7 +51,7 @@ def list_cases(config: Config) -> ExitCode:
 
 
 def _sharing(config: Config, device: Device) -> str:
-    from clcheck.select.devices import choose_gl
+    from clcheck.engine.schedule.devices import choose_gl
 
     if "cl_khr_gl_sharing" in device.extensions:
         gl = choose_gl(config, device)

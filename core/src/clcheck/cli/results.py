@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from clcheck.config import Config, Options
+from clcheck.engine.reporters import Reporters
 from clcheck.errors import ExitCode
-from clcheck.journal.run import Run
 from clcheck.report import csv, html, junit
-from clcheck.report.dispatch import Reporters
 from clcheck.report.screen import Screen
+from clcheck.results.run import Run
 
 
 def add_report(options: Options) -> None:
@@ -40,7 +40,7 @@ def add_merge(options: Options) -> None:
 
 def merge(config: Config) -> ExitCode:
     """join the shards of a run, write its reports, and exit as it would have"""
-    from clcheck.journal.merge import merge as merge_shards
+    from clcheck.results.merge import merge as merge_shards
 
     run = merge_shards(config.option.folders, config.option.out, partial=config.option.partial)
     csv.clcheck_run_started(config, run)
@@ -76,7 +76,7 @@ def add_baseline(options: Options) -> None:
 
 def baseline(config: Config) -> ExitCode:
     """write or update a baseline, so that it expects what these runs show"""
-    from clcheck.journal.baseline_update import update_baseline
+    from clcheck.results.baseline_update import update_baseline
 
     option, screen = config.option, Screen()
     runs = [Run.load(folder) for folder in option.folders]

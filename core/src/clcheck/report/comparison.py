@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
 
-from clcheck.journal.identity import differences
-from clcheck.journal.records import Suite
-from clcheck.journal.result import OWN, Result, Status, Verdict
-from clcheck.journal.run import Run
 from clcheck.report.screen import Screen
+from clcheck.results.identity import differences
+from clcheck.results.records import Suite
+from clcheck.results.result import OWN, Result, Status, Verdict
+from clcheck.results.run import Run
 
 
 class Change(Enum):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from clcheck.config import Config
 from clcheck.files import write_atomically, writing
-from clcheck.journal.result import DEQP_WORDS, Result, Verdict
-from clcheck.journal.run import Run
 from clcheck.report.text import printable
+from clcheck.results.result import DEQP_WORDS, Result, Verdict
+from clcheck.results.run import Run
 
 _WORDS = {
     Verdict.KNOWN: "ExpectedFail",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clcheck.config import Config, Options
 from clcheck.errors import SetupError
 from clcheck.files import writing
-from clcheck.journal.run import JOURNAL, Run
+from clcheck.results.run import JOURNAL, Run
 
 
 class Destination(NamedTuple):

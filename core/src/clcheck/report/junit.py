@@ -14,11 +14,11 @@ from xml.etree.ElementTree import Element, tostring
 
 from clcheck.config import Config, Options
 from clcheck.files import write_atomically
-from clcheck.journal.records import Suite
-from clcheck.journal.result import Result, Status, Verdict, clip
-from clcheck.journal.run import Run
 from clcheck.report.destination import Destination
 from clcheck.report.text import describe_measure, explanation, headline, how_far, printable
+from clcheck.results.records import Suite
+from clcheck.results.result import Result, Status, Verdict, clip
+from clcheck.results.run import Run
 
 _INCOMPLETE = "clcheck.incomplete"
 _CASES_AT_ONCE = 1000

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
-from clcheck.journal.result import BESIDE_A_HANG, Result, Status, Verdict
-from clcheck.journal.run import Run
 from clcheck.report.screen import Screen
 from clcheck.report.text import headline, how_far, label
+from clcheck.results.result import BESIDE_A_HANG, Result, Status, Verdict
+from clcheck.results.run import Run
 
 _MOST_LINES = 40  # of a message, and of the driver's output
 _LONGEST_LINE = 1000

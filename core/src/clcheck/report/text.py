@@ -2,8 +2,8 @@
 
 import re
 
-from clcheck.journal.result import Measure, Result, Status, Verdict, clip
-from clcheck.journal.run import Run
+from clcheck.results.result import Measure, Result, Status, Verdict, clip
+from clcheck.results.run import Run
 
 # Controls but tab and newline, what XML forbids, and what reorders or breaks a terminal's line.
 _UNPRINTABLE = re.compile(

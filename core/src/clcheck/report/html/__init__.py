@@ -4,8 +4,8 @@ from threading import Thread
 
 from clcheck.config import Config, Options
 from clcheck.files import write_atomically
-from clcheck.journal.run import Run
 from clcheck.report.destination import Destination
+from clcheck.results.run import Run
 
 _REPORT = Destination("HTML", "report.html", "<!doctype html>\n<!-- clcheck report -->\n")
 

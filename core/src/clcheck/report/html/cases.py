@@ -14,10 +14,10 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from clcheck.journal.result import Result, Status, Verdict
-from clcheck.journal.run import Run
 from clcheck.report.html.overview import KINDS, Line, tone
 from clcheck.report.text import label, printable
+from clcheck.results.result import Result, Status, Verdict
+from clcheck.results.run import Run
 
 _LONGEST_HEADLINE = 200
 _LONGEST_TEXT = 40_000

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from clcheck.journal.result import Measure, Result, Status, Verdict
-from clcheck.journal.run import Run
 from clcheck.report.text import label
+from clcheck.results.result import Measure, Result, Status, Verdict
+from clcheck.results.run import Run
 
 _MOST_CELLS = 12_000
 _MOST_MEASURES = 500

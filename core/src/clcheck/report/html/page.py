@@ -9,10 +9,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from clcheck.journal.run import Run
 from clcheck.report.html.cases import Cases
 from clcheck.report.html.overview import Overview, tone
 from clcheck.report.text import describe_measure, how_far, label, printable
+from clcheck.results.run import Run
 
 _HERE = Path(__file__).parent
 

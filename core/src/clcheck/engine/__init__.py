@@ -1,0 +1,1 @@
+"""Runs cases: collect -> select -> schedule -> worker."""

@@ -1,0 +1,79 @@
+"""Every family that the installed plugins yield."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from clcheck.config import Config
+from clcheck.engine.collect.family import Case, Family
+from clcheck.errors import SetupError
+from clcheck.plugins import blaming
+from clcheck.results.patterns import Patterns
+
+_SMOKE_SAMPLE = 5
+
+
+class Catalogue:
+    """Expands a family when its cases are first wanted, and only once."""
+
+    def __init__(self, config: Config) -> None:
+        self._families: dict[str, list[tuple[str, Family]]] = defaultdict(list)
+        self._expanded: dict[str, list[Case]] = {}
+        self._cases: dict[str, Case] = {}
+        self.owners: dict[str, str] = {}  # case id -> distribution
+        self.smoke: set[str] = set()  # the ids of `--level smoke`, if that is the level
+        self._wants_smoke = config.smoke
+        for owner, families in config.plugins.each("clcheck_families", config=config):
+            with blaming(owner, "while listing its families"):
+                found = families() or ()
+                for family in [found] if isinstance(found, Family) else found:
+                    self._families[family.name].append((owner, family))
+
+    def cases(self, wanted: Callable[[str], bool] = lambda name: True) -> Iterator[Case]:
+        """The cases of the families whose names are wanted, by family name and then as declared."""
+        for name in sorted(filter(wanted, self._families)):
+            yield from self._expand(name)
+
+    def find(self, id: str) -> Case:
+        """The case with this id."""
+        name = id
+        while id not in self._cases and name:
+            name = name.rpartition(".")[0]
+            self._expand(name)
+        if id not in self._cases:
+            raise LookupError(f"this process has no case {id}: enumeration must be repeatable")
+        return self._cases[id]
+
+    def _expand(self, name: str) -> list[Case]:
+        if name not in self._expanded:
+            self._expanded[name] = []
+            for owner, family in self._families.get(name, ()):
+                with blaming(owner, f"while listing the cases of {name}"):
+                    cases = list(family)
+                    for case in cases:
+                        self._add(case, owner)
+                    self._expanded[name] += cases
+                    if self._wants_smoke:
+                        self.smoke.update(_smoke_of(family, cases))
+        return self._expanded[name]
+
+    def _add(self, case: Case, owner: str) -> None:
+        if case.id in self._cases:
+            first = self.owners[case.id]
+            hint = "; put each {parameter} in it" if first == owner else f", which {first} has"
+            raise SetupError(f"plugin {owner} repeats the case id {case.id}{hint}")
+        self._cases[case.id] = case
+        self.owners[case.id] = owner
+
+
+def _smoke_of(family: Family, cases: Sequence[Case]) -> list[str]:
+    """Those that the family names; else a sample by name, which few new cases change."""
+    quick = [case.id for case in cases if case.level == "quick"]
+    if family.smoke is None:
+        return sorted(quick, key=lambda id: zlib.crc32(id.encode()))[:_SMOKE_SAMPLE]
+    chosen = []
+    for pattern in family.smoke:
+        if not (found := list(filter(Patterns([f"{family.name}.{pattern}"]).match, quick))):
+            raise ValueError(f"smoke={pattern!r} matches no quick case of {family.name}")
+        chosen += found
+    return chosen

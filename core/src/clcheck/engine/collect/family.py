@@ -1,0 +1,134 @@
+"""Cases, and the families that make them."""
+
+import inspect
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+
+from clcheck.kit.requirements import Requirement
+
+if TYPE_CHECKING:
+    from clcheck.kit.rig import Rig
+
+Level = Literal["quick", "full"]
+_Body = TypeVar("_Body", bound=Callable[..., None])
+_Maker = TypeVar("_Maker", bound=Callable[[], Iterable["Case"]])
+
+_ID = re.compile(r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)*")
+
+
+class Case(NamedTuple):
+    """One test. Within a family its id is written without the family's name."""
+
+    id: str
+    run: Callable[["Rig"], None]
+    rule: str = ""  # what it checks, for reports
+    needs: Sequence[Requirement] = ()
+    level: Level = "quick"  # "full" leaves it out of quick runs
+    timeout: float | None = None
+    fresh_process: bool = False  # nothing has touched CL or GL in it
+    alone: bool = False  # no other case runs meanwhile
+    group: str = ""  # a group runs on one worker, and shares builds
+    cell: Sequence[str] = ()  # (table, row, column) in the HTML report
+
+
+class Family:
+    """A dotted name, and the cases under it. They are made only when someone asks for them.
+
+    `smoke` has the patterns, without the family's name, of the quick cases that `--level smoke`
+    runs. By default that is a sample of five.
+    """
+
+    def __init__(
+        self, name: str, needs: Sequence[Requirement] = (), smoke: Sequence[str] | None = None
+    ) -> None:
+        self.smoke = [smoke] if isinstance(smoke, str) else smoke
+        self.name = _checked(name)
+        self.needs = tuple(needs)
+        self._makers: list[Callable[[], Iterable[Case]]] = []
+
+    def case(
+        self,
+        id: str,
+        /,
+        *,
+        needs: Sequence[Requirement] | Callable[..., Sequence[Requirement]] = (),
+        where: Callable[..., object] | None = None,
+        level: Level = "quick",
+        timeout: float | None = None,
+        fresh_process: bool = False,
+        alone: bool = False,
+        group: str = "",
+        cell: Sequence[str] = (),
+        **parameters: Iterable[Any],
+    ) -> Callable[[_Body], _Body]:
+        """A decorator that makes one case of `function(rig, **values)` for each combination.
+
+        `id`, `group` and `cell` are `str.format` templates over the values. `where` drops
+        combinations; it, and `needs` if that is a function, are called with the values. The
+        docstring is the rule.
+        """
+        axes = _axes(id, [id, group, *cell], parameters)
+
+        def make(function: Callable[..., None]) -> Iterator[Case]:
+            rule = " ".join((inspect.getdoc(function) or "").split())
+            for combination in itertools.product(*axes.values()):
+                values = dict(zip(axes, combination, strict=True))
+                if where is None or where(**values):
+                    yield Case(
+                        id.format_map(values),
+                        partial(function, **values),
+                        rule,
+                        needs(**values) if callable(needs) else needs,
+                        level,
+                        timeout,
+                        fresh_process,
+                        alone,
+                        group.format_map(values),
+                        cell and tuple([part.format_map(values) for part in cell]),
+                    )
+
+        def register(function: _Body) -> _Body:
+            self.cases(partial(make, function))
+            return function
+
+        return register
+
+    def cases(self, make: _Maker) -> _Maker:
+        """A decorator for a function that yields `Case` objects: for cases made from data."""
+        self._makers.append(make)
+        return make
+
+    def __iter__(self) -> Iterator[Case]:
+        for make in self._makers:
+            for case in make():
+                id, run, rule, own_needs, level, timeout, fresh, alone, group, cell = case
+                needs = (*self.needs, *own_needs)
+                if level not in ("quick", "full"):
+                    raise ValueError(f'{id}: a level is "quick" or "full", not {level!r}')
+                for need in needs:
+                    if not isinstance(need, Requirement):
+                        raise TypeError(f"{id}: needs holds requirements, such as images()")
+                id, group = _checked(f"{self.name}.{id}"), group and f"{self.name}.{group}"
+                yield Case(id, run, rule, needs, level, timeout, fresh, alone, group, cell)
+
+
+def _axes(id: str, templates: list[str], parameters: dict[str, Any]) -> dict[str, list[Any]]:
+    """The values of each parameter. Each of these mistakes would lose cases or be hard to find."""
+    if not isinstance(id, str):
+        raise TypeError('a case needs an id: write @family.case("name")')
+    for name, values in parameters.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"{id}: a parameter takes a list of values: {name}=[{values!r}]")
+    for name in re.findall(r"\{(\w+)", " ".join(templates).replace("{{", "")):
+        if name not in parameters:
+            raise TypeError(f"{id}: there is no parameter {name}=[...] for {{{name}}}")
+    return {name: list(values) for name, values in parameters.items()}
+
+
+def _checked(id: str) -> str:
+    if not _ID.fullmatch(id):
+        raise ValueError(f"{id!r} is no id: between its dots go only letters, digits, _ and -")
+    return id

@@ -1,0 +1,46 @@
+"""Calls the reporting hooks so that a broken reporter costs no other its report."""
+
+from clcheck.config import Config
+from clcheck.errors import Abort, SetupError
+from clcheck.plugins import blaming
+from clcheck.results.result import Result
+from clcheck.results.run import Run
+
+
+class Reporters:
+    """Problems are kept, and raised once every report has been tried."""
+
+    def __init__(self, config: Config, run: Run) -> None:
+        self._arguments = {"config": config, "run": run}
+        self._plugins = config.plugins
+        self._problems: dict[tuple[str, str], str] = {}
+
+    def run_started(self) -> None:
+        """Call `clcheck_run_started`."""
+        self._call("clcheck_run_started")
+        self._raise_problems()
+
+    def result(self, result: Result) -> None:
+        """Call `clcheck_result`."""
+        self._call("clcheck_result", result=result)
+
+    def run_finished(self) -> None:
+        """Call `clcheck_run_finished`."""
+        self._call("clcheck_run_finished")
+        self._raise_problems()
+
+    def _call(self, hook: str, **more: object) -> None:
+        for owner, call in self._plugins.each(hook, **self._arguments, **more):
+            try:
+                try:
+                    call()
+                except Exception:
+                    with blaming(owner, f"in {hook}"):
+                        raise
+            except Abort as problem:
+                self._problems.setdefault((owner, hook), str(problem))
+
+    def _raise_problems(self) -> None:
+        problems, self._problems = self._problems, {}
+        if problems:
+            raise SetupError("\n".join(problems.values()))

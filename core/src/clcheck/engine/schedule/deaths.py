@@ -1,0 +1,28 @@
+"""What the end of a worker means, and how it is told."""
+
+import signal
+
+from clcheck.engine.worker.protocol import OUR_FAULT
+from clcheck.kit.findings import Problem
+from clcheck.results.fingerprints import CRASH, TIMEOUT
+from clcheck.results.result import Status
+
+_SIGNALS = {number.value: number.name for number in signal.Signals}
+
+
+def hang(fate: str) -> Problem:
+    """`fate` goes on from "the worker"."""
+    return Problem(Status.TIMEOUT, f"the worker {fate}", [TIMEOUT])
+
+
+def death_of(exit_status: int | None, garbage: str = "") -> Problem:
+    """From an exit code, minus a signal, or else what came on the socket in place of a message."""
+    if exit_status is None or garbage:
+        fate, cause = f"wrote to a file descriptor of clcheck's: {garbage}", "stray write"
+    elif exit_status >= 0:
+        fate, cause = f"exited with code {exit_status}", f"exit {exit_status}"
+    else:
+        cause = _SIGNALS.get(-exit_status, f"signal {-exit_status}")
+        fate = f"was killed by {cause} ({signal.strsignal(-exit_status)})"
+    status = Status.ERROR if exit_status == OUR_FAULT else Status.CRASH
+    return Problem(status, f"the worker {fate}", [f"{CRASH} {cause}"])

@@ -1,0 +1,171 @@
+"""Chooses the devices, their names in reports, and the GL that goes with each."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from clcheck.cl.device import Device, GLChoice
+from clcheck.config import Config
+from clcheck.engine.schedule.questions import NoAnswer, ask
+from clcheck.engine.worker.health import HEALTH_CHECKS
+from clcheck.engine.worker.survey import is_healthy, take_inventory, try_gl
+from clcheck.errors import SetupError, UsageError
+from clcheck.kit.bench import gl_bindings
+from clcheck.outcomes import Failure
+from clcheck.plugins import blaming
+
+# "llvmpipe (LLVM 15.0.6, 256 bits)" would begin a new Jenkins history with each LLVM.
+_VERSIONS = re.compile(r"\s*\([^()]*\d\.\d[^()]*\)|\s+v?\d+(\.\d+)+(-\S+)?(?=\s|$)")
+
+
+def ready_devices(config: Config, with_gl: bool) -> list[Device]:
+    """The devices that `--device` names, each with its name in reports and its GL."""
+    marks = emulation_marks(config)
+    seen: Counter[str] = Counter()
+    with ThreadPoolExecutor() as threads:
+        icd, ready = threads.submit(_icd, config), []  # a driver may have a gigabyte
+        devices = all_devices(config)
+    for device in _chosen(devices, config.option.device):
+        name = " ".join(_VERSIONS.sub("", device.name).split()) or "device"
+        seen[name] += 1
+        twin = f" #{seen[name]}" if seen[name] > 1 else ""
+        with ThreadPoolExecutor() as threads:
+            check = threads.submit(_health_check, config, device)
+            gl = choose_gl(config, device) if with_gl else device.gl
+        device = replace(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd.result())
+        ready.append(replace(device, health_check=check.result()))
+    return ready
+
+
+def _health_check(config: Config, device: Device) -> str:
+    """The first that the device passes. What never worked cannot tell that it has been lost."""
+    for name in () if config.option.in_process else HEALTH_CHECKS:
+        with suppress(NoAnswer):
+            if ask(config, partial(is_healthy, config, replace(device, health_check=name))):
+                return name
+    return ""
+
+
+def emulation_marks(config: Config) -> str:
+    """What follows a device's name if plugins emulate anything."""
+    marks = []
+    for owner, ask_plugin in config.plugins.each("clcheck_emulation", config=config):
+        with blaming(owner, "in clcheck_emulation"):
+            marks.append(ask_plugin())
+    return "".join(f" [{mark}]" for mark in marks if mark)
+
+
+def all_devices(config: Config) -> list[Device]:
+    """Every device of this machine; there is at least one."""
+    survey = partial(take_inventory, config)
+    try:
+        inventory = survey() if config.option.in_process else ask(config, survey)
+    except Failure as problem:
+        raise SetupError(f"cannot list the devices: {problem}") from None
+    except NoAnswer as problem:
+        raise SetupError(f"cannot list the devices: {problem}\n{problem.output}".strip()) from None
+    if inventory.devices:
+        return list(_with_addresses(inventory.devices))
+    if inventory.platforms:
+        raise SetupError(
+            f"no OpenCL device: these platforms have none: {', '.join(inventory.platforms)}. "
+            "Check the hardware, its permissions, and any variable that the driver needs."
+        )
+    if config.option.icd:
+        raise SetupError(
+            f"no OpenCL driver: {config.option.icd} does not load as an ICD. "
+            "Check it with ldd, or set OCL_ICD_DEBUG=7 and add --in-process."
+        )
+    raise SetupError(
+        "no OpenCL driver is installed: name one with --icd LIBRARY, register one in "
+        "/etc/OpenCL/vendors, or try PoCL with `pip install pocl-binary-distribution`"
+    )
+
+
+def _with_addresses(devices: Sequence[Device]) -> Iterator[Device]:
+    seen: Counter[str] = Counter()
+    for device in devices:
+        name = f"{device.name} ({device.platform})"
+        seen[name] += 1
+        yield replace(device, address=f"{name} #{seen[name]}" if seen[name] > 1 else name)
+
+
+def choose_gl(config: Config, device: Device) -> GLChoice:
+    """The first GL binding and device that the CL device shares with, or else the first to open."""
+    bindings = list(gl_bindings(config))
+    if config.option.gl not in ("auto", *bindings):
+        raise UsageError(f"--gl takes one of auto, {', '.join(bindings)}")
+    names = bindings if config.option.gl == "auto" else [config.option.gl]
+    wants_sharing = "cl_khr_gl_sharing" in device.extensions
+    tried: list[tuple[str, GLChoice]] = []
+    # First each binding's first device, which also tells how many more there are.
+    candidates = [GLChoice(name, 0) for name in names]
+    while candidates:
+        others = []
+        for candidate, (choice, count) in _try_each(config, device, candidates):
+            if choice.shares or (choice.binding and not wants_sharing):
+                return choice
+            tried.append((candidate.binding, choice))
+            if candidate.index == 0:
+                others += [GLChoice(candidate.binding, index) for index in range(1, count)]
+        candidates = others
+    problems = dict.fromkeys(f"{name}: {choice.problem}" for name, choice in tried)
+    opened = next((choice for _, choice in tried if choice.binding), GLChoice())
+    death = next((choice.death for _, choice in tried if choice.death), None)
+    return replace(opened, problem="; ".join(problems), death=death)
+
+
+def _try_each(
+    config: Config, device: Device, candidates: Sequence[GLChoice]
+) -> list[tuple[GLChoice, tuple[GLChoice, int]]]:
+    """All at once, since starting CL and GL takes a GPU's driver a second or more."""
+
+    def attempt(candidate: GLChoice) -> tuple[GLChoice, int]:
+        try:
+            return ask(config, partial(try_gl, config, replace(device, gl=candidate)))
+        except NoAnswer as problem:
+            message = f"{problem} while it set GL up through {candidate.binding}"
+            return GLChoice(
+                problem=str(problem), death=(problem.status, message, problem.output)
+            ), 1
+
+    with ThreadPoolExecutor() as threads:
+        return list(zip(candidates, threads.map(attempt, candidates), strict=True))
+
+
+def _chosen(devices: Sequence[Device], wanted: Sequence[str]) -> list[Device]:
+    if not wanted:
+        return [next((device for device in devices if device.is_gpu), devices[0])]
+    chosen = {device.index: device for each in wanted for device in _named(devices, each)}
+    return list(chosen.values())
+
+
+def _named(devices: Sequence[Device], text: str) -> Sequence[Device]:
+    """All, an index, a whole name, or the first device whose name or platform holds the text."""
+    if text == "all":
+        return devices
+    found = [
+        device for device in devices if text in (str(device.index), device.name, device.address)
+    ]
+    if not found and not (text.isdigit() and len(text) < 3):  # "4090" is part of a name
+        found = [
+            each for each in devices if text.lower() in f"{each.name}\n{each.platform}".lower()
+        ]
+    if not found:
+        listing = "".join(f"\n  {each.index}: {each.address}" for each in devices)
+        raise SetupError(f"there is no device {text!r}. There are:{listing}")
+    return found[:1]
+
+
+def _icd(config: Config) -> tuple[str, str] | None:
+    """A rebuilt driver keeps its version string, but not its hash."""
+    if not config.option.icd:
+        return None
+    with Path(config.option.icd).open("rb") as library:
+        return config.option.icd, hashlib.file_digest(library, "sha256").hexdigest()

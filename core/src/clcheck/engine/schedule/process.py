@@ -1,0 +1,191 @@
+"""One worker process, as the main process holds it.
+
+It imports little, so that the first workers can start before the rest of clcheck is loaded.
+"""
+
+import atexit
+import ctypes
+import fcntl
+import math
+import os
+import select
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from clcheck.engine.schedule.output import CappedOutput
+from clcheck.engine.worker.protocol import END_OF_OUTPUT, TIME_IS_UP, Garbled, frame, take_messages
+from clcheck.errors import UsageError
+
+TICK = 0.05  # the longest wait between looks at deadlines, deaths and interrupts
+_STALL_SECONDS = 1.0  # a longer time between two looks means that we were not running
+_STACK_SECONDS = 0.2  # for a hung worker to finish printing its stacks
+_GRACE_SECONDS = 5  # for it to begin, on a loaded machine
+_DYING_SECONDS = 5  # a process that is stuck in a kernel driver may never die
+_PIPE_SIZE = 1 << 20  # at least the capacity of a pipe or socket, so one read never splits a marker
+
+
+class Worker:
+    """A process group that ends when we do, its messages, and its output case by case.
+
+    No method waits for it: it may be stopped, or in the middle of a message.
+    """
+
+    def __init__(self, wrap: str | None = None) -> None:
+        _keep_exit_statuses()
+        self._socket, theirs = socket.socketpair()
+        self._output, output = os.pipe()
+        lifeline, self._lifeline = os.pipe()
+        passed = (theirs.detach(), output, lifeline)
+        python = [sys.executable, "-u", "-P", "-m", "clcheck.engine.worker", *map(str, passed)]
+        try:
+            self._process = subprocess.Popen(
+                [*shlex.split(wrap or ""), *python],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=passed,
+                start_new_session=True,
+            )
+            # When our end closes, even by SIGKILL, the kernel itself kills the whole group.
+            fcntl.fcntl(lifeline, fcntl.F_SETOWN, -self._process.pid)
+            fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"cannot start a worker with --wrap {wrap}: {error}") from None
+        finally:
+            for descriptor in passed:
+                os.close(descriptor)
+        os.set_blocking(self._output, False)
+        self._socket.setblocking(False)
+        self._unsent, self._received = bytearray(), bytearray()
+        self._buffer = bytearray(_PIPE_SIZE)
+        self._outputs = deque([CappedOutput()])
+        self._open = {self._socket.fileno(), self._output}
+        self._stacks_began = math.inf
+        self._last_look = time.monotonic()
+        # It stands still while we are suspended or blocked, as the worker may then wait for us.
+        self.stopwatch = 0.0
+        self.garbage = ""  # what came on the socket in place of a message
+
+    def send(self, message: object) -> None:
+        """A dead worker is noticed elsewhere."""
+        self._unsent += frame(message)
+        self._flush()
+
+    def receive(self) -> list[Any]:
+        """The messages that have come whole."""
+        now = time.monotonic()
+        self.stopwatch += min(now - self._last_look, _STALL_SECONDS)
+        self._last_look = now
+        self._flush()
+        self._received += self._read(self._socket.fileno())
+        messages: list[Any] = []
+        try:
+            messages.extend(take_messages(self._received))
+        except Garbled as garbled:
+            self.garbage = str(garbled)
+        self._read_output()
+        return messages
+
+    def next_output(self) -> str:
+        """The output up to the next answer's marker, or all that is left."""
+        output = self._outputs.popleft()
+        if not self._outputs:
+            self._outputs.append(CappedOutput())
+        return str(output)
+
+    def is_overdue(self, seconds_late: float) -> bool:
+        """Whether a worker whose job is this late should be killed: not before it shows where."""
+        has_shown = time.monotonic() - self._stacks_began > _STACK_SECONDS
+        return seconds_late > (0 if has_shown else _GRACE_SECONDS)
+
+    @property
+    def exit_status(self) -> int | None:
+        """None while it runs; else its exit code, or minus the signal that ended it."""
+        return self._process.poll()
+
+    def close(self) -> None:
+        """Kill the whole group. What it printed can still be had."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_DYING_SECONDS)
+        self._read_output()
+        self._socket.close()
+        os.close(self._output)
+        os.close(self._lifeline)
+
+    def _flush(self) -> None:
+        if self._unsent:
+            with suppress(OSError):
+                del self._unsent[: self._socket.send(self._unsent)]
+
+    def _read(self, descriptor: int) -> bytes:
+        try:
+            size = os.readv(descriptor, [self._buffer])
+        except BlockingIOError:
+            return b""
+        except ConnectionResetError:
+            size = 0
+        if not size:
+            self._open.discard(descriptor)
+        return bytes(self._buffer[:size])
+
+    def _read_output(self) -> None:
+        first, *others = self._read(self._output).split(END_OF_OUTPUT)
+        self._outputs[-1].add(first)
+        for data in others:
+            self._outputs.append(CappedOutput())
+            self._outputs[-1].add(data)
+            self._stacks_began = math.inf
+        if TIME_IS_UP in (others[-1] if others else first):
+            self._stacks_began = min(self._stacks_began, time.monotonic())
+
+
+def _keep_exit_statuses() -> None:
+    """Where our parent ignored SIGCHLD, the kernel would drop them, and a crash would read as 0."""
+    if signal.getsignal(signal.SIGCHLD) is signal.SIG_IGN:
+        ctypes.CDLL(None).signal(signal.SIGCHLD, None)  # Python's works only in the main thread
+
+
+_spares: deque[Worker] = deque()
+
+
+def keep_spares(count: int) -> None:
+    """Have this many workers import what they need ahead of time; that is most of a start."""
+    _spares.extend(Worker() for _ in range(count - len(_spares)))
+
+
+def start_worker(opening: object, wrap: str | None, *, fresh: bool = False) -> Worker:
+    """A worker that has been sent its opening message: a spare, unless it must be `fresh`."""
+    try:
+        worker = Worker(wrap) if fresh or wrap else _spares.popleft()
+    except IndexError:
+        worker = Worker()
+    worker.send(opening)
+    return worker
+
+
+@atexit.register
+def _close_spares() -> None:
+    while _spares:
+        _spares.pop().close()
+
+
+def wait_for_any(workers: Iterable[Worker]) -> None:
+    """Sleep until one has something to read, or for a tick."""
+    poll, seconds = select.poll(), TICK
+    for worker in workers:
+        for descriptor in worker._open:
+            poll.register(descriptor, select.POLLIN)
+        if not worker._open:
+            seconds = 0.002  # it is about to be found dead
+    poll.poll(seconds * 1000)

@@ -1,0 +1,46 @@
+"""The command that repeats a case."""
+
+import shlex
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+
+from clcheck.cl.device import Device
+from clcheck.config import Config, flag_words
+from clcheck.results.result import Result
+
+
+def repeat_command(config: Config, device: Device, result: Result, *, required: bool) -> str:
+    """It comes to the same verdict, and writes to a folder of its own to keep the run's results."""
+    option = config.option
+    words = [
+        _program(),
+        "run",
+        result.id,
+        *flag_words("--device", [device.address or str(device.index)]),
+    ]
+    settings = {"--seed": ["--seed", str(option.seed)], **config.settings}
+    words += [word for setting in settings.values() for word in setting]
+    flags = {
+        "--require": [result.id] * required,
+        "--baseline": option.baseline,
+        "--flakes": option.flakes,
+        "--skips": option.skips,
+        "--timeout": [f"{option.timeout:g}"] if option.timeout else [],
+        "--wrap": [option.wrap] if option.wrap else [],
+    }
+    for flag, values in flags.items():
+        words += [word for value in values for word in flag_words(flag, [str(value)])]
+    words += [] if result.verdict.fails_run else ["--show-all"]
+    return shlex.join([*words, "--out", "results/repeat"])
+
+
+@cache
+def _program() -> str:
+    """How to call this installation: its venv need not be active, as under scripts/run."""
+    ours = Path(sys.executable).with_name("clcheck")
+    if not ours.exists() or shutil.which("clcheck") == str(ours):
+        return "clcheck"
+    inside = ours.is_relative_to(Path.cwd())
+    return f"./{ours.relative_to(Path.cwd())}" if inside else str(ours)

@@ -1,0 +1,191 @@
+"""A place for one worker: it feeds it jobs, and turns its death or silence into a result."""
+
+from collections import deque
+from typing import NamedTuple
+
+from clcheck.cl.device import Device
+from clcheck.config import Config
+from clcheck.engine.schedule.batches import Batch, patience
+from clcheck.engine.schedule.deaths import death_of, hang
+from clcheck.engine.schedule.process import Worker, start_worker
+from clcheck.engine.worker.protocol import BEGUN, Job
+from clcheck.errors import SetupError
+from clcheck.kit.findings import Findings, Problem, Progress
+from clcheck.results.fingerprints import fingerprint
+from clcheck.results.result import HEALTH, TEAR_DOWN, Result, Status
+
+_MOST_PREVIOUS = 100
+# A hang that the baseline expects is believed after this much silence. With the start of the next
+# worker it then costs under 10 s.
+_EXPECTED_HANG_SECONDS = 8.0
+# Run in a worker in which a case has failed. To be too slow for it costs only that worker.
+_SELF_CHECK = Job(HEALTH, 10.0)
+
+
+class Ended(NamedTuple):
+    """A job that is over."""
+
+    turn: object
+    job: Job
+    result: Result
+    batch: Batch
+    left: Batch | None = None  # the jobs that its worker will not run, being gone or spoilt
+    death: Status | None = None  # if it crashed or hung
+
+
+class Slot:
+    """`jobs` are those that its worker has been sent; the first is running."""
+
+    def __init__(self, config: Config, device: Device) -> None:
+        self._config = config
+        self._device = device
+        self.worker: Worker | None = None
+        self.batch = Batch(())
+        self.jobs: deque[Job] = deque()
+        self.turn = object()  # a new one for each job, to tell its runs apart
+        self.history: deque[str] = deque(maxlen=_MOST_PREVIOUS)  # the worker's last cases
+        self._findings = Findings()  # of the running job, as far as the worker has told
+        self._has_begun = False  # the worker has taken up what it was last sent
+        self._is_new = False  # it has taken nothing up yet
+        self._needs_self_check = False
+        self._began = self._last_heard = 0.0  # by the worker's stopwatch
+        self._last_result: Result | None = None  # waits for the worker's exit
+        self._tore_down = False
+
+    def start(self, batch: Batch) -> None:
+        """Send a batch, to a new worker if there is none."""
+        if self.worker is None:
+            opening = (self._config, self._device)
+            self.worker = start_worker(opening, self._config.option.wrap, fresh=batch.fresh_process)
+            self.history.clear()
+            self._is_new, self._tore_down, self._needs_self_check = True, False, False
+        self.batch, self.jobs, self.turn = batch, deque(batch.jobs), object()
+        if batch.fresh_process:
+            self.jobs.append(Job(TEAR_DOWN, batch.jobs[0].timeout, batch.jobs[0].expected))
+        self._send(self.worker)
+
+    def retire(self) -> None:
+        """Have the worker tear the device down and exit."""
+        self.start(
+            Batch((Job(TEAR_DOWN, patience(self._config), self._config.expected_at_tear_down),))
+        )
+
+    def abandon(self) -> Batch:
+        """Kill the worker, and return what it had not finished."""
+        if self.worker:
+            self.worker.close()
+        self.worker = None
+        return self._withdraw()
+
+    def poll(self) -> list[Ended]:
+        """The jobs that have ended since the last call."""
+        worker, ended = self.worker, []
+        if worker is None:
+            return []
+        exit_status = worker.exit_status  # first, so that all it said before it died is read
+        for message in worker.receive():
+            self._last_heard = worker.stopwatch
+            if isinstance(message, Result):
+                ended += self._take(worker, message)
+            elif isinstance(message, Progress):
+                self._findings.follow(message)
+            elif message == BEGUN:
+                self._has_begun, self._is_new, self._began = True, False, worker.stopwatch
+        # One that dies while idle is found out when it is next sent something.
+        if self.jobs and (death := self._death(worker, exit_status)):
+            ended.append(self._lost(worker, death))
+        return ended
+
+    def _withdraw(self) -> Batch:
+        left = tuple(job for job in self.jobs if job.id not in (HEALTH, TEAR_DOWN))
+        if self._last_result and self.batch.fresh_process:
+            left = self.batch.jobs
+        self.jobs, self._last_result = deque(), None
+        return Batch(left, self.batch.fresh_process, self.batch.alone)
+
+    def _send(self, worker: Worker) -> None:
+        if self._needs_self_check and self.jobs[0].id not in (HEALTH, TEAR_DOWN):
+            self.jobs.appendleft(_SELF_CHECK)
+            self._needs_self_check = False
+        worker.send(list(self.jobs))
+        self._findings, self._has_begun, self._began = Findings(), False, worker.stopwatch
+
+    def _take(self, worker: Worker, result: Result) -> list[Ended]:
+        if result.id == TEAR_DOWN:  # that job lasts until the process has exited
+            self._last_result, self._tore_down = _combined(self._last_result, result), True
+            self._findings = Findings()
+            return []
+        result.output, job = worker.next_output(), self.jobs.popleft()
+        went_wrong = result.status.went_wrong
+        if self._findings.spoilt or (went_wrong and job.id == HEALTH):
+            # One that has run other cases still owes their tear-down.
+            return [self._ended(job, result, self._withdraw() if self.history else self.abandon())]
+        was_refused = any(problem.is_refusal for problem in self._findings.problems)
+        self._findings, self._began = Findings(), worker.stopwatch
+        if went_wrong:
+            # Some faults spoil the whole process, as a kernel's illegal access does on NVIDIA's.
+            # The check costs a GPU a context, which a known wrong answer is not worth.
+            may_have_spoilt = was_refused or not result.shows_only(job.expected)
+            self._needs_self_check = may_have_spoilt and bool(self._device.health_check)
+            if self.jobs:
+                self._send(worker)
+        if self.batch.fresh_process:
+            self._last_result = result
+            return []
+        return [self._ended(job, result)]
+
+    def _death(self, worker: Worker, exit_status: int | None) -> Problem | None:
+        if exit_status is not None or worker.garbage:
+            return death_of(exit_status, worker.garbage)
+        job = self.jobs[0]
+        allowed = job.timeout if self._has_begun else patience(self._config)
+        if worker.is_overdue(worker.stopwatch - self._began - allowed):
+            return hang(f"did not finish within {allowed:g} s")
+        silence = worker.stopwatch - self._last_heard
+        if self._has_begun and silence > _EXPECTED_HANG_SECONDS and not self._config.option.wrap:
+            death = hang(f"was stopped after {_EXPECTED_HANG_SECONDS:g} s without progress")
+            result = self._findings.result_of_death(job.id, death, 0)
+            if self._findings.undefined or result.shows_only(job.expected):
+                return death
+        return None
+
+    def _lost(self, worker: Worker, death: Problem) -> Ended:
+        earlier, self._last_result = self._last_result, None
+        # No case that it never began is to blame.
+        job = self.jobs.popleft() if self._has_begun else Job(TEAR_DOWN, 0)
+        left = self.abandon()
+        if self._is_new:
+            raise SetupError(f"{death.text} before it had started\n{worker.next_output()}")
+        exited = job.id == TEAR_DOWN and self._tore_down and worker.exit_status == 0
+        if job.id == TEAR_DOWN:
+            when = "while it tore the device down" if self._has_begun else "between cases"
+            causes = [cause + f" {when}" * (not self._has_begun) for cause in death.symptoms]
+            death = Problem(death.status, f"{death.text} {when}", causes)
+        seconds = worker.stopwatch - self._began
+        died = self._findings.result_of_death(job.id, death, seconds)
+        result = Result(job.id, Status.PASS) if exited else died
+        result.output = worker.next_output()
+        owner = self.batch.jobs[0] if self.batch.fresh_process else job
+        ended = self._ended(owner, _combined(earlier, result), left)
+        return ended if exited else ended._replace(death=death.status)
+
+    def _ended(self, job: Job, result: Result, left: Batch | None = None) -> Ended:
+        if result.status.went_wrong:
+            result.previous = tuple(self.history)
+        if job.id not in (HEALTH, TEAR_DOWN):
+            self.history.append(job.id)
+        turn, self.turn = self.turn, object()
+        return Ended(turn, job, result, self.batch, left)
+
+
+def _combined(earlier: Result | None, later: Result) -> Result:
+    """A case in a process of its own also answers for that process's tear-down."""
+    if earlier is None:
+        return later
+    earlier.output += later.output
+    if later.status.went_wrong:
+        earlier.status = max(earlier.status, later.status, key=lambda status: status.severity)
+        earlier.message = f"{later.message}\n{earlier.message}".strip()
+        earlier.stack = earlier.stack or later.stack
+        earlier.fingerprint = fingerprint([*later.fingerprint, *earlier.fingerprint])
+    return earlier

@@ -1,0 +1,83 @@
+"""Runs one case and turns whatever happens into a result."""
+
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cached_property
+from typing import Any
+
+from clcheck.cl.api import Entry
+from clcheck.cl.device import Device
+from clcheck.config import Config
+from clcheck.engine.collect.catalogue import Catalogue
+from clcheck.engine.worker.channel import end_if_forked
+from clcheck.engine.worker.health import HEALTH_CHECKS
+from clcheck.engine.worker.protocol import ALIVE
+from clcheck.kit.bench import Bench
+from clcheck.kit.checks import checks_so_far
+from clcheck.kit.findings import Findings
+from clcheck.kit.rig import Rig
+from clcheck.results.result import HEALTH, TEAR_DOWN, Result
+
+_SECONDS_BETWEEN_HEARTBEATS = 1.0
+
+
+class Runner:
+    """Runs cases on one device, one after another. `tell` takes messages for the main process."""
+
+    def __init__(
+        self, config: Config, device: Device, tell: Callable[[object], None] = lambda message: None
+    ) -> None:
+        self.bench = Bench(config, device)
+        self.is_spoilt = False  # the last case left the process unfit for another
+        self._tell = tell
+        self._last_heartbeat = 0.0
+        self.bench.raw.wraps("clBuildProgram", "clEnqueueNDRangeKernel")(self._heartbeat)
+
+    def run(self, id: str) -> Result:
+        """Run the case, release what it made, and rebuild the resources if it went wrong."""
+        findings, checks, start = Findings(self._tell), checks_so_far(), time.perf_counter()
+        bench, self._last_heartbeat = self.bench, start
+
+        def attempt(step: Callable[[], None], where: str = "") -> None:
+            # A label costs a message, which a case that went well is not worth.
+            with findings.inside(where) if where and findings.went_wrong else nullcontext():
+                try:
+                    step()
+                except (Exception, SystemExit) as error:
+                    findings.caught(error, where)
+            end_if_forked()
+
+        if id != TEAR_DOWN:
+            attempt(lambda: self._body(id, findings)(Rig(bench, id, findings)))
+            attempt(bench.call.close, "while releasing the case's objects")
+        if id == TEAR_DOWN or findings.went_wrong:
+            attempt(bench.tear_down, "while tearing the device down")
+        bench.raw.forget_borrowed()
+        self.is_spoilt = findings.spoilt
+        checked = checks_so_far() - checks + (id == TEAR_DOWN)
+        return findings.result(id, checked, time.perf_counter() - start)
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue(self.bench.config)
+
+    def _body(self, id: str, findings: Findings) -> Callable[[Rig], None]:
+        if id == HEALTH:
+            return HEALTH_CHECKS[self.bench.device.health_check]
+        case = self._catalogue.find(id)
+        findings.has_own_process = case.fresh_process
+        if not case.fresh_process and any(need.uses_gl for need in case.needs):
+            # CL loads first, whichever case a worker begins with. The other way round, a driver
+            # may bind to the LLVM of Mesa's GL: that is for cases about start-up to find.
+            _ = self.bench.device_id
+            if self.bench.device.gl.binding:  # without a context, GL would ignore the case's calls
+                self.bench.resource("gl").make_current()
+        return case.run
+
+    def _heartbeat(self, inner: Entry, *arguments: int) -> Any:
+        """A case that still builds and launches has not reached the hang that is expected of it."""
+        if time.perf_counter() - self._last_heartbeat > _SECONDS_BETWEEN_HEARTBEATS:
+            self._last_heartbeat = time.perf_counter()
+            self._tell(ALIVE)
+        return inner(*arguments)

@@ -1,0 +1,45 @@
+"""The simplest checks, and the count that tells a pass from a case that checked nothing."""
+
+from collections.abc import Sequence
+
+from clcheck.cl.api import Made
+from clcheck.cl.constants import CL, name_of
+from clcheck.outcomes import Failure
+from clcheck.results.fingerprints import without_values
+
+_count = 0
+
+
+def count_check() -> None:
+    """Note that something was compared."""
+    global _count
+    _count += 1
+
+
+def checks_so_far() -> int:
+    """How many checks this process has made."""
+    return _count
+
+
+def expect(condition: object, message: str, *, symptoms: Sequence[str] = ()) -> None:
+    """Fail with the message unless the condition holds. `symptoms` are as for `Failure`."""
+    count_check()
+    if not condition:
+        raise Failure(message, symptoms=symptoms)
+
+
+def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
+    """Check that a raw call gave one of the accepted codes, and no object along with an error."""
+    if not accepted:
+        raise TypeError("expect_code needs at least one accepted code")
+    code = answer.code if isinstance(answer, Made) else answer
+    where = f"{what}: " if what else ""
+    wanted = " or ".join(map(name_of, accepted))
+    symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
+    expect(code in accepted, f"{where}expected {wanted}, got {name_of(code)}", symptoms=[symptom])
+    # Only a failed link may hand out an object, for its log.
+    if isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE:
+        got = "an object" if answer.handle else "NULL"
+        expect(
+            bool(answer.handle) == (code == CL.SUCCESS), f"{where}got {got} with {name_of(code)}"
+        )

@@ -1,0 +1,168 @@
+"""What a running case has found so far, and the status that it amounts to.
+
+The worker tells the main process of each step, so that a crash or a hang loses none of them.
+"""
+
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from clcheck.cl.calls import CLError
+from clcheck.errors import UsageError
+from clcheck.outcomes import Failure, Skip
+from clcheck.results import fingerprints
+from clcheck.results.result import Measure, Result, Status, clip
+
+_MOST_LISTED = 10
+_MOST_MEASURES = 1000
+
+
+class Problem(NamedTuple):
+    """One thing that went wrong."""
+
+    status: Status
+    text: str
+    symptoms: Sequence[str] = ()
+    is_refusal: bool = False  # of a valid call
+
+
+class Progress(NamedTuple):
+    """Where a case is, and what has gone wrong since it last said so."""
+
+    subcase: str
+    undefined: str
+    spoilt: bool
+    problem: Problem | None
+
+
+class Findings:
+    """Filled in by the rig and the runner; in the main process, from the worker's `Progress`."""
+
+    def __init__(self, tell: Callable[[Progress], None] = lambda progress: None) -> None:
+        self.problems: list[Problem] = []
+        self.warnings: list[str] = []
+        self.skips: list[str] = []
+        self.notes: list[str] = []
+        self.measures: list[Measure] = []
+        self.files: dict[str, bytes] = {}
+        self.spoilt = False  # the process is not to run another case
+        self.has_own_process = False
+        self.undefined = ""  # why nothing that now goes wrong is the driver's fault
+        self._subcase = ""
+        self._skipped_whole = False  # the case itself gave up, whatever it had checked by then
+        self._stack = ""
+        self._tell = tell
+
+    @property
+    def went_wrong(self) -> bool:
+        """Whether there is a failure or an error."""
+        return any(problem.status.went_wrong for problem in self.problems)
+
+    @contextmanager
+    def inside(self, label: str) -> Iterator[None]:
+        """What is found meanwhile carries this label."""
+        outer = self._subcase
+        self._subcase = f"{outer}, {label}" if outer else label
+        self._report()
+        try:
+            yield
+        finally:
+            self._subcase = outer
+            self._report()
+
+    def enter_undefined(self, why: str) -> None:
+        """From now on, what would be the driver's fault is a warning."""
+        if not self.has_own_process:
+            raise RuntimeError("a case that calls rig.undefined needs fresh_process=True")
+        self.undefined, self.spoilt = why, True
+        self._report()
+
+    def caught(self, error: BaseException, where: str = "") -> None:
+        """File an exception under what it means; by default, as one of the current sub-case."""
+        where = where or self._subcase
+        prefix = f"{where}: " if where else ""
+        if isinstance(error, Skip):
+            self.skips.append(str(error))
+            self._skipped_whole |= not where
+        elif isinstance(error, UsageError):  # a mistake in the case's input file needs no stack
+            self._report(Problem(Status.ERROR, f"{prefix}{error}"))
+        else:
+            self._stack = self._stack or _stack_of(error)
+            if isinstance(error, Failure):
+                self.spoilt |= isinstance(error, CLError) and error.concerns_the_device
+                said = error.symptoms or [fingerprints.without_values(str(error)) or "failed"]
+                symptoms = [fingerprints.of_failure(where, str(each)) for each in said]
+                problem = self._blame(Status.FAIL, f"{prefix}{error}", symptoms)
+                self._report(problem._replace(is_refusal=isinstance(error, CLError)))
+            elif type(error).__name__ == "BdbQuit":
+                advice = "a worker has no terminal: add --in-process to debug"
+                self._report(Problem(Status.ERROR, f"{prefix}{advice}"))
+            else:
+                self._report(Problem(Status.ERROR, f"{prefix}{type(error).__name__}: {error}"))
+
+    def follow(self, progress: Progress) -> None:
+        """Take over what a worker has told."""
+        self._subcase, self.undefined, self.spoilt, problem = progress
+        self.problems += [problem] if problem else []
+
+    def result(self, id: str, checks: int, seconds: float) -> Result:
+        """The worst finding decides. A pass needs a check."""
+        return self._result(id, checks, seconds, self.problems)
+
+    def result_of_death(self, id: str, death: Problem, seconds: float) -> Result:
+        """The result if the worker were to end here."""
+        text = f"{self._subcase}: {death.text}" if self._subcase else death.text
+        symptoms = [fingerprints.of_death(self._subcase, cause) for cause in death.symptoms]
+        return self._result(
+            id, 0, seconds, [self._blame(death.status, text, symptoms), *self.problems]
+        )
+
+    def _blame(self, status: Status, text: str, symptoms: Sequence[str]) -> Problem:
+        if self.undefined and status is not Status.ERROR:
+            return Problem(Status.WARN, f"{text} ({self.undefined})")
+        return Problem(status, text, symptoms)
+
+    def _report(self, problem: Problem | None = None) -> None:
+        if problem:
+            problem = problem._replace(text=clip(problem.text))
+            self.problems.append(problem)
+        self._tell(Progress(self._subcase, self.undefined, self.spoilt, problem))
+
+    def _result(self, id: str, checks: int, seconds: float, problems: list[Problem]) -> Result:
+        skips = list(dict.fromkeys(self.skips))
+        if wrong := [problem for problem in problems if problem.status.went_wrong]:
+            status = max((problem.status for problem in wrong), key=lambda each: each.severity)
+            lines = [problem.text for problem in wrong]
+        elif warnings := [*self.warnings, *(problem.text for problem in problems)]:
+            status, lines = Status.WARN, list(dict.fromkeys(warnings))
+        elif skips and (not checks or self._skipped_whole):
+            status, lines, skips = Status.SKIP, skips, []
+        elif not checks:
+            status, lines = Status.ERROR, ["the case returned without having checked anything"]
+        else:
+            status, lines = Status.PASS, []
+        if len(lines) > _MOST_LISTED:
+            lines = [*lines[:_MOST_LISTED], f"... and {len(lines) - _MOST_LISTED} more"]
+        lines += [*(f"skipped in part: {skip}" for skip in skips), *self.notes]
+        if len(self.measures) > _MOST_MEASURES:
+            lines.append(f"only the first {_MOST_MEASURES} measures were kept")
+        return Result(
+            id,
+            status,
+            clip("\n".join(lines)),
+            stack=clip(self._stack),
+            seconds=seconds,
+            checks=checks,
+            measures=tuple(self.measures[:_MOST_MEASURES]),
+            files=self.files,
+            fingerprint=fingerprints.fingerprint(s for each in wrong for s in each.symptoms),
+        )
+
+
+def _stack_of(error: BaseException) -> str:
+    """From the case on: the frames of the worker that called it tell nothing."""
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))

@@ -1,0 +1,191 @@
+"""What a case is given."""
+
+import ctypes
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from clcheck.cl.calls import Answer
+from clcheck.gl.context import GL, GLContext
+from clcheck.kit.bench import Bench
+from clcheck.kit.context import Context
+from clcheck.kit.findings import Findings
+from clcheck.kit.types import Array, dtype_of
+from clcheck.outcomes import Failure, Skip
+from clcheck.results.result import Measure, clip
+
+_MOST_ATTACHED_BYTES = 64 << 20
+_LONGEST_CAPTION = 1000
+_thunks: list[object] = []  # a driver may call back late, so these are never freed
+
+
+class Rig:
+    """The device and the toolkit. Nothing is set up until the case asks for it."""
+
+    def __init__(self, bench: Bench, id: str, findings: Findings) -> None:
+        self.id = id
+        self.config = bench.config
+        self.device = bench.device
+        self.raw = bench.raw  # error codes are values
+        self.call = bench.call  # error codes fail the case; objects are released for you
+        self.full: bool = bench.config.option.level == "full"
+        self._bench = bench
+        self._findings = findings
+
+    # The device
+
+    @property
+    def device_id(self) -> int:
+        """The cl_device_id."""
+        return self._bench.device_id
+
+    @property
+    def platform_id(self) -> int:
+        """The cl_platform_id."""
+        return self._bench.platform_id
+
+    def info(self, name: int) -> Answer:
+        """Ask the driver for one CL.DEVICE_... value."""
+        return self.call.info("clGetDeviceInfo", self.device_id, name)
+
+    def resource(self, name: str) -> Any:
+        """Something that a `clcheck_provide` hook sets up and the worker keeps between cases."""
+        return self._bench.resource(name)
+
+    @cached_property
+    def cl(self) -> Context:
+        """The worker's plain context."""
+        return self._context("cl")
+
+    @cached_property
+    def gl(self) -> GLContext:
+        """The worker's GL context, made current. The case must need `opengl()`."""
+        context: GLContext = self.resource("gl")
+        context.reset()
+        return context
+
+    @cached_property
+    def shared(self) -> Context:
+        """The worker's context that shares with `rig.gl`. The case must need `gl_sharing()`."""
+        _ = self.gl
+        return self._context("shared")
+
+    def new_context(self, gl: GLContext | None = None, devices: Sequence[int] = ()) -> Context:
+        """A context for this case alone, sharing with `gl` if given; its queue is on device 0."""
+        return self._bench.new_context(self.call, gl, devices)
+
+    def new_gl(self, share: GLContext | None = None, device: int | None = None) -> GLContext:
+        """A GL context for this case alone, made current, in `share`'s share group if given."""
+        context = self._bench.open_gl(share, device)
+        self.call.defer(context.close)
+        return context
+
+    @property
+    def gl_devices(self) -> range:
+        """The indices that `new_gl` takes; `rig.device.gl.index` is the one of `rig.gl`."""
+        return range(self._bench.gl_binding.count_devices())
+
+    def gl_object(self, kind: str, context: GLContext | None = None) -> int:
+        """A new name of a "Texture", "Buffer", "Framebuffer" or the like, deleted for you."""
+        owner = context or self.gl
+        owner.make_current()
+        name = int(getattr(GL, f"glGen{kind}s")(1))
+
+        def delete() -> None:
+            owner.make_current()
+            getattr(GL, f"glDelete{kind}s")(1, [name])
+
+        self.call.defer(delete)
+        return name
+
+    def callback(self, function: Callable[..., None], *parameters: Any) -> Any:
+        """A C function with these ctypes parameters. What it raises is reported by the case."""
+        live = [(function, self._findings)]
+        self.call.defer(live.clear)
+
+        def guarded(*arguments: object) -> None:
+            for body, findings in live:
+                try:
+                    body(*arguments)
+                except Exception as error:  # ctypes would swallow it
+                    findings.caught(error, "in a callback")
+
+        _thunks.append(ctypes.CFUNCTYPE(None, *parameters)(guarded))
+        return _thunks[-1]
+
+    # Data
+
+    @cached_property
+    def rng(self) -> "np.random.Generator":
+        """Random numbers that depend on the run's seed and the case's id alone."""
+        import hashlib  # it loads OpenSSL, which listing cases does not need
+
+        digest = hashlib.sha256(f"{self.config.option.seed} {self.id}".encode()).digest()
+        return np.random.default_rng(int.from_bytes(digest))
+
+    def random(self, kind: DTypeLike, shape: int | Sequence[int]) -> Array:
+        """Random bits of a type such as "uint" or "half": floats include NaN and subnormals."""
+        dtype = dtype_of(kind)
+        size = int(np.prod(shape)) * dtype.itemsize
+        words = self.rng.bit_generator.random_raw(-(-size // 8))
+        return np.asarray(words).view(np.uint8)[:size].view(dtype).reshape(shape)
+
+    # Findings
+
+    @contextmanager
+    def subcase(self, label: str) -> Iterator[None]:
+        """A part that fails or skips without hiding the rest, and releases its own objects.
+
+        Baselines hold the label, so keep it the same for every seed and host.
+        """
+        with self._findings.inside(str(label)):
+            try:
+                with self.call.scope():
+                    yield
+            except (Failure, Skip) as error:
+                self._findings.caught(error)
+
+    def warn(self, message: str) -> None:
+        """Note something allowed but suspicious. The case goes on, and cannot be a plain pass."""
+        self._findings.warnings.append(str(message))
+
+    def undefined(self, why: str) -> None:
+        """Say that the case now does something that a driver need not survive.
+
+        From here on a failure, a crash or a hang is a warning. The case must ask for a
+        `fresh_process`, which ends without a tear-down, so that no other case is harmed or excused.
+        An empty reason ends that, for when the driver turns out to be bound by a rule after all.
+        """
+        self._findings.enter_undefined(str(why))
+
+    def note(self, message: str) -> None:
+        """Add a line to the result's message, whatever its status."""
+        self._findings.notes.append(str(message))
+
+    def measure(
+        self, name: str, value: float, limit: float | None = None, unit: str = "", at: str = ""
+    ) -> None:
+        """Record a figure, such as a worst error, its limit and the input `at` which it came."""
+        limit = None if limit is None else float(limit)  # numpy's numbers are no JSON
+        name, unit, at = (clip(str(text), _LONGEST_CAPTION) for text in (name, unit, at))
+        self._findings.measures.append(Measure(name, float(value), limit, unit, at))
+
+    def attach(self, name: str, data: bytes) -> None:
+        """Keep a file with the result. Reports show those named *.png as pictures."""
+        if not re.fullmatch(r"\w[\w.-]{0,99}", name, re.ASCII):
+            raise ValueError(f"{name!r} is no plain file name")
+        files = self._findings.files
+        if sum(map(len, files.values())) + len(data) > _MOST_ATTACHED_BYTES:
+            self.note(f"{name} was not kept: a case may attach {_MOST_ATTACHED_BYTES >> 20} MiB")
+        else:
+            files[name] = bytes(memoryview(data))
+
+    def _context(self, name: str) -> Context:
+        context: Context = self.resource(name)
+        self.call.settles(context.queue)
+        return context

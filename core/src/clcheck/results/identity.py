@@ -1,0 +1,33 @@
+"""Whether two runs are parts of the same one."""
+
+from clcheck.results.records import Header
+
+
+def differences(old: Header, new: Header) -> list[str]:
+    """Each way in which the runs' seed, flags, selection, plugins or drivers differ."""
+    before, after = _facts(old), _facts(new)
+    return [
+        f"{name} was {before.get(name) or 'not given'}, and is now {after.get(name) or 'not given'}"
+        for name in dict.fromkeys([*before, *after])
+        if before.get(name, "") != after.get(name, "")
+    ]
+
+
+def _facts(header: Header) -> dict[str, str]:
+    facts = {
+        flag: " ".join(words).removeprefix(flag).lstrip(" =") or "given"
+        for flag, words in header.settings.items()
+    }
+    facts |= {
+        "--seed": str(header.seed),
+        "--shard": header.shard,
+        "the selection": " ".join(sorted(header.selection["patterns"])) or "everything",
+        "-x": " ".join(sorted(header.selection["exclude"])),
+        "the number of cases": str(header.planned),
+        "the choice of devices": ", ".join(suite.name for suite in header.suites),
+    }
+    facts |= {f"plugin {name}": version for name, version in header.plugins.items()}
+    for number, suite in enumerate(header.suites):
+        which = f" of device {number}" if len(header.suites) > 1 else ""
+        facts |= {f"{name}{which}": value for name, value in suite.properties.items()}
+    return facts

@@ -1,1 +1,0 @@
-"""Stage 2: which cases to run, and on which devices."""
