@@ -45,7 +45,7 @@ from clcheck.kit.requirements import (
 )
 from clcheck.kit.rig import Rig
 from clcheck.kit.types import SCALARS, Array, to_half
-from clcheck.outcomes import Failure, Skip
+from clcheck.outcomes import Failure, Skip, detailed
 from clcheck.report.text import printable
 from clcheck.results.result import Measure, Result, Status, Verdict
 from clcheck.results.run import Run
@@ -94,6 +94,7 @@ __all__ = [
     "c_feature",
     "c_version",
     "compiler",
+    "detailed",
     "device_version",
     "expect",
     "expect_between",

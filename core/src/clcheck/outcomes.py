@@ -1,6 +1,7 @@
 """How a case ends early. Any other exception is an `error`: a bug in the case, not the driver."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class Failure(Exception):
@@ -20,3 +21,18 @@ class Failure(Exception):
 
 class Skip(Exception):
     """The case cannot run here. The message names what is missing."""
+
+
+@contextmanager
+def detailed(detail: str) -> Iterator[None]:
+    """Add a line to the message of a `Failure` that is raised inside.
+
+    :param detail: what may vary with the seed or the host. Baselines hold a message's first line
+        alone, so it does not change the symptoms.
+    """
+    try:
+        yield
+    except Failure as failure:
+        if detail:
+            failure.args = (f"{failure}\n{detail}",)
+        raise

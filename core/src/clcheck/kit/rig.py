@@ -16,7 +16,7 @@ from clcheck.kit.bench import Bench
 from clcheck.kit.context import Context
 from clcheck.kit.findings import Findings
 from clcheck.kit.types import Array, dtype_of
-from clcheck.outcomes import Failure, Skip
+from clcheck.outcomes import Failure, Skip, detailed
 from clcheck.results.result import Measure, clip
 
 _MOST_ATTACHED_BYTES = 64 << 20
@@ -138,14 +138,16 @@ class Rig:
     # Findings
 
     @contextmanager
-    def subcase(self, label: str) -> Iterator[None]:
+    def subcase(self, label: str, detail: str = "") -> Iterator[None]:
         """A part that fails or skips without hiding the rest, and releases its own objects.
 
-        Baselines hold the label, so keep it the same for every seed and host.
+        :param label: begins a failure's message. Baselines hold it, so keep it the same for every
+            seed and host.
+        :param detail: a last line for that message, which may vary: a size, or a path.
         """
         with self._findings.inside(str(label)):
             try:
-                with self.call.scope():
+                with self.call.scope(), detailed(detail):
                     yield
             except (Failure, Skip) as error:
                 self._findings.caught(error)
@@ -158,10 +160,15 @@ class Rig:
         """Say that the case now does something that a driver need not survive.
 
         From here on a failure, a crash or a hang is a warning. The case must ask for a
-        `fresh_process`, which ends without a tear-down, so that no other case is harmed or excused.
-        An empty reason ends that, for when the driver turns out to be bound by a rule after all.
+        `fresh_process`, which ends without a tear-down, so that no other case is harmed.
+
+        :param why: the rule that leaves it undefined; the warning quotes it.
         """
         self._findings.enter_undefined(str(why))
+
+    def end_undefined(self) -> None:
+        """Make failures count again, when the driver turns out to be bound by a rule after all."""
+        self._findings.enter_undefined("")
 
     def note(self, message: str) -> None:
         """Add a line to the result's message, whatever its status."""
