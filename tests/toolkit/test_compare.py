@@ -52,7 +52,10 @@ def holds(check, *arguments):
         (f32(0), FLT_MAX, 0, False),
         (f32(0), FLT_MAX, 1, False),
         (f64(0), DBL_MAX, 0, False),
-        (f32(inf), FLT_MAX, 1, False),
+        # "Result overflow within the specified ULP error is permitted."
+        (f32(inf), FLT_MAX, 1, True),
+        (f32(inf), FLT_MAX, 0.5, False),
+        (FLT_MAX, f32(inf), 1000, False),
         (half(0), half(0x7C00), 0, False),
         (half(0x3C00), half(0x7E00), 0, False),
         (half(0x03FF), half(0x0400), 1, True),

@@ -1,7 +1,8 @@
 """Vectorised comparisons of what a driver computed with what it should have.
 
-In all of them NaN matches only NaN, an infinity only itself, and -0 equals +0. Integers are
-compared exactly, whatever their size and whatever they are compared with.
+In all of them an expected NaN is matched only by NaN, and an expected infinity only by itself.
+-0 equals +0 unless bits are compared. Integers are compared exactly, whatever their size and
+whatever they are compared with.
 """
 
 import math
@@ -15,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from clcheck.kit.checks import count_check
 from clcheck.kit.types import Array
+from clcheck.kit.ulps import ulp_error as ulp_error
 from clcheck.outcomes import Failure
 from clcheck.results.fingerprints import without_values
 
@@ -33,7 +35,10 @@ class Mismatch(Failure):
 
 
 def unlike(expected: Array) -> Array:
-    """An array in which no element is within any sane tolerance of the expected one."""
+    """An array in which no element is within any sane tolerance of the expected one.
+
+    :param expected: integers or floats.
+    """
     if expected.dtype.kind == "f":
         far = np.full(expected.shape, np.nan, expected.dtype)
         far[np.isnan(expected)] = 1
@@ -47,7 +52,12 @@ def unlike(expected: Array) -> Array:
 
 
 def expect_equal(got: ArrayLike, expected: ArrayLike, what: str = "") -> None:
-    """Check that numbers or arrays are equal."""
+    """Check that numbers or arrays are equal.
+
+    :param got: what the driver gave.
+    :param expected: of the same shape, or one number for all.
+    :param what: begins the message.
+    """
     got, expected = _paired(got, expected)
     if not np.equal(*_comparable(got, expected)).all():
         distance = _distance(got, expected)
@@ -55,7 +65,13 @@ def expect_equal(got: ArrayLike, expected: ArrayLike, what: str = "") -> None:
 
 
 def expect_close(got: ArrayLike, expected: ArrayLike, tolerance: ArrayLike, what: str = "") -> None:
-    """Check that each element is within an absolute tolerance of the expected one."""
+    """Check that each element is within an absolute tolerance of the expected one.
+
+    :param got: what the driver gave.
+    :param expected: of the same shape, or one number for all.
+    :param tolerance: for each element, or for all. `ANYTHING` accepts every value.
+    :param what: begins the message.
+    """
     got, expected = _paired(got, expected)
     distance, limit = _distance(got, expected), np.broadcast_to(_numbers(tolerance), got.shape)
     wrong = ~_at_most(distance, limit)
@@ -63,7 +79,13 @@ def expect_close(got: ArrayLike, expected: ArrayLike, tolerance: ArrayLike, what
 
 
 def expect_ulp(got: ArrayLike, expected: ArrayLike, ulps: float, what: str = "") -> float:
-    """Check that each element is within `ulps`, as `ulp_error` measures; return the worst error."""
+    """Check that each element is within `ulps`, as `ulp_error` measures; return the worst error.
+
+    :param got: the halves, floats or doubles that the driver gave.
+    :param expected: of the same shape, or one number for all; best in a wider type.
+    :param ulps: the greatest error that is allowed.
+    :param what: begins the message.
+    """
     got, expected = _paired(got, expected)
     error = ulp_error(got, expected)
     wrong = ~(error <= ulps)
@@ -72,7 +94,13 @@ def expect_ulp(got: ArrayLike, expected: ArrayLike, ulps: float, what: str = "")
 
 
 def expect_between(got: ArrayLike, low: ArrayLike, high: ArrayLike, what: str = "") -> None:
-    """Check that each element lies in its closed interval. NaN bounds ask for NaN."""
+    """Check that each element lies in its closed interval. NaN bounds ask for NaN.
+
+    :param got: what the driver gave.
+    :param low: the lower bound for each element, or for all.
+    :param high: the upper bound.
+    :param what: begins the message.
+    """
     got, low = _paired(got, low)
     high = _shaped_like(got, high)
     inside = _at_most(low, got) & _at_most(got, high)
@@ -83,25 +111,37 @@ def expect_between(got: ArrayLike, low: ArrayLike, high: ArrayLike, what: str = 
         _report(got, wrong, distance, lambda at: f"{_show(low[at])} to {_show(high[at])}", what)
 
 
-def ulp_error(got: Array, expected: Array) -> Array:
-    """How far each element is from the expected one, in fractions of an ulp of `got`'s type.
+def expect_same_bits(got: Array, expected: Array, what: str = "") -> None:
+    """Check that arrays are `same_bits` throughout, so that -0 is not +0.
 
-    An expected value of a wider type is taken as exact, so at a power of two the ulp is the gap
-    below. One of the same type has been rounded and may stand for a value above, so there it is
-    the gap above.
+    :param got: what the driver gave.
+    :param expected: of the same type and shape.
+    :param what: begins the message.
     """
-    info = np.finfo(got.dtype)
-    distance = _distance(got, expected)
-    if expected.dtype.kind != "f":
-        expected, distance = expected.astype(np.float64), distance.astype(np.float64)
-    with np.errstate(all="ignore"):
-        fraction, exponent = np.frexp(np.where(np.isfinite(expected), expected, 0))
-        if expected.itemsize > got.itemsize:
-            exponent = exponent - (np.abs(fraction) == 0.5)
-            # Overflow is right where the exact value rounds to infinity.
-            distance = np.where(np.isinf(got) & (expected.astype(got.dtype) == got), 0, distance)
-        exponent = np.where(fraction == 0, info.minexp, np.maximum(exponent - 1, info.minexp))
-        return np.asarray(np.ldexp(distance, info.nmant - exponent))
+    got, expected = _paired(got, expected)
+    wrong = ~same_bits(got, expected)
+    if wrong.any():
+        _report(got, wrong, _distance(got, expected), lambda at: _show(expected[at]), what)
+
+
+def same_bits(one: Array, other: Array) -> Array:
+    """Where the elements agree bit for bit, but any NaN is as good as another.
+
+    :param one: an array.
+    :param other: an array of the same type.
+    """
+    if one.dtype != other.dtype:
+        raise TypeError(f"cannot compare the bits of {one.dtype} with those of {other.dtype}")
+    same = bits_of(one) == bits_of(other)
+    return np.asarray(same | (np.isnan(one) & np.isnan(other)) if one.dtype.kind == "f" else same)
+
+
+def bits_of(values: Array) -> Array:
+    """A view of the values as unsigned integers, like OpenCL C's `as_uint`.
+
+    :param values: any numbers.
+    """
+    return values.view(f"u{values.itemsize}")
 
 
 def _paired(got: ArrayLike, expected: ArrayLike) -> tuple[Array, Array]:
