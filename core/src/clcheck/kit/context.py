@@ -12,22 +12,15 @@ from clcheck.cl.calls import Calls, Handle
 from clcheck.cl.constants import CL
 from clcheck.cl.structs import ImageDesc, ImageFormat
 from clcheck.kit.compare import unlike
+from clcheck.kit.images.formats import check_room
+from clcheck.kit.images.kinds import AXES
 from clcheck.kit.programs import Programs
-from clcheck.kit.texels import check_room
 from clcheck.kit.types import Array, dtype_of
 from clcheck.outcomes import Failure
 
 if TYPE_CHECKING:
     import pyopencl
 
-_IMAGE_AXES = {
-    CL.MEM_OBJECT_IMAGE1D: ("width",),
-    CL.MEM_OBJECT_IMAGE1D_BUFFER: ("width",),
-    CL.MEM_OBJECT_IMAGE1D_ARRAY: ("width", "array_size"),
-    CL.MEM_OBJECT_IMAGE2D: ("width", "height"),
-    CL.MEM_OBJECT_IMAGE2D_ARRAY: ("width", "height", "array_size"),
-    CL.MEM_OBJECT_IMAGE3D: ("width", "height", "depth"),
-}
 _FILLS = (0xA5, 0x5A)
 
 
@@ -114,7 +107,7 @@ class Context(Programs):
         buffer: int | None = None,
     ) -> Handle:
         """An image. `size` is the width, then the height, then the depth or number of layers."""
-        axes = dict(zip(_IMAGE_AXES[kind], size, strict=True))
+        axes = dict(zip(AXES[kind], size, strict=True))
         if data is not None:
             check_room(data, format, size)
             data, flags = np.ascontiguousarray(data), flags | CL.MEM_COPY_HOST_PTR
