@@ -3,7 +3,7 @@
 from clcheck.cl.api import Api, Entry, Made, memory_at
 from clcheck.cl.calls import Answer, Calls, CLError, Handle
 from clcheck.cl.constants import CL, name_of
-from clcheck.cl.device import Device
+from clcheck.cl.device import Device, InteropDevice
 from clcheck.cl.signatures import Signature
 from clcheck.cl.structs import ImageDesc, ImageFormat
 from clcheck.config import Config, Options
@@ -13,8 +13,9 @@ from clcheck.engine.schedule.local import local_devices, run_locally
 from clcheck.errors import ExitCode, SetupError, UsageError
 from clcheck.files import read_text, write_atomically
 from clcheck.gl.context import GL, GLBinding, GLContext, GLUnavailable
-from clcheck.hookspecs import hookimpl
-from clcheck.kit.bench import Bench
+from clcheck.gl.requirements import gl_sharing, opengl
+from clcheck.gl.rig import Bench, Rig
+from clcheck.hookspecs import hookimpl, hookspec
 from clcheck.kit.checks import expect, expect_code
 from clcheck.kit.compare import (
     ANYTHING,
@@ -27,6 +28,7 @@ from clcheck.kit.compare import (
     unlike,
 )
 from clcheck.kit.context import Context, Local
+from clcheck.kit.interop import Interop, shares_with
 from clcheck.kit.requirements import (
     Requirement,
     c_feature,
@@ -34,16 +36,13 @@ from clcheck.kit.requirements import (
     compiler,
     device_version,
     extension,
-    gl_sharing,
     images,
     no_extension,
     no_platform_extension,
-    opengl,
     platform_extension,
     platform_version,
     predicate,
 )
-from clcheck.kit.rig import Rig
 from clcheck.kit.types import SCALARS, Array, to_half
 from clcheck.outcomes import Failure, Skip, detailed
 from clcheck.report.text import printable
@@ -76,6 +75,8 @@ __all__ = [
     "Handle",
     "ImageDesc",
     "ImageFormat",
+    "Interop",
+    "InteropDevice",
     "Local",
     "Made",
     "Measure",
@@ -105,6 +106,7 @@ __all__ = [
     "extension",
     "gl_sharing",
     "hookimpl",
+    "hookspec",
     "images",
     "local_devices",
     "memory_at",
@@ -118,6 +120,7 @@ __all__ = [
     "printable",
     "read_text",
     "run_locally",
+    "shares_with",
     "to_half",
     "ulp_error",
     "unlike",

@@ -14,21 +14,33 @@ class Options:
 
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         self._parser = parser
-        self._flags: list[argparse.Action] = []
-        self._settings: dict[argparse.Action, dict[str, Any]] = {}  # each with its arguments
+        self.actions: dict[str, argparse.Action] = {}  # by flag
+        self._arguments: dict[argparse.Action, dict[str, Any]] = {}
+        self._settings: list[argparse.Action] = []  # those that affect results
 
     def add(self, *flags: str, affects_results: bool = True, **arguments: Any) -> None:
-        """Add a flag; the arguments are argparse's, and the value must survive pickling.
+        """Add a flag. Its value must survive pickling.
 
-        A flag that affects results is part of the command that repeats a failure, and must be the
-        same on `--resume` and in all shards.
+        :param flags: its spellings, such as "--acme-samples".
+        :param affects_results: if so, it is part of the command that repeats a failure, and must be
+            the same on `--resume` and in all shards.
+        :param arguments: those of argparse's `add_argument`.
         """
         if affects_results and not flags[0].startswith("-"):
             raise ValueError(f"a flag begins with two dashes: --{flags[0]}")
         action = self._parser.add_argument(*flags, **arguments)
-        self._flags += [action] if action.option_strings else []
-        if affects_results:
-            self._settings[action] = arguments
+        self.actions |= dict.fromkeys(action.option_strings, action)
+        self._arguments[action] = arguments
+        self._settings += [action] * affects_results
+
+    def check(self, flag: str, words: Sequence[str]) -> None:
+        """Raise ValueError unless a flag takes these words. The command calls it.
+
+        :param flag: one that was added.
+        :param words: the flag and its values.
+        """
+        action = self.actions[flag]
+        _parse_alone(action, self._arguments[action], words)
 
     def settings(
         self, option: argparse.Namespace, typed: Sequence[str] = ()
@@ -36,15 +48,18 @@ class Options:
         """The words that give each flag that affects results its value, unless that is the default.
 
         They are the value as it prints, such as a path made absolute, if that reads back as the
-        same value; else they are what was typed.
+        same value; else they are what was typed. The command calls it.
+
+        :param option: the parsed flags.
+        :param typed: the words that they were parsed from.
         """
         words = {}
-        for action, arguments in self._settings.items():
+        for action in self._settings:
             value = getattr(option, action.dest, action.default)
             if value == action.default:
                 continue
             given = _printed(action, value)
-            if not _reads_back(action, arguments, given, value):
+            if not _reads_back(action, self._arguments[action], given, value):
                 given = self._as_typed(action, typed)
             if given:
                 words[action.option_strings[-1]] = given
@@ -60,7 +75,7 @@ class Options:
                     words.extend(flag_words(flag, texts))
 
         echo = _Trial(add_help=False, allow_abbrev=False)
-        for action in self._flags:
+        for action in dict.fromkeys(self.actions.values()):
             nargs: Any = action.nargs
             echo.add_argument(*action.option_strings, action=Echo, nargs=nargs)
         echo.parse_known_args(typed)
@@ -90,11 +105,15 @@ def flag_words(flag: str, texts: Sequence[str]) -> list[str]:
 def _reads_back(
     action: argparse.Action, arguments: dict[str, Any], words: list[str], value: object
 ) -> bool:
+    with suppress(Exception):
+        return bool(_parse_alone(action, arguments, words) == value)
+    return False
+
+
+def _parse_alone(action: argparse.Action, arguments: dict[str, Any], words: Sequence[str]) -> Any:
     trial = _Trial(add_help=False)
     trial.add_argument(*action.option_strings, **arguments)
-    with suppress(Exception):
-        return bool(getattr(trial.parse_args(words), action.dest) == value)
-    return False
+    return getattr(trial.parse_args(words), action.dest)
 
 
 @dataclass(frozen=True)
@@ -106,11 +125,13 @@ class Config:
     # Smoke cases are quick ones and run as such, so `option.level` is then "quick".
     smoke: bool = False
     expected_at_tear_down: tuple[str, ...] = ()  # the symptoms that the device's baseline lists
+    interops: frozenset[str] = frozenset()  # the second APIs that the selected cases need
+    disabled_plugins: frozenset[str] = frozenset()  # by `-p no:NAME`
 
     @property
     def plugins(self) -> Plugins:
         """This process's plugin manager."""
-        return load_plugins()
+        return load_plugins(self.disabled_plugins)
 
     @property
     def hook(self) -> Any:

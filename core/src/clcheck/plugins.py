@@ -3,50 +3,81 @@
 import difflib
 import inspect
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, partial
+from contextvars import ContextVar
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
+import attrs
 import pluggy
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from clcheck import hookspecs
 from clcheck.errors import Abort, SetupError
 
 CORE = "clcheck"
-# pluggy calls the last registered first.
-_BUILT_IN = (
-    "clcheck.report.terminal",
-    "clcheck.report.html",
-    "clcheck.report.csv",
-    "clcheck.report.junit",
-    "clcheck.gl.glx",
-    "clcheck.gl.egl",
-    "clcheck.engine.worker.resources",
-    "clcheck.engine.worker.trace",
-    "clcheck.engine.schedule.local",
-)
-_HOOKS = [name for name in vars(hookspecs) if name.startswith("clcheck_")]
+# The built-in plugins of every process, by name. pluggy calls the last registered first.
+BUILT_IN = {
+    "glfw": "clcheck.gl.glx",
+    "egl": "clcheck.gl.egl",
+    "gl": "clcheck.gl.plugin",
+    "defaults": "clcheck.engine.worker.defaults",
+    "trace": "clcheck.engine.worker.trace",
+    "local": "clcheck.engine.schedule.local",
+}
+# An exception in a hook is its plugin's fault, except in these, where it is a case's or a driver's.
+_UNGUARDED = {
+    "clcheck_choose_devices",
+    "clcheck_execute",
+    "clcheck_list_devices",
+    "clcheck_provide",
+    "clcheck_run_case",
+}
+_GUARDED = {name for name in vars(hookspecs) if name.startswith("clcheck_")} - _UNGUARDED
+_DOING = {
+    "clcheck_options": "while adding its flags",
+    "clcheck_families": "while listing its families",
+}
+
+
+@attrs.define
+class HookCall:
+    """A call of one plugin's implementation of a hook."""
+
+    hook: str
+    plugin: object
+    owner: str  # the distribution
+    answer: Any = None
+
+
+current_plugin = ContextVar("current_plugin", default=CORE)
+"""The distribution whose hook is running."""
+_recording: ContextVar[list[HookCall]] = ContextVar("recording")
 
 
 class Plugins(pluggy.PluginManager):
-    """The built-in plugins and the installed ones."""
+    """The built-in plugins and the installed ones, less those that `disabled` names."""
 
-    def __init__(self) -> None:
+    def __init__(self, disabled: frozenset[str], reporters: Mapping[str, object]) -> None:
         super().__init__("clcheck")
         self.add_hookspecs(hookspecs)
         self.versions = {CORE: metadata.version(CORE)}  # by distribution
+        self.names: dict[str, list[str]] = {CORE: [*reporters, *BUILT_IN]}  # likewise
         self._owners: dict[object, str] = {}
-        for name in _BUILT_IN:
-            self._add(import_module(name), CORE)
+        built_in = {name: import_module(module) for name, module in BUILT_IN.items()}
+        for name, plugin in {**reporters, **built_in}.items():
+            if canonicalize_name(name) not in disabled:
+                self._add(plugin, CORE)
         for point in sorted(metadata.entry_points(group="clcheck"), key=lambda point: point.value):
-            about = point.dist.metadata if point.dist else {"Name": point.name, "Version": ""}
-            owner = about["Name"]
-            with blaming(owner, "while loading"):
-                self.versions[owner] = about["Version"]
-                self._add(point.load(), owner)
+            self._add_installed(point, disabled)
+        for specs in self.hook.clcheck_hookspecs():
+            with blaming("that has clcheck_hookspecs", "while adding them"):
+                self.add_hookspecs(specs)
+        self._refuse_unknown_hooks()
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
         """Take every function named like a hook as one, so that a misspelling cannot hide."""
@@ -54,24 +85,44 @@ class Plugins(pluggy.PluginManager):
         if not inspect.isroutine(function):
             return None
         marked = super().parse_hookimpl_opts(plugin, name)
-        if marked is None and not name.startswith("clcheck_"):
-            return None
-        options: Any = marked or super().parse_hookimpl_opts(_Unmarked, "hook")
-        hook = options.get("specname") or name
-        if hook not in _HOOKS and not options.get("optionalhook"):
-            nearest = difflib.get_close_matches(hook, _HOOKS, 1, 0)[0]
-            raise ValueError(f"there is no hook {hook}; did you mean {nearest}?")
-        return options
+        if marked is None and name.startswith("clcheck_"):
+            return super().parse_hookimpl_opts(_Unmarked, "hook")
+        return marked
 
-    def each(self, hook: str, **arguments: object) -> Iterator[tuple[str, Callable[[], Any]]]:
-        """Each implementation of a hook in calling order, ready to call, with its distribution."""
-        for one in reversed(getattr(self.hook, hook).get_hookimpls()):
-            wanted = [arguments[name] for name in one.argnames]
-            yield self._owners[one.plugin], partial(one.function, *wanted)
+    def _add_installed(self, point: metadata.EntryPoint, disabled: frozenset[str]) -> None:
+        about: Any = point.dist.metadata if point.dist else {"Name": point.name, "Version": ""}
+        owner = about["Name"]
+        self.names.setdefault(owner, []).append(point.name)
+        if disabled & {canonicalize_name(point.name), canonicalize_name(owner)}:
+            return
+        try:
+            with blaming(owner, "while loading"):
+                self.versions[owner] = about["Version"]
+                if point.dist:
+                    _check_core_version(owner, about.get_all("Requires-Dist"), self.versions[CORE])
+                self._add(point.load(), owner)
+        except SetupError as error:
+            raise SetupError(f"{error}\nTo go on without it, add -p no:{point.name}") from error
 
     def _add(self, plugin: object, owner: str) -> None:
         self._owners[plugin] = owner
         self.register(plugin)
+        for hook in self.get_hookcallers(plugin) or ():
+            for each in hook.get_hookimpls():
+                if each.plugin is plugin and hook.name in _GUARDED:
+                    each.function = _guarded(hook.name, each, owner)  # type: ignore[misc]
+
+    def _refuse_unknown_hooks(self) -> None:
+        hooks: dict[str, pluggy.HookCaller] = vars(self.hook)
+        known = [name for name, hook in hooks.items() if hook.has_spec()]
+        for name, hook in hooks.items():
+            for each in () if hook.has_spec() else hook.get_hookimpls():
+                if not each.optionalhook:
+                    nearest = difflib.get_close_matches(name, known, 1, 0)[0]
+                    raise SetupError(
+                        f"plugin {self._owners[each.plugin]} failed while loading: "
+                        f"there is no hook {name}; did you mean {nearest}?"
+                    )
 
 
 class _Unmarked:
@@ -81,10 +132,68 @@ class _Unmarked:
         """Carries pluggy's default options."""
 
 
-@cache
-def load_plugins() -> Plugins:
-    """This process's plugins."""
-    return Plugins()
+_loaded: dict[frozenset[str], Plugins] = {}
+
+
+def load_plugins(disabled: frozenset[str], reporters: Mapping[str, object] = {}) -> Plugins:
+    """This process's plugins. The command adds the built-in reporters, which no worker needs."""
+    if reporters or disabled not in _loaded:
+        _loaded[disabled] = Plugins(frozenset(map(canonicalize_name, disabled)), reporters)
+    return _loaded[disabled]
+
+
+def _check_core_version(owner: str, requirements: list[str] | None, version: str) -> None:
+    """Only a core that is too old is refused: a newer one keeps all that an older one offered."""
+    for requirement in (Requirement(text) for text in requirements or () if text.startswith(CORE)):
+        if requirement.name == CORE and not requirement.marker:
+            for bound in requirement.specifier:
+                is_floor = bound.operator in (">=", ">", "~=", "==")
+                if is_floor and Version(bound.version.removesuffix(".*")) > Version(version):
+                    raise SetupError(
+                        f"plugin {owner} needs {requirement}, and this is {version}: "
+                        "upgrade clcheck"
+                    )
+
+
+def _guarded(hook: str, implementation: pluggy.HookImpl, owner: str) -> Callable[..., Any]:
+    """The function, made to name its plugin if it goes wrong. pluggy still does the dispatch."""
+    function: Callable[..., Any] = implementation.function
+
+    @contextmanager
+    def running() -> Iterator[HookCall]:
+        call = HookCall(hook, implementation.plugin, owner)
+        _recording.get([]).append(call)
+        outer = current_plugin.set(owner)
+        try:
+            with blaming(owner, _DOING.get(hook, f"in {hook}")):
+                yield call
+        finally:
+            current_plugin.reset(outer)
+
+    def plain(*arguments: object) -> Any:
+        with running() as call:
+            answer = function(*arguments)
+            # A generator's body runs, and may go wrong, only as it is read.
+            call.answer = list(answer) if isinstance(answer, Iterator) else answer
+        return call.answer
+
+    def wrapper(*arguments: object) -> Generator[None, Any, Any]:
+        with running() as call:
+            call.answer = yield from function(*arguments)
+        return call.answer
+
+    return wrapper if implementation.wrapper or implementation.hookwrapper else plain
+
+
+@contextmanager
+def recording() -> Iterator[list[HookCall]]:
+    """The implementations that are called inside, in the order in which they begin."""
+    calls: list[HookCall] = []
+    outer = _recording.set(calls)
+    try:
+        yield calls
+    finally:
+        _recording.reset(outer)
 
 
 @contextmanager

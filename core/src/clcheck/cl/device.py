@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from clcheck.cl.calls import Answer, Calls, CLError
 from clcheck.cl.constants import CL
@@ -21,17 +21,18 @@ _NAME_VERSION_SIZE = 68  # cl_name_version: a packed version, then 64 characters
 
 
 @dataclass(frozen=True)
-class GLChoice:
-    """The GL binding and GL device that go with a CL device, or why there are none."""
+class InteropDevice:
+    """The device of a second API, such as OpenGL, that goes with a CL device; or why none does."""
 
-    binding: str = ""
-    index: int = 0
-    renderer: str = ""
+    binding: str = ""  # how it is opened; empty if it cannot be
+    index: int = 0  # among the binding's devices
+    renderer: str = ""  # its name
     version: Version = (0, 0)
     extensions: frozenset[str] = frozenset()
-    shares: bool = False
-    problem: str = "no selected case needs OpenGL"
+    shares: bool = False  # with the CL device
+    problem: str = "no selected case needs it"  # why it does not open, or does not share
     death: tuple[str, str, str] | None = None  # status, message and output of a trial that died
+    device_count: int = 1  # of the binding
 
 
 @dataclass(frozen=True)
@@ -56,17 +57,39 @@ class Device:
     limits: Mapping[int, int] = field(hash=False)
     assumed: frozenset[str] = frozenset()  # assumed, and not listed by the driver
     suite: str = ""  # its name in reports: no versions, and a mark if anything is emulated
-    gl: GLChoice = GLChoice()
+    gl: InteropDevice = InteropDevice()
     icd: tuple[str, str] | None = None  # the path and SHA-256 of the library that --icd named
     layers: tuple[str, ...] = ()  # that the ICD loader is told to put between us and the driver
     address: str = ""  # names it for --device, however the devices are numbered
     health_check: str = "a small kernel"  # what it could do when the run began, if anything
+    facts: Mapping[str, str] = field(default_factory=dict, hash=False)  # that plugins added
+    other_interops: Mapping[str, InteropDevice] = field(default_factory=dict, hash=False)
+
+    @property
+    def interops(self) -> dict[str, InteropDevice]:
+        """The devices of second APIs that go with it, by the API's name."""
+        return {"gl": self.gl, **self.other_interops}
+
+    def interop(self, name: str) -> InteropDevice:
+        """The device of a second API that goes with it.
+
+        :param name: the `Interop`'s name.
+        """
+        return self.interops.get(name, InteropDevice())
+
+    def with_interop(self, name: str, other: InteropDevice) -> "Device":
+        """A copy that goes with another device of a second API.
+
+        :param name: the `Interop`'s name.
+        :param other: the device of that API.
+        """
+        interops = self.interops | {name: other}
+        return replace(self, gl=interops.pop("gl"), other_interops=interops)
 
     @property
     def properties(self) -> dict[str, str]:
         """What identifies the device and its driver, as reports record it."""
         path, digest = self.icd or ("", "")
-        gl = self.gl
         known = {
             "device": self.name,
             "device.vendor": self.vendor,
@@ -78,14 +101,28 @@ class Device:
             "icd.sha256": digest,
             "layers": " ".join(self.layers),
             "assumed_extensions": " ".join(sorted(self.assumed)),
-            "gl": gl.binding and f"{gl.binding}, device {gl.index}: {gl.renderer}",
+            **{f"fact.{name}": value for name, value in self.facts.items()},
         }
+        for name, other in self.interops.items():
+            if other.binding:
+                described = f"{other.binding}, device {other.index}: {other.renderer}"
+                known[interop_property(name)] = described
         return {name: value for name, value in known.items() if value}
 
     @property
     def is_gpu(self) -> bool:
         """Whether its type is GPU."""
         return bool(self.limits[CL.DEVICE_TYPE] & CL.DEVICE_TYPE_GPU)
+
+
+def interop_property(name: str) -> str:
+    """The name of the property that describes the device of a second API."""
+    return name if name == "gl" else f"interop.{name}"  # as journal format 1 has it
+
+
+def is_interop_property(key: str) -> bool:
+    """Whether it is one that `interop_property` gives."""
+    return key == interop_property(key.removeprefix("interop."))
 
 
 def describe(call: Calls, index: int, device: int, assume: frozenset[str]) -> Device:

@@ -7,11 +7,9 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from clcheck.cli.commands import parse
 from clcheck.errors import Abort, ExitCode
-from clcheck.start_up import loading
-
-_FIRST_WORKERS = {"devices": 1, "run": 2}  # one lists the devices, and one runs a case
-_NO_PLAIN_WORKER = ("--in-process", "--wrap", "--help", "-h")
+from clcheck.report.text import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,15 +23,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())  # whatever started us may have blocked some
     gc.set_threshold(50_000)  # the default has it walk a large run's cases again and again
     try:
-        with loading():
-            _start_first_workers(words)
-            from clcheck.cli.commands import parse
-
-            command, config = parse(words)
+        command, config = parse(words)
         return command.run(config)
     except (Abort, OSError) as problem:
-        from clcheck.report.text import printable
-
         print(printable(f"clcheck: {problem}"), file=sys.stderr)
         return problem.code if isinstance(problem, Abort) else ExitCode.ENVIRONMENT
     except KeyboardInterrupt:
@@ -50,11 +42,3 @@ def _reopen_closed_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
             if name == "stdout" and sys.stderr:
                 print("clcheck: standard output is closed, so nothing is shown", file=sys.stderr)
-
-
-def _start_first_workers(words: Sequence[str]) -> None:
-    count = _FIRST_WORKERS.get(words[0]) if words else 0
-    if count and not any(word.startswith(_NO_PLAIN_WORKER) for word in words):
-        from clcheck.engine.schedule.process import keep_spares
-
-        keep_spares(count)

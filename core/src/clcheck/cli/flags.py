@@ -10,6 +10,8 @@ from pathlib import Path
 from clcheck.config import Options
 from clcheck.engine.schedule.batches import DEFAULT_TIMEOUT
 
+PROFILE = "clcheck_profile"  # where the value of --profile goes
+
 
 # fmt: off
 def add_selection(options: Options) -> None:
@@ -29,8 +31,6 @@ def add_driver(options: Options) -> None:
     """Which driver, and how it is loaded."""
     options.add("--icd", type=_library, metavar="LIBRARY",
                 help="test this driver library and no other; it need not be installed")
-    options.add("--gl", default="auto", metavar="auto|egl|glfw",
-                help="the GL binding (default: the first that the device shares with)")
     options.add("--assume-extension", action="append", default=[], metavar="NAME",
                 help="act as if the device listed this extension (repeatable)")
     options.add("--timeout", type=_seconds, metavar="SECONDS", affects_results=False,
@@ -68,7 +68,27 @@ def add_run(options: Options) -> None:
                 help="the results folder (default: results)")
     options.add("--resume", action="store_true", affects_results=False,
                 help="go on with the unfinished run in the results folder")
+
+
+def add_start_up(options: Options) -> None:
+    """Which plugins, and which file of flags. A plugin that has one of these flags keeps it."""
+    if free := [flag for flag in ("-p", "--plugin") if flag not in options.actions]:
+        options.add(*free, dest="clcheck_plugin", action="append", default=[], type=_no_name,
+                    metavar="no:NAME", help="do without a plugin of `clcheck plugins` (repeatable)")
+    if "--profile" not in options.actions:
+        options.add("--profile", dest=PROFILE, metavar="NAME", affects_results=False,
+                    help="take the flags of this profile in clcheck.toml too")
+    options.add("--flags-file", metavar="FILE", affects_results=False,
+                help="in place of clcheck.toml, or [tool.clcheck] in pyproject.toml")
+    options.add("--no-flags-file", action="store_true", affects_results=False,
+                help="take only the flags that are typed")
 # fmt: on
+
+
+def _no_name(text: str) -> str:
+    if not text.startswith("no:"):
+        raise ArgumentTypeError(f"an installed plugin always loads; write no:{text} to disable it")
+    return text
 
 
 def _at_least(least: int) -> Callable[[str], int]:

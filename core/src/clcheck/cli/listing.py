@@ -6,17 +6,18 @@ from clcheck.cl.constants import CL
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.engine.collect.catalogue import Catalogue
+from clcheck.engine.schedule.devices import all_devices, emulation_marks
+from clcheck.engine.schedule.interops import choose_interop_device
 from clcheck.engine.select import Selection
 from clcheck.errors import ExitCode
+from clcheck.kit.interop import Interop, interops
 from clcheck.report.screen import Screen
 
 
 def devices(config: Config) -> ExitCode:
     """what can be tested, with sharing and native-kernel support"""
-    from clcheck.engine.schedule.devices import all_devices, emulation_marks
-
     screen = Screen()
-    marks = emulation_marks(config)
+    marks, second_apis = emulation_marks(config), interops(config).values()
     for device in all_devices(config):
         native = device.limits[CL.DEVICE_EXECUTION_CAPABILITIES] & CL.EXEC_NATIVE_KERNEL
         screen.say(f"{device.index}: {device.name}{marks}", "bold")
@@ -26,20 +27,21 @@ def devices(config: Config) -> ExitCode:
             "driver": device.driver,
             "images": "yes" if device.limits[CL.DEVICE_IMAGE_SUPPORT] else "no",
             "native kernels": "yes" if native else "no",
-            "GL sharing": _sharing(config, device),
+            **{f"{each.title} sharing": _sharing(config, device, each) for each in second_apis},
         }.items():
             screen.say(f"   {name:15} {value}")
     return ExitCode.OK
 
 
 def plugins(config: Config) -> ExitCode:
-    """what is installed, with versions and case counts"""
+    """what is installed, with versions, case counts and the names that -p takes"""
     catalogue = Catalogue(config)
     counts = Counter(catalogue.owners[case.id] for case in catalogue.cases())
     versions, screen = config.plugins.versions, Screen()
     width = max(map(len, versions))
     for name, version in versions.items():
-        screen.say(f"{name:{width}}  {version:8} {counts[name]:6} cases")
+        modules = ", ".join(config.plugins.names[name])
+        screen.say(f"{name:{width}}  {version:8} {counts[name]:6} cases  {modules}")
     return ExitCode.OK
 
 
@@ -50,12 +52,10 @@ def list_cases(config: Config) -> ExitCode:
     return ExitCode.OK
 
 
-def _sharing(config: Config, device: Device) -> str:
-    from clcheck.engine.schedule.devices import choose_gl
-
-    if "cl_khr_gl_sharing" in device.extensions:
-        gl = choose_gl(config, device)
-        return f"yes, through {gl.binding} with {gl.renderer}" if gl.shares else f"no: {gl.problem}"
-    if "cl_khr_gl_event" in device.extensions:
-        return "not listed, though cl_khr_gl_event is: try --assume-extension cl_khr_gl_sharing"
-    return "no"
+def _sharing(config: Config, device: Device, interop: Interop) -> str:
+    if obstacle := interop.cannot_share(device):
+        return f"no: {obstacle}"
+    other = choose_interop_device(config, device, interop)
+    if other.shares:
+        return f"yes, through {other.binding} with {other.renderer}"
+    return f"no: {other.problem}"

@@ -6,7 +6,10 @@ from clcheck.config import Config, Options
 from clcheck.engine.reporters import Reporters
 from clcheck.errors import ExitCode
 from clcheck.report import csv, html, junit
+from clcheck.report.comparison import show_comparison
 from clcheck.report.screen import Screen
+from clcheck.results.baseline_update import update_baseline
+from clcheck.results.merge import merge as merge_shards
 from clcheck.results.run import Run
 
 
@@ -21,7 +24,8 @@ def report(config: Config) -> ExitCode:
     named = {csv: None, html: config.option.html, junit: config.option.junit}
     if any(named.values()):  # the folder may be read-only
         for reporter in (reporter for reporter, path in named.items() if not path):
-            config.plugins.unregister(reporter)
+            if config.plugins.is_registered(reporter):
+                config.plugins.unregister(reporter)
     Reporters(config, run).run_finished()
     return ExitCode.OK
 
@@ -40,10 +44,7 @@ def add_merge(options: Options) -> None:
 
 def merge(config: Config) -> ExitCode:
     """join the shards of a run, write its reports, and exit as it would have"""
-    from clcheck.results.merge import merge as merge_shards
-
     run = merge_shards(config.option.folders, config.option.out, partial=config.option.partial)
-    csv.clcheck_run_started(config, run)
     Reporters(config, run).run_finished()
     return run.exit_code
 
@@ -56,8 +57,6 @@ def add_compare(options: Options) -> None:
 
 def compare(config: Config) -> ExitCode:
     """what changed between two runs; exits 1 on a regression"""
-    from clcheck.report.comparison import show_comparison
-
     regressions = show_comparison(Run.load(config.option.old), Run.load(config.option.new))
     return ExitCode.FAILED if regressions else ExitCode.OK
 
@@ -76,8 +75,6 @@ def add_baseline(options: Options) -> None:
 
 def baseline(config: Config) -> ExitCode:
     """write or update a baseline, so that it expects what these runs show"""
-    from clcheck.results.baseline_update import update_baseline
-
     option, screen = config.option, Screen()
     runs = [Run.load(folder) for folder in option.folders]
     changes = update_baseline(option.out, runs, keep=option.keep)

@@ -2,7 +2,7 @@
 
 from clcheck.config import Config
 from clcheck.errors import Abort, SetupError
-from clcheck.plugins import blaming
+from clcheck.plugins import recording
 from clcheck.results.result import Result
 from clcheck.results.run import Run
 
@@ -13,7 +13,7 @@ class Reporters:
     def __init__(self, config: Config, run: Run) -> None:
         self._arguments = {"config": config, "run": run}
         self._plugins = config.plugins
-        self._problems: dict[tuple[str, str], str] = {}
+        self._problems: dict[tuple[object, str], str] = {}
 
     def run_started(self) -> None:
         """Call `clcheck_run_started`."""
@@ -30,15 +30,17 @@ class Reporters:
         self._raise_problems()
 
     def _call(self, hook: str, **more: object) -> None:
-        for owner, call in self._plugins.each(hook, **self._arguments, **more):
-            try:
+        """pluggy stops at an exception, so the hook is called again for those that it left out."""
+        caller = getattr(self._plugins.hook, hook)
+        with recording() as calls:
+            while True:
                 try:
-                    call()
-                except Exception:
-                    with blaming(owner, f"in {hook}"):
-                        raise
-            except Abort as problem:
-                self._problems.setdefault((owner, hook), str(problem))
+                    caller(**self._arguments, **more)
+                    return
+                except Abort as problem:
+                    called = [call.plugin for call in calls if call.hook == hook]
+                    self._problems.setdefault((called[-1], hook), str(problem))
+                    caller = self._plugins.subset_hook_caller(hook, called)
 
     def _raise_problems(self) -> None:
         problems, self._problems = self._problems, {}

@@ -1,13 +1,14 @@
-"""Narrows the catalogue down to the cases that the command line asks for."""
+"""Stage 2: narrows the catalogue down to the cases that the command line asks for."""
 
 import difflib
 import zlib
+from collections import Counter
 from collections.abc import Iterable
 
 from clcheck.config import Config
 from clcheck.engine.collect.catalogue import Catalogue
 from clcheck.engine.collect.family import Case
-from clcheck.errors import NothingMatched, UsageError
+from clcheck.errors import NothingMatched, SetupError, UsageError
 from clcheck.results.patterns import Patterns
 
 _MOST_CANDIDATES = 20_000  # more would make a suggestion slow
@@ -37,6 +38,8 @@ class Selection:
         if not self.cases:
             level = "quick" if any(case.level == "quick" for case in kept) else "full"
             raise NothingMatched(f"the cases that match run only from --level {level} on")
+        config.hook.clcheck_modify_selection(cases=self.cases, config=config)
+        self._check_modified()
         for pattern in option.require:
             if not any(map(Patterns([pattern]).match, (case.id for case in self.cases))):
                 raise UsageError(f"--require {pattern}: the run leaves out every such case")
@@ -44,6 +47,14 @@ class Selection:
         if option.shard:
             number, count = option.shard
             self.cases = [case for case in self.cases if _shard_of(case, count) == number]
+
+    def _check_modified(self) -> None:
+        """A worker finds a case by its id, among those that the families have."""
+        ids = Counter(case.id if isinstance(case, Case) else repr(case) for case in self.cases)
+        if strays := [id for id in ids if id not in self.known or ids[id] > 1]:
+            raise SetupError(f"a plugin's clcheck_modify_selection added {strays[0]}")
+        if not ids:
+            raise NothingMatched("a plugin's clcheck_modify_selection removed every case")
 
     def _insist_on(self, pattern: str) -> None:
         """A pattern that names no case is a mistake, or a plugin that is not installed."""

@@ -4,6 +4,7 @@ import signal
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from clcheck.cl.device import Device
@@ -23,15 +24,15 @@ class Session:
     """Bad input is refused on construction, before anything in the run's folder is touched."""
 
     def __init__(self, config: Config) -> None:
-        self._config = config
         self._started = time.monotonic()
         self._selection = Selection(config)
         self._expectations = Expectations(config, self._selection.known)
         ids = {case.id for case in self._selection.cases}
         self._expectations.protect_baseline(config.option.out, ids)
-        with_gl = any(need.uses_gl for case in self._selection.cases for need in case.needs)
+        needed = {need.interop for case in self._selection.cases for need in case.needs} - {""}
+        self._config = replace(config, interops=frozenset(needed))
         self._devices: Sequence[Device] = config.hook.clcheck_choose_devices(
-            config=config, with_gl=with_gl
+            config=self._config, with_gl="gl" in needed
         )
         self._stop: tuple[str, ExitCode | None] | None = None
 

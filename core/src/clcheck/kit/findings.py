@@ -6,6 +6,7 @@ The worker tells the main process of each step, so that a crash or a hang loses 
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from types import FrameType
 from typing import NamedTuple
 
 from clcheck.cl.calls import CLError
@@ -32,7 +33,7 @@ class Progress(NamedTuple):
 
     subcase: str
     undefined: str
-    spoilt: bool
+    tainted: bool
     problem: Problem | None
 
 
@@ -46,7 +47,7 @@ class Findings:
         self.notes: list[str] = []
         self.measures: list[Measure] = []
         self.files: dict[str, bytes] = {}
-        self.spoilt = False  # the process is not to run another case
+        self.tainted = False  # the process is not to run another case
         self.has_own_process = False
         self.undefined = ""  # why nothing that now goes wrong is the driver's fault
         self._subcase = ""
@@ -75,7 +76,7 @@ class Findings:
         """From now on, what would be the driver's fault is a warning."""
         if not self.has_own_process:
             raise RuntimeError("a case that calls rig.undefined needs fresh_process=True")
-        self.undefined, self.spoilt = why, True
+        self.undefined, self.tainted = why, True
         self._report()
 
     def caught(self, error: BaseException, where: str = "") -> None:
@@ -90,7 +91,7 @@ class Findings:
         else:
             self._stack = self._stack or _stack_of(error)
             if isinstance(error, Failure):
-                self.spoilt |= isinstance(error, CLError) and error.concerns_the_device
+                self.tainted |= isinstance(error, CLError) and error.concerns_the_device
                 said = error.symptoms or [fingerprints.without_values(str(error)) or "failed"]
                 symptoms = [fingerprints.of_failure(where, str(each)) for each in said]
                 problem = self._blame(Status.FAIL, f"{prefix}{error}", symptoms)
@@ -103,7 +104,7 @@ class Findings:
 
     def follow(self, progress: Progress) -> None:
         """Take over what a worker has told."""
-        self._subcase, self.undefined, self.spoilt, problem = progress
+        self._subcase, self.undefined, self.tainted, problem = progress
         self.problems += [problem] if problem else []
 
     def result(self, id: str, checks: int, seconds: float) -> Result:
@@ -127,7 +128,7 @@ class Findings:
         if problem:
             problem = problem._replace(text=clip(problem.text))
             self.problems.append(problem)
-        self._tell(Progress(self._subcase, self.undefined, self.spoilt, problem))
+        self._tell(Progress(self._subcase, self.undefined, self.tainted, problem))
 
     def _result(self, id: str, checks: int, seconds: float, problems: list[Problem]) -> Result:
         skips = list(dict.fromkeys(self.skips))
@@ -163,6 +164,10 @@ class Findings:
 def _stack_of(error: BaseException) -> str:
     """From the case on: the frames of the worker that called it tell nothing."""
     frames = error.__traceback__
-    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+    while frames and frames.tb_next and _is_the_engine(frames.tb_frame):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
+
+
+def _is_the_engine(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(("clcheck.engine.", "pluggy."))

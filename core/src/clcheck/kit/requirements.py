@@ -10,10 +10,20 @@ from clcheck.cl.device import Device, Version, parse_version
 
 @dataclass(frozen=True)
 class Requirement:
-    """`missing(device)` says what the device lacks, or returns None."""
+    """What a case needs of a device.
+
+    :param missing: says what a device lacks, or returns None.
+    :param uses_gl: short for `interop="gl"`.
+    :param interop: a second API that the case uses. One is set up only if some case names it.
+    """
 
     missing: Callable[[Device], str | None]
-    uses_gl: bool = False  # GL is set up only for runs in which some case says so
+    uses_gl: bool = False
+    interop: str = ""
+
+    def __post_init__(self) -> None:
+        if self.uses_gl or self.interop == "gl":
+            vars(self).update(uses_gl=True, interop="gl")
 
 
 def predicate(what: str, holds: Callable[[Device], object]) -> Requirement:
@@ -61,45 +71,24 @@ def compiler() -> Requirement:
 
 def platform_version(least: str = "", most: str = "") -> Requirement:
     """The platform's version is in the range, ends included: `platform_version("1.2", "2.2")`."""
-    return _version("a platform of OpenCL", lambda device: device.platform_version, least, most)
+    return version_range(
+        "a platform of OpenCL", lambda device: device.platform_version, least, most
+    )
 
 
 @cache
 def device_version(least: str = "", most: str = "") -> Requirement:
     """The device's version is in the range, ends included."""
-    return _version("OpenCL", lambda device: device.version, least, most)
+    return version_range("OpenCL", lambda device: device.version, least, most)
 
 
 def c_version(least: str = "", most: str = "") -> Requirement:
     """The newest OpenCL C that the device compiles is in the range, ends included."""
-    return _version("OpenCL C", lambda device: device.c_version, least, most)
+    return version_range("OpenCL C", lambda device: device.c_version, least, most)
 
 
-def opengl(least: str = "3.3", *extensions: str) -> Requirement:
-    """There is a GL context, `rig.gl`, of this version or later and with these GL extensions."""
-    recent = _version("OpenGL", lambda device: device.gl.version, least, "")
-
-    def missing(device: Device) -> str | None:
-        if not device.gl.binding:
-            return f"needs OpenGL: {device.gl.problem}"
-        lacking = [f"needs {name}" for name in extensions if name not in device.gl.extensions]
-        return recent.missing(device) or next(iter(lacking), None)
-
-    return Requirement(missing, uses_gl=True)
-
-
-def gl_sharing() -> Requirement:
-    """There is a CL context, `rig.shared`, that shares with `rig.gl`."""
-
-    def missing(device: Device) -> str | None:
-        if "cl_khr_gl_sharing" not in device.extensions:
-            return "needs cl_khr_gl_sharing"
-        return None if device.gl.shares else f"needs a GL context to share: {device.gl.problem}"
-
-    return Requirement(missing, uses_gl=True)
-
-
-def _version(what: str, of: Callable[[Device], Version], least: str, most: str) -> Requirement:
+def version_range(what: str, of: Callable[[Device], Version], least: str, most: str) -> Requirement:
+    """The version that `of` gives for a device is in the range, ends included."""
     low, high = parse_version(least), parse_version(most)
     if (least and low == (0, 0)) or (most and high == (0, 0)):
         raise ValueError(f'versions are written like "1.2", not {least!r} and {most!r}')

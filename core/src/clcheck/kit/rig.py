@@ -1,6 +1,7 @@
 """What a case is given."""
 
 import ctypes
+import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from clcheck.cl.calls import Answer
-from clcheck.gl.context import GL, GLContext
-from clcheck.kit.bench import Bench
+from clcheck.kit.bench import BaseBench, Sharable
 from clcheck.kit.context import Context
 from clcheck.kit.findings import Findings
 from clcheck.kit.types import Array, dtype_of
@@ -24,10 +24,10 @@ _LONGEST_CAPTION = 1000
 _thunks: list[object] = []  # a driver may call back late, so these are never freed
 
 
-class Rig:
-    """The device and the toolkit. Nothing is set up until the case asks for it."""
+class BaseRig:
+    """All of `Rig` that needs no second API. Nothing is set up until the case asks for it."""
 
-    def __init__(self, bench: Bench, id: str, findings: Findings) -> None:
+    def __init__(self, bench: BaseBench, id: str, findings: Findings) -> None:
         self.id = id
         self.config = bench.config
         self.device = bench.device
@@ -62,46 +62,13 @@ class Rig:
         """The worker's plain context."""
         return self._context("cl")
 
-    @cached_property
-    def gl(self) -> GLContext:
-        """The worker's GL context, made current. The case must need `opengl()`."""
-        context: GLContext = self.resource("gl")
-        context.reset()
-        return context
+    def new_context(self, gl: Sharable | None = None, devices: Sequence[int] = ()) -> Context:
+        """A context for this case alone.
 
-    @cached_property
-    def shared(self) -> Context:
-        """The worker's context that shares with `rig.gl`. The case must need `gl_sharing()`."""
-        _ = self.gl
-        return self._context("shared")
-
-    def new_context(self, gl: GLContext | None = None, devices: Sequence[int] = ()) -> Context:
-        """A context for this case alone, sharing with `gl` if given; its queue is on device 0."""
+        :param gl: a context of a second API to share with.
+        :param devices: its cl_device_ids, with the queue on the first; by default, the device.
+        """
         return self._bench.new_context(self.call, gl, devices)
-
-    def new_gl(self, share: GLContext | None = None, device: int | None = None) -> GLContext:
-        """A GL context for this case alone, made current, in `share`'s share group if given."""
-        context = self._bench.open_gl(share, device)
-        self.call.defer(context.close)
-        return context
-
-    @property
-    def gl_devices(self) -> range:
-        """The indices that `new_gl` takes; `rig.device.gl.index` is the one of `rig.gl`."""
-        return range(self._bench.gl_binding.count_devices())
-
-    def gl_object(self, kind: str, context: GLContext | None = None) -> int:
-        """A new name of a "Texture", "Buffer", "Framebuffer" or the like, deleted for you."""
-        owner = context or self.gl
-        owner.make_current()
-        name = int(getattr(GL, f"glGen{kind}s")(1))
-
-        def delete() -> None:
-            owner.make_current()
-            getattr(GL, f"glDelete{kind}s")(1, [name])
-
-        self.call.defer(delete)
-        return name
 
     def callback(self, function: Callable[..., None], *parameters: Any) -> Any:
         """A C function with these ctypes parameters. What it raises is reported by the case."""
@@ -123,8 +90,6 @@ class Rig:
     @cached_property
     def rng(self) -> "np.random.Generator":
         """Random numbers that depend on the run's seed and the case's id alone."""
-        import hashlib  # it loads OpenSSL, which listing cases does not need
-
         digest = hashlib.sha256(f"{self.config.option.seed} {self.id}".encode()).digest()
         return np.random.default_rng(int.from_bytes(digest))
 

@@ -9,7 +9,7 @@ from enum import Enum
 from clcheck.report.screen import Screen
 from clcheck.results.identity import differences
 from clcheck.results.records import Suite
-from clcheck.results.result import OWN, Result, Status, Verdict
+from clcheck.results.result import Result, Status, Verdict, is_of_no_case
 from clcheck.results.run import Run
 
 
@@ -117,7 +117,7 @@ def _paired_results(
     for id, group in itertools.groupby(merged, lambda pair: pair[1].id):
         found = dict(group)
         # Set-up and tear-down have a result only where they went wrong.
-        absent = Result(id, Status.PASS) if id in OWN else None
+        absent = Result(id, Status.PASS) if is_of_no_case(id) else None
         yield found.get(old, absent), found.get(new, absent)
 
 

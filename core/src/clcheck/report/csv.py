@@ -21,7 +21,23 @@ _WORDS = {
 
 def clcheck_run_started(config: Config, run: Run) -> None:
     """Were this run killed, the last one's files would pass for its own."""
+    _remove_old_files(config, run)
 
+
+def clcheck_run_finished(config: Config, run: Run) -> None:
+    """With several devices a name may still stand only once: the worst, and a pair for each."""
+    _remove_old_files(config, run)  # a merge may go where a run on more devices was
+    names = [suite.name for suite in run.header.suites]
+    each_alone = {f"-{number}": [name] for number, name in enumerate(names) if len(names) > 1}
+    for suffix, devices in {"": names, **each_alone}.items():
+        for stem, lines in {"results": _results, "failures": _failures}.items():
+            path = run.folder / f"{stem}{suffix}.csv"
+            if not (run.stopped and _is_baseline(config, path)):  # which --resume needs whole
+                with write_atomically(path) as file:
+                    file.writelines(lines(run, devices))
+
+
+def _remove_old_files(config: Config, run: Run) -> None:
     def pair(suffix: str) -> list[Path]:
         return [run.folder / f"{stem}{suffix}.csv" for stem in ("results", "failures")]
 
@@ -31,18 +47,6 @@ def clcheck_run_started(config: Config, run: Run) -> None:
         for path in itertools.chain(pair(""), *of_devices):
             if not _is_baseline(config, path):
                 path.unlink(missing_ok=True)
-
-
-def clcheck_run_finished(config: Config, run: Run) -> None:
-    """With several devices a name may still stand only once: the worst, and a pair for each."""
-    names = [suite.name for suite in run.header.suites]
-    each_alone = {f"-{number}": [name] for number, name in enumerate(names) if len(names) > 1}
-    for suffix, devices in {"": names, **each_alone}.items():
-        for stem, lines in {"results": _results, "failures": _failures}.items():
-            path = run.folder / f"{stem}{suffix}.csv"
-            if not (run.stopped and _is_baseline(config, path)):  # which --resume needs whole
-                with write_atomically(path) as file:
-                    file.writelines(lines(run, devices))
 
 
 def _is_baseline(config: Config, path: Path) -> bool:

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
+import junit_xml
+
 from clcheck.config import Config, Options
 from clcheck.files import write_atomically
 from clcheck.report.destination import Destination
@@ -52,8 +54,6 @@ def _outcome(status: Status, verdict: Verdict) -> str | None:
 
 
 def _suite(run: Run, suite: Suite) -> Iterator[str]:
-    import junit_xml
-
     header, outcomes = run.header, Counter[str | None]()
     for pair, count in run.counts(suite.name).items():
         outcomes[_outcome(*pair)] += count
@@ -95,8 +95,6 @@ def _of_the_run(run: Run) -> Iterator[Result]:
 
 
 def _case(run: Run, result: Result) -> Any:
-    import junit_xml
-
     outcome = _outcome(result.status, result.verdict)
     said = []
     if outcome is None:

@@ -3,12 +3,11 @@
 import os
 import sys
 import time
-from typing import TYPE_CHECKING
+
+from rich import get_console, progress
+from rich.text import Text
 
 from clcheck.report.text import printable
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 _SECONDS_TO_FIRST_LINE = 15
 
@@ -17,7 +16,7 @@ class Screen:
     """Whatever it is given is shown as text, never as markup or control codes."""
 
     def __init__(self) -> None:
-        self._bar: Progress | None = None
+        self._bar: progress.Progress | None = None
         self._total = 0
         self._began = time.monotonic()
         self._next_line = float(_SECONDS_TO_FIRST_LINE)
@@ -27,9 +26,6 @@ class Screen:
         text = printable(text)
         try:
             if sys.stdout.isatty():
-                from rich import get_console
-                from rich.text import Text
-
                 get_console().print(Text(text, style), soft_wrap=True)
             else:
                 print(text, flush=True)
@@ -40,8 +36,6 @@ class Screen:
         """Begin to count."""
         self._total = total
         if bar and sys.stdout.isatty():
-            from rich import progress
-
             self._bar = progress.Progress(
                 progress.BarColumn(),
                 progress.MofNCompleteColumn(),

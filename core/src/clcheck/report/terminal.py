@@ -36,10 +36,12 @@ def clcheck_run_started(config: Config, run: Run) -> None:
     for suite in run.header.suites:
         facts = suite.properties
         _screen.say(f"{suite.name}: driver {facts.get('driver.version', 'of no version')}", "bold")
-        if "gl" in facts:
-            _screen.say(f"  GL through {facts['gl']}")
+        for key, described in suite.interop_properties.items():
+            _screen.say(f"  {key.removeprefix('interop.').upper()} through {described}")
         if "layers" in facts:
             _screen.say(f"  Behind the loader's layers {facts['layers']}", "yellow")
+    if config.option.flags_file and not config.option.no_flags_file:
+        _screen.say(f"With the flags of {config.option.flags_file}")
     resumed = f", {run.done} of them already done" if run.done else ""
     planned = run.header.planned
     _screen.say(f"{planned} case{'s' * (planned != 1)}{resumed}, seed {run.header.seed}")

@@ -22,6 +22,7 @@ _PROPERTIES = (
     "device", "device.vendor", "device.version", "driver.version", "platform", "platform.version",
     "icd.path", "icd.sha256", "layers", "assumed_extensions", "gl",
 )  # fmt: skip
+_OF_PLUGINS = ("fact.", "interop.")
 _EXTENSIONS, _WITHOUT_EXTENSIONS = "extensions", "without_extensions"
 _CASE = re.compile(r"[\w.*?!\[\]-]+", re.ASCII)
 _HEADING = re.compile(r"[ \t]*\[\[ *bug *\]\]")
@@ -71,7 +72,8 @@ def _cases(value: object) -> dict[str, Texts]:
 
 def _conditions(value: object) -> dict[str, Texts]:
     conditions = dict(_table(value, "when"))
-    _refuse_unknown(conditions, (*_PROPERTIES, _EXTENSIONS, _WITHOUT_EXTENSIONS), "condition")
+    of_the_core = [key for key in conditions if not key.startswith(_OF_PLUGINS)]
+    _refuse_unknown(of_the_core, (*_PROPERTIES, _EXTENSIONS, _WITHOUT_EXTENSIONS), "condition")
     return conditions
 
 

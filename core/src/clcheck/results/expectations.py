@@ -11,7 +11,7 @@ from clcheck.results.baseline import KnownBugs, is_glob, is_toml, parse_bugs, re
 from clcheck.results.expectation_files import Expected, Listed, read_baselines
 from clcheck.results.patterns import Patterns
 from clcheck.results.records import Suite
-from clcheck.results.result import DEQP_WORDS, OWN, Result, Status, Verdict, clip
+from clcheck.results.result import DEQP_WORDS, Result, Status, Verdict, clip, is_of_no_case
 
 _FAILURES = {"Fail", "Crash", "Timeout", "Missing", "ExpectedFail"}
 # What happened -> the entries of deqp-runner's baseline that expect it, and that it improves on.
@@ -89,7 +89,7 @@ class Expectations:
         """Point out entries that match none of the ids. Those out of the run's scope are let be."""
 
         def is_stale(case: str) -> bool:
-            if case in self._ids or case in OWN or not in_scope(case):
+            if case in self._ids or is_of_no_case(case) or not in_scope(case):
                 return False
             return not (is_glob(case) and matching(self._ids, case))
 

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from clcheck.errors import ExitCode, UsageError
 from clcheck.results.identity import differences
 from clcheck.results.journal import Journal
 from clcheck.results.records import Ending, Header
-from clcheck.results.result import OWN, Result, worst
+from clcheck.results.result import Result, is_of_no_case, worst
 from clcheck.results.run import JOURNAL, Run
 
 _MOST_NAMED = 20
@@ -26,7 +27,7 @@ def merge(folders: Sequence[Path], out: Path, *, partial: bool = False) -> Run:
         if (out / JOURNAL).exists() and (out / JOURNAL).samefile(shard.folder / JOURNAL):
             raise UsageError(f"--out {out} would replace the input {shard.folder}: give another")
     header, missing = _whole_header(shards), _missing(shards)
-    problems = [*_misplaced(shards), *_unlike(shards, header)]
+    problems = [*_misplaced(shards), *_unlike(shards)]
     if missing and not partial:
         problems.append(f"{missing} (--partial merges the rest)")
     if problems:
@@ -74,10 +75,15 @@ def _missing(shards: Sequence[Run]) -> str:
 
 
 def _whole_header(shards: Sequence[Run]) -> Header:
-    """A shard that has no GL case knows nothing of GL, so one that does speaks for the run."""
+    """A shard knows only the second APIs that its cases need, so each may add one."""
     headers = [shard.header for shard in shards]
+    suites = deepcopy(headers[0].suites)
+    for header in headers:
+        for suite, other in zip(suites, header.suites, strict=False):
+            suite.properties.update(other.interop_properties | suite.properties)
     return replace(
-        max(headers, key=lambda header: sum("gl" in suite.properties for suite in header.suites)),
+        headers[0],
+        suites=suites,
         started=min(header.started for header in headers),
         planned=max(sum(h.planned for h in headers), *(h.planned_in_all for h in headers)),
         planned_in_all=0,
@@ -85,23 +91,32 @@ def _whole_header(shards: Sequence[Run]) -> Header:
     )
 
 
-def _unlike(shards: Sequence[Run], whole: Header) -> Iterator[str]:
-    model = next(shard for shard in shards if shard.header.suites is whole.suites)
-    for shard in shards:
-        with_gl = any("gl" in suite.properties for suite in shard.header.suites)
-        changes = differences(_portable(whole, with_gl), _portable(shard.header, with_gl))
-        for ours, theirs in zip(whole.suites, shard.header.suites, strict=False):
-            if odd := set(ours.extensions) ^ set(theirs.extensions):
-                changes.append(f"only one of them has {', '.join(sorted(odd))}")
-        yield from (f"from {model.folder} to {shard.folder}, {change}" for change in changes)
+def _interops(shard: Run) -> set[str]:
+    return {key for suite in shard.header.suites for key in suite.interop_properties}
 
 
-def _portable(header: Header, with_gl: bool) -> Header:
+def _unlike(shards: Sequence[Run]) -> Iterator[str]:
+    """Each shard is held against the first that has each second API, or else against the first."""
+    first_with = {key: shard for shard in reversed(shards) for key in _interops(shard)}
+    for model in dict.fromkeys(first_with.values()) or shards[:1]:
+        for shard in shards:
+            both = _interops(model) & _interops(shard)
+            changes = differences(_portable(model.header, both), _portable(shard.header, both))
+            for ours, theirs in zip(model.header.suites, shard.header.suites, strict=False):
+                if odd := set(ours.extensions) ^ set(theirs.extensions):
+                    changes.append(f"only one of them has {', '.join(sorted(odd))}")
+            yield from (f"from {model.folder} to {shard.folder}, {change}" for change in changes)
+
+
+def _portable(header: Header, interops: set[str]) -> Header:
     """Without what may differ between shards: their share, and where a host keeps its things."""
     suites = []
     for suite in header.suites:
-        gl = re.sub(r", device \d+", "", suite.properties.get("gl", "")) if with_gl else ""
-        suites.append(replace(suite, properties=suite.properties | {"icd.path": "", "gl": gl}))
+        unnumbered = {
+            key: re.sub(r", device \d+", "", text) if key in interops else ""
+            for key, text in suite.interop_properties.items()
+        }
+        suites.append(replace(suite, properties=suite.properties | unnumbered | {"icd.path": ""}))
     settings = {flag: words for flag, words in header.settings.items() if flag != "--icd"}
     return replace(header, shard="", planned=0, suites=suites, settings=settings)
 
@@ -112,7 +127,7 @@ def _results(shards: Sequence[Run], device: str, notices: list[str]) -> Iterator
     merged = heapq.merge(*streams, key=lambda pair: pair[0].id)
     for id, group in itertools.groupby(merged, lambda pair: pair[0].id):
         same = list(group)
-        if len(same) > 1 and id not in OWN:
+        if len(same) > 1 and not is_of_no_case(id):
             notices.append(f"{id} ran in {len(same)} shards: do all hosts have the same cases?")
         result = worst([each for each, _ in same if each.verdict.fails_run] or [r for r, _ in same])
         shard = next(shard for each, shard in same if each is result)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
+from clcheck.cl.device import is_interop_property
 from clcheck.results.result import Measure, Result, Status, Verdict
 
 FORMAT = 1
@@ -18,6 +19,11 @@ class Suite:
     name: str
     properties: dict[str, str]  # device, driver and platform versions, the GL choice and so on
     extensions: list[str]
+
+    @property
+    def interop_properties(self) -> dict[str, str]:
+        """Those that describe the devices of second APIs, which a run sets up only if it must."""
+        return {key: text for key, text in self.properties.items() if is_interop_property(key)}
 
 
 @dataclass(frozen=True)

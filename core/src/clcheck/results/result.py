@@ -11,11 +11,19 @@ from clcheck.results import fingerprints
 
 HEALTH = "clcheck.health"  # run after something went wrong, and never reported
 TEAR_DOWN = "clcheck.tear_down"  # reported only if it goes wrong
-GL_SET_UP = "clcheck.gl_set_up"  # likewise
-OWN = frozenset({TEAR_DOWN, GL_SET_UP})  # the results that are of no case
 BESIDE_A_HANG = "run again alone; beside a hang"  # in the message of a case that was tried twice
 
 _LONGEST_TEXT = 32 << 10
+
+
+def set_up_id(interop: str) -> str:
+    """The id of a second API's set-up, which is reported only if it goes wrong."""
+    return f"clcheck.{interop}_set_up"
+
+
+def is_of_no_case(id: str) -> bool:
+    """Whether a result is that of a tear-down or a set-up."""
+    return id.startswith("clcheck.") and (id == TEAR_DOWN or id.endswith("_set_up"))
 
 
 def clip(text: str, longest: int = _LONGEST_TEXT) -> str:

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 from clcheck.errors import ExitCode, UsageError
 from clcheck.results.records import MAGIC, Ending, Header, Record, Started, decode
-from clcheck.results.result import OWN, Result, Status, Verdict
+from clcheck.results.result import Result, Status, Verdict, is_of_no_case
 
 JOURNAL = "journal.jsonl"
 _LONGEST_KEPT = 400  # bytes; each reporter would otherwise decode every pass again
@@ -74,7 +74,7 @@ class Run:
         if isinstance(record, Result):
             kept = record if length <= _LONGEST_KEPT else None
             entry = _Entry(self.size, record.status, record.verdict, kept)
-            self.done += not (record.id in OWN or self.has(record.device, record.id))
+            self.done += not (is_of_no_case(record.id) or self.has(record.device, record.id))
             self._index[record.device][record.id] = entry
             self.unfinished.pop((record.device, record.id), None)
             self.ending = None

@@ -2,12 +2,12 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from clcheck.config import Config
 from clcheck.engine.collect.family import Case, Family
 from clcheck.errors import SetupError
-from clcheck.plugins import blaming
+from clcheck.plugins import CORE, blaming, recording
 from clcheck.results.patterns import Patterns
 
 _SMOKE_SAMPLE = 5
@@ -23,11 +23,15 @@ class Catalogue:
         self.owners: dict[str, str] = {}  # case id -> distribution
         self.smoke: set[str] = set()  # the ids of `--level smoke`, if that is the level
         self._wants_smoke = config.smoke
-        for owner, families in config.plugins.each("clcheck_families", config=config):
-            with blaming(owner, "while listing its families"):
-                found = families() or ()
-                for family in [found] if isinstance(found, Family) else found:
-                    self._families[family.name].append((owner, family))
+        with recording() as calls:
+            answers = config.hook.clcheck_families(config=config)
+        # Innermost first: a wrapper owns only the families that it added.
+        owners: dict[Family, str] = {}
+        for call in reversed(calls):
+            with blaming(call.owner, "while listing its families"):
+                owners = dict.fromkeys(_families_in(call.answer), call.owner) | owners
+        for family in _families_in(answers):
+            self._families[family.name].append((owners.get(family, CORE), family))
 
     def cases(self, wanted: Callable[[str], bool] = lambda name: True) -> Iterator[Case]:
         """The cases of the families whose names are wanted, by family name and then as declared."""
@@ -64,6 +68,17 @@ class Catalogue:
             raise SetupError(f"plugin {owner} repeats the case id {case.id}{hint}")
         self._cases[case.id] = case
         self.owners[case.id] = owner
+
+
+def _families_in(answer: object) -> Iterator[Family]:
+    """A plugin gives a family, several or none; a wrapper gives a list of such answers."""
+    if isinstance(answer, Family):
+        yield answer
+    elif isinstance(answer, Iterable) and not isinstance(answer, str):
+        for each in answer:
+            yield from _families_in(each)
+    elif answer is not None:
+        raise TypeError(f"clcheck_families gives Family objects, not {answer!r}")
 
 
 def _smoke_of(family: Family, cases: Sequence[Case]) -> list[str]:

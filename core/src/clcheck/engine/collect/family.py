@@ -5,12 +5,10 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from clcheck.gl.rig import Rig
 from clcheck.kit.requirements import Requirement
-
-if TYPE_CHECKING:
-    from clcheck.kit.rig import Rig
 
 Level = Literal["quick", "full"]
 _Body = TypeVar("_Body", bound=Callable[..., None])
@@ -23,7 +21,7 @@ class Case(NamedTuple):
     """One test. Within a family its id is written without the family's name."""
 
     id: str
-    run: Callable[["Rig"], None]
+    run: Callable[[Rig], None]
     rule: str = ""  # what it checks, for reports
     needs: Sequence[Requirement] = ()
     level: Level = "quick"  # "full" leaves it out of quick runs

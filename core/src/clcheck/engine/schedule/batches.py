@@ -35,7 +35,7 @@ def job_for(config: Config, case: Case, expected: tuple[str, ...]) -> Job:
     return Job(case.id, timeout, expected)
 
 
-def patience(config: Config) -> float:
+def service_timeout(config: Config) -> float:
     """The time-out for work that is no case: start-up, tear-down, a question, a health check."""
     return max(DEFAULT_TIMEOUT, float(config.option.timeout or 0))
 

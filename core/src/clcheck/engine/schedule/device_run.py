@@ -16,7 +16,7 @@ from clcheck.results.expectations import Expectations
 from clcheck.results.fingerprints import of_message
 from clcheck.results.journal import Journal
 from clcheck.results.records import Started
-from clcheck.results.result import GL_SET_UP, TEAR_DOWN, Result, Status, Verdict, clip, worst
+from clcheck.results.result import TEAR_DOWN, Result, Status, Verdict, clip, set_up_id, worst
 
 _DIED_TWICE = (
     "the machine or clcheck died twice while this case was under way, the second time with "
@@ -47,10 +47,7 @@ class DeviceRun:
 
     def __iter__(self) -> Iterator[Result]:
         self._judge_again()
-        if self._device.gl.death and not self._journal.run.has(self._device.suite, GL_SET_UP):
-            # Its cases skip, which alone would leave the build green.
-            status, message, output = self._device.gl.death
-            yield self._record(Result(GL_SET_UP, Status(status), message, output=output))
+        yield from self._failed_set_ups()
         yield from self._tear_down_again()
         runnable = []
         for case in self._cases.values():
@@ -89,6 +86,13 @@ class DeviceRun:
             self._expectations.judge(result, flaky=verdict is Verdict.FLAKY)
             if result.verdict is not verdict:
                 self._record(result, flaky=verdict is Verdict.FLAKY)
+
+    def _failed_set_ups(self) -> Iterator[Result]:
+        """The cases of a second API whose trial died skip, which alone would be a green build."""
+        for name, other in self._device.interops.items():
+            if other.death and not self._journal.run.has(self._device.suite, set_up_id(name)):
+                status, message, output = other.death
+                yield self._record(Result(set_up_id(name), Status(status), message, output=output))
 
     def _tear_down_again(self) -> Iterator[Result]:
         """A run that stopped during a tear-down may have been stopped because that hung."""

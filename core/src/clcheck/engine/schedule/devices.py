@@ -1,4 +1,4 @@
-"""Chooses the devices, their names in reports, and the GL that goes with each."""
+"""Chooses the devices, their names in reports, and the second APIs that go with each."""
 
 import hashlib
 import re
@@ -10,22 +10,22 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from clcheck.cl.device import Device, GLChoice
+from clcheck.cl.device import Device, InteropDevice
 from clcheck.config import Config
+from clcheck.engine.schedule.interops import choose_interop_device
 from clcheck.engine.schedule.questions import NoAnswer, ask
 from clcheck.engine.worker.health import HEALTH_CHECKS
-from clcheck.engine.worker.survey import is_healthy, take_inventory, try_gl
-from clcheck.errors import SetupError, UsageError
-from clcheck.kit.bench import gl_bindings
+from clcheck.engine.worker.survey import is_healthy, take_inventory
+from clcheck.errors import SetupError
+from clcheck.kit.interop import interops
 from clcheck.outcomes import Failure
-from clcheck.plugins import blaming
 
 # "llvmpipe (LLVM 15.0.6, 256 bits)" would begin a new Jenkins history with each LLVM.
 _VERSIONS = re.compile(r"\s*\([^()]*\d\.\d[^()]*\)|\s+v?\d+(\.\d+)+(-\S+)?(?=\s|$)")
 
 
-def ready_devices(config: Config, with_gl: bool) -> list[Device]:
-    """The devices that `--device` names, each with its name in reports and its GL."""
+def ready_devices(config: Config) -> list[Device]:
+    """The devices that `--device` names, each with its name in reports and second APIs."""
     marks = emulation_marks(config)
     seen: Counter[str] = Counter()
     with ThreadPoolExecutor() as threads:
@@ -37,10 +37,20 @@ def ready_devices(config: Config, with_gl: bool) -> list[Device]:
         twin = f" #{seen[name]}" if seen[name] > 1 else ""
         with ThreadPoolExecutor() as threads:
             check = threads.submit(_health_check, config, device)
-            gl = choose_gl(config, device) if with_gl else device.gl
-        device = replace(device, suite=f"{name}{twin}{marks}", gl=gl, icd=icd.result())
+            device = _with_interops(config, device)
+        device = replace(device, suite=f"{name}{twin}{marks}", icd=icd.result())
         ready.append(replace(device, health_check=check.result()))
     return ready
+
+
+def _with_interops(config: Config, device: Device) -> Device:
+    known = interops(config) if config.interops else {}
+    for name in sorted(config.interops):
+        if name in known:
+            device = device.with_interop(name, choose_interop_device(config, device, known[name]))
+        else:
+            device = device.with_interop(name, InteropDevice(problem="no plugin brings that API"))
+    return device
 
 
 def _health_check(config: Config, device: Device) -> str:
@@ -54,10 +64,7 @@ def _health_check(config: Config, device: Device) -> str:
 
 def emulation_marks(config: Config) -> str:
     """What follows a device's name if plugins emulate anything."""
-    marks = []
-    for owner, ask_plugin in config.plugins.each("clcheck_emulation", config=config):
-        with blaming(owner, "in clcheck_emulation"):
-            marks.append(ask_plugin())
+    marks = config.hook.clcheck_emulation(config=config)
     return "".join(f" [{mark}]" for mark in marks if mark)
 
 
@@ -94,49 +101,6 @@ def _with_addresses(devices: Sequence[Device]) -> Iterator[Device]:
         name = f"{device.name} ({device.platform})"
         seen[name] += 1
         yield replace(device, address=f"{name} #{seen[name]}" if seen[name] > 1 else name)
-
-
-def choose_gl(config: Config, device: Device) -> GLChoice:
-    """The first GL binding and device that the CL device shares with, or else the first to open."""
-    bindings = list(gl_bindings(config))
-    if config.option.gl not in ("auto", *bindings):
-        raise UsageError(f"--gl takes one of auto, {', '.join(bindings)}")
-    names = bindings if config.option.gl == "auto" else [config.option.gl]
-    wants_sharing = "cl_khr_gl_sharing" in device.extensions
-    tried: list[tuple[str, GLChoice]] = []
-    # First each binding's first device, which also tells how many more there are.
-    candidates = [GLChoice(name, 0) for name in names]
-    while candidates:
-        others = []
-        for candidate, (choice, count) in _try_each(config, device, candidates):
-            if choice.shares or (choice.binding and not wants_sharing):
-                return choice
-            tried.append((candidate.binding, choice))
-            if candidate.index == 0:
-                others += [GLChoice(candidate.binding, index) for index in range(1, count)]
-        candidates = others
-    problems = dict.fromkeys(f"{name}: {choice.problem}" for name, choice in tried)
-    opened = next((choice for _, choice in tried if choice.binding), GLChoice())
-    death = next((choice.death for _, choice in tried if choice.death), None)
-    return replace(opened, problem="; ".join(problems), death=death)
-
-
-def _try_each(
-    config: Config, device: Device, candidates: Sequence[GLChoice]
-) -> list[tuple[GLChoice, tuple[GLChoice, int]]]:
-    """All at once, since starting CL and GL takes a GPU's driver a second or more."""
-
-    def attempt(candidate: GLChoice) -> tuple[GLChoice, int]:
-        try:
-            return ask(config, partial(try_gl, config, replace(device, gl=candidate)))
-        except NoAnswer as problem:
-            message = f"{problem} while it set GL up through {candidate.binding}"
-            return GLChoice(
-                problem=str(problem), death=(problem.status, message, problem.output)
-            ), 1
-
-    with ThreadPoolExecutor() as threads:
-        return list(zip(candidates, threads.map(attempt, candidates), strict=True))
 
 
 def _chosen(devices: Sequence[Device], wanted: Sequence[str]) -> list[Device]:

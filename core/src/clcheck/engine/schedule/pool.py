@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
-from clcheck.engine.schedule.batches import Batch, TearDown, patience
+from clcheck.engine.schedule.batches import Batch, TearDown, service_timeout
 from clcheck.engine.schedule.process import wait_for_any
 from clcheck.engine.schedule.slot import Ended, Slot
 from clcheck.engine.worker.protocol import Job
@@ -27,12 +27,12 @@ class Pool:
         self._unseen = iter(batches)
         self._queue: deque[Batch] = deque()
         self._slots = [Slot(config, device) for _ in range(config.option.jobs)]
-        self._health = (Job(HEALTH, patience(config)),)
+        self._health = (Job(HEALTH, service_timeout(config)),)
         self._held: list[tuple[Ended, set[object]]] = []  # each with the turns that it waits for
         self._beside_a_hang: set[object] = set()
         self._first_tries: dict[str, Result] = {}  # of the cases that will run again alone
         self._last_casualty = ""
-        self._spoilt: set[Slot] = set()  # their workers are on their way out
+        self._tainted: set[Slot] = set()  # their workers are on their way out
 
     def run(self, stopped: Callable[[], bool]) -> Iterator[Batch | Result]:
         """Yield each batch as it starts, and each result."""
@@ -92,7 +92,7 @@ class Pool:
         if ended.left and ended.left.jobs:
             self._queue.appendleft(ended.left)
         if ended.batch.jobs == self._health and job.id == HEALTH and result.status.went_wrong:
-            yield from self._doubt_the_device(ended)
+            yield from self._recheck_device(ended)
             return
         others = {other.turn for other in self._busy() if other is not slot}
         hung = ended.death is Status.TIMEOUT and job.id != HEALTH
@@ -113,7 +113,7 @@ class Pool:
         else:
             yield result
         if ended.left and slot.worker:
-            self._spoilt.add(slot)
+            self._tainted.add(slot)
             yield from self._retire(slot)
         else:
             self._check_device(slot, ended)
@@ -121,8 +121,8 @@ class Pool:
     def _check_device(self, slot: Slot, ended: Ended) -> None:
         """What cost a worker its life may have taken the device too. A new worker finds out."""
         if ended.job.id == TEAR_DOWN:
-            is_casualty = slot in self._spoilt or bool(ended.death and self._queue)
-            self._spoilt.discard(slot)
+            is_casualty = slot in self._tainted or bool(ended.death and self._queue)
+            self._tainted.discard(slot)
         elif ended.batch.fresh_process:  # its worker is gone in any event
             is_casualty = bool(ended.death)
         else:
@@ -145,14 +145,14 @@ class Pool:
         self._first_tries[ended.job.id] = ended.result
         self._queue.append(Batch((ended.job,), ended.batch.fresh_process, alone=True))
 
-    def _doubt_the_device(self, check: Ended) -> Iterator[Result]:
+    def _recheck_device(self, check: Ended) -> Iterator[Result]:
         """Another worker may be the cause, so stop them all and ask once more."""
         for held, _ in self._held:
             if held.job.id == self._last_casualty:
                 yield held.result
             else:
                 self._run_again_alone(held)
-        self._held, self._spoilt = [], set()
+        self._held, self._tainted = [], set()
         if check.batch.alone or len(self._slots) == 1:
             raise SetupError(
                 f"{self._device.name} no longer works after {self._last_casualty}: "

@@ -1,7 +1,4 @@
-"""One worker process, as the main process holds it.
-
-It imports little, so that the first workers can start before the rest of clcheck is loaded.
-"""
+"""One worker process, as the main process holds it."""
 
 import atexit
 import ctypes
@@ -20,6 +17,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from clcheck.config import Config
 from clcheck.engine.schedule.output import CappedOutput
 from clcheck.engine.worker.protocol import END_OF_OUTPUT, TIME_IS_UP, Garbled, frame, take_messages
 from clcheck.errors import UsageError
@@ -38,7 +36,8 @@ class Worker:
     No method waits for it: it may be stopped, or in the middle of a message.
     """
 
-    def __init__(self, wrap: str | None = None) -> None:
+    def __init__(self, config: Config) -> None:
+        wrap = config.option.wrap
         _keep_exit_statuses()
         self._socket, theirs = socket.socketpair()
         self._output, output = os.pipe()
@@ -74,6 +73,7 @@ class Worker:
         # It stands still while we are suspended or blocked, as the worker may then wait for us.
         self.stopwatch = 0.0
         self.garbage = ""  # what came on the socket in place of a message
+        self.send(config.disabled_plugins)
 
     def send(self, message: object) -> None:
         """A dead worker is noticed elsewhere."""
@@ -159,17 +159,18 @@ def _keep_exit_statuses() -> None:
 _spares: deque[Worker] = deque()
 
 
-def keep_spares(count: int) -> None:
+def keep_spares(config: Config, count: int) -> None:
     """Have this many workers import what they need ahead of time; that is most of a start."""
-    _spares.extend(Worker() for _ in range(count - len(_spares)))
+    if not (config.option.in_process or config.option.wrap):
+        _spares.extend(Worker(config) for _ in range(count - len(_spares)))
 
 
-def start_worker(opening: object, wrap: str | None, *, fresh: bool = False) -> Worker:
+def start_worker(config: Config, opening: object, *, fresh: bool = False) -> Worker:
     """A worker that has been sent its opening message: a spare, unless it must be `fresh`."""
     try:
-        worker = Worker(wrap) if fresh or wrap else _spares.popleft()
+        worker = Worker(config) if fresh or config.option.wrap else _spares.popleft()
     except IndexError:
-        worker = Worker()
+        worker = Worker(config)
     worker.send(opening)
     return worker
 

@@ -5,7 +5,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from clcheck.config import Config
-from clcheck.engine.schedule.batches import patience
+from clcheck.engine.schedule.batches import service_timeout
 from clcheck.engine.schedule.deaths import death_of, hang
 from clcheck.engine.schedule.process import start_worker, wait_for_any
 from clcheck.engine.worker.protocol import Question
@@ -27,7 +27,7 @@ class NoAnswer(Exception):
 
 def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
     """Call a picklable function in a throwaway worker."""
-    worker = start_worker(Question(question, patience(config)), config.option.wrap)
+    worker = start_worker(config, Question(question, service_timeout(config)))
     messages, answers, death = list[Any](), list[Any](), None
     try:
         while not answers and not death:
@@ -37,7 +37,7 @@ def ask(config: Config, question: Callable[[], _Answer]) -> _Answer:
             answers = messages[1:]  # the first says that it has begun
             if exit_status is not None or worker.garbage:
                 death = death_of(exit_status, worker.garbage)
-            elif worker.is_overdue(worker.stopwatch - patience(config)):
+            elif worker.is_overdue(worker.stopwatch - service_timeout(config)):
                 death = hang("hung")
     finally:
         if answers and not isinstance(answers[0], Failure) and config.option.jobs > 1:

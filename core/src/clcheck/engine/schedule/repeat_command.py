@@ -32,6 +32,8 @@ def repeat_command(config: Config, device: Device, result: Result, *, required: 
     }
     for flag, values in flags.items():
         words += [word for value in values for word in flag_words(flag, [str(value)])]
+    # Its flags are all here, and its patterns and shard are not wanted.
+    words += ["--no-flags-file"] if option.flags_file or option.no_flags_file else []
     words += [] if result.verdict.fails_run else ["--show-all"]
     return shlex.join([*words, "--out", "results/repeat"])
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
-from clcheck.engine.schedule.batches import Batch, patience
+from clcheck.engine.schedule.batches import Batch, service_timeout
 from clcheck.engine.schedule.deaths import death_of, hang
 from clcheck.engine.schedule.process import Worker, start_worker
 from clcheck.engine.worker.protocol import BEGUN, Job
@@ -29,7 +29,7 @@ class Ended(NamedTuple):
     job: Job
     result: Result
     batch: Batch
-    left: Batch | None = None  # the jobs that its worker will not run, being gone or spoilt
+    left: Batch | None = None  # the jobs that its worker will not run, being gone or tainted
     death: Status | None = None  # if it crashed or hung
 
 
@@ -56,7 +56,7 @@ class Slot:
         """Send a batch, to a new worker if there is none."""
         if self.worker is None:
             opening = (self._config, self._device)
-            self.worker = start_worker(opening, self._config.option.wrap, fresh=batch.fresh_process)
+            self.worker = start_worker(self._config, opening, fresh=batch.fresh_process)
             self.history.clear()
             self._is_new, self._tore_down, self._needs_self_check = True, False, False
         self.batch, self.jobs, self.turn = batch, deque(batch.jobs), object()
@@ -66,9 +66,8 @@ class Slot:
 
     def retire(self) -> None:
         """Have the worker tear the device down and exit."""
-        self.start(
-            Batch((Job(TEAR_DOWN, patience(self._config), self._config.expected_at_tear_down),))
-        )
+        job = Job(TEAR_DOWN, service_timeout(self._config), self._config.expected_at_tear_down)
+        self.start(Batch((job,)))
 
     def abandon(self) -> Batch:
         """Kill the worker, and return what it had not finished."""
@@ -117,7 +116,7 @@ class Slot:
             return []
         result.output, job = worker.next_output(), self.jobs.popleft()
         went_wrong = result.status.went_wrong
-        if self._findings.spoilt or (went_wrong and job.id == HEALTH):
+        if self._findings.tainted or (went_wrong and job.id == HEALTH):
             # One that has run other cases still owes their tear-down.
             return [self._ended(job, result, self._withdraw() if self.history else self.abandon())]
         was_refused = any(problem.is_refusal for problem in self._findings.problems)
@@ -125,8 +124,8 @@ class Slot:
         if went_wrong:
             # Some faults spoil the whole process, as a kernel's illegal access does on NVIDIA's.
             # The check costs a GPU a context, which a known wrong answer is not worth.
-            may_have_spoilt = was_refused or not result.shows_only(job.expected)
-            self._needs_self_check = may_have_spoilt and bool(self._device.health_check)
+            may_have_tainted = was_refused or not result.shows_only(job.expected)
+            self._needs_self_check = may_have_tainted and bool(self._device.health_check)
             if self.jobs:
                 self._send(worker)
         if self.batch.fresh_process:
@@ -138,7 +137,7 @@ class Slot:
         if exit_status is not None or worker.garbage:
             return death_of(exit_status, worker.garbage)
         job = self.jobs[0]
-        allowed = job.timeout if self._has_begun else patience(self._config)
+        allowed = job.timeout if self._has_begun else service_timeout(self._config)
         if worker.is_overdue(worker.stopwatch - self._began - allowed):
             return hang(f"did not finish within {allowed:g} s")
         silence = worker.stopwatch - self._last_heard

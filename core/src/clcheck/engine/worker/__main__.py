@@ -1,27 +1,25 @@
-"""The worker process: `python -m clcheck.engine.worker SOCKET OUTPUT LIFELINE`, all file descriptors."""
+"""The worker process: `python -m clcheck.engine.worker SOCKET OUTPUT LIFELINE` (descriptors)."""
 
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 from clcheck.engine.worker.channel import Channel
 from clcheck.engine.worker.protocol import BEGUN, END_OF_OUTPUT, OUR_FAULT, Question
+from clcheck.engine.worker.runner import Runner
+from clcheck.engine.worker.stack_dumps import StackDumps, libc
 from clcheck.errors import Abort
 from clcheck.outcomes import Failure
+from clcheck.plugins import load_plugins
+from clcheck.results.result import TEAR_DOWN
 
 
 def _serve(main: Channel, output: int) -> NoReturn:
-    if True:
-        from clcheck.engine.worker.runner import Runner
-        from clcheck.engine.worker.stack_dumps import LastWords, libc
-        from clcheck.plugins import load_plugins
-        from clcheck.results.result import TEAR_DOWN
-
-        last_words = LastWords(output)
-        load_plugins()
-        if not main.has_mail:  # a spare has time to spare; this loads no driver yet
-            import pyopencl  # noqa: F401
+    stack_dumps = StackDumps(output)
+    load_plugins(main.receive())
+    import_module("pyopencl")  # while a spare has time to spare; this loads no driver yet
 
     def answer(message: object) -> None:
         libc.fflush(None)
@@ -31,7 +29,7 @@ def _serve(main: Channel, output: int) -> NoReturn:
     opening = main.receive()
     if isinstance(opening, Question):
         main.send(BEGUN)
-        last_words.watch(opening.timeout)
+        stack_dumps.watch(opening.timeout)
         try:
             answer(opening.ask())
         except (Abort, Failure) as error:
@@ -39,20 +37,20 @@ def _serve(main: Channel, output: int) -> NoReturn:
         os._exit(0)
     config, device = opening
     runner = Runner(config, device, main.send)
-    last_words.outlast_compilers(runner.bench.raw)
+    stack_dumps.keep_abort_handler(runner.bench.raw)
     while True:
         jobs = main.receive()
         main.send(BEGUN)
         for job in jobs:
-            last_words.watch(job.timeout)
+            stack_dumps.watch(job.timeout)
             result = runner.run(job.id)
             if job.id == TEAR_DOWN:
                 main.send(result)
-                last_words.exit()
+                stack_dumps.exit()
             answer(result)
-            if result.status.went_wrong or runner.is_spoilt:
+            if result.status.went_wrong or runner.is_tainted:
                 break
-        last_words.rest()
+        stack_dumps.stop_watching()
 
 
 if __name__ == "__main__":

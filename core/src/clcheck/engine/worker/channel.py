@@ -1,7 +1,6 @@
 """The worker's end of its socket."""
 
 import os
-import select
 import socket
 import threading
 from typing import Any
@@ -24,11 +23,6 @@ class Channel:
         self._socket = socket.socket(fileno=descriptor)
         self._received = bytearray()
         self._sending = threading.Lock()
-
-    @property
-    def has_mail(self) -> bool:
-        """Whether the main process has sent anything yet."""
-        return bool(select.select([self._socket], [], [], 0)[0])
 
     def send(self, message: object) -> None:
         """Blocks while the main process is not reading."""

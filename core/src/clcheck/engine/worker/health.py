@@ -3,7 +3,7 @@
 import numpy as np
 
 from clcheck.kit.compare import expect_equal
-from clcheck.kit.rig import Rig
+from clcheck.kit.rig import BaseRig
 
 _VALUES = np.arange(64, dtype=np.int32)
 _ADD_ONE = """kernel void test(global int *out, global const int *in) {
@@ -11,12 +11,12 @@ _ADD_ONE = """kernel void test(global int *out, global const int *in) {
 }"""
 
 
-def _copy_a_buffer(rig: Rig) -> None:
+def _copy_a_buffer(rig: BaseRig) -> None:
     expect_equal(rig.cl.read(rig.cl.buffer(_VALUES), _VALUES), _VALUES, "reading a buffer back")
     rig.cl.finish()
 
 
-def _run_a_kernel(rig: Rig) -> None:
+def _run_a_kernel(rig: BaseRig) -> None:
     expect_equal(rig.cl.run_kernel(_ADD_ONE, _VALUES), _VALUES + 1, "adding 1 in a kernel")
     rig.cl.finish()
 

@@ -1,9 +1,9 @@
 """What the main process and a worker say to each other, as framed pickles on a socket.
 
-The worker is sent a `Question`, which it answers before it ends, or the config and a device,
-followed by lists of jobs. It says `BEGUN` for the question and for each list. For each job it sends
-any `Progress` and then a result. It drops the rest of a list after a job that went wrong or that
-spoilt the process, and waits for the next.
+The worker is sent the names of the disabled plugins. Then comes a `Question`, which it answers
+before it ends, or the config and a device, followed by lists of jobs. It says `BEGUN` for the
+question and for each list. For each job it sends any `Progress` and then a result. It drops the
+rest of a list after a job that went wrong or that tainted the process, and waits for the next.
 """
 
 import pickle
@@ -58,7 +58,7 @@ def take_messages(received: bytearray) -> Iterator[Any]:
             return
         try:
             message = pickle.loads(received[_HEAD.size : _HEAD.size + size])
-        except Exception as error:  # a spoilt pickle can raise anything
+        except Exception as error:  # a corrupt pickle can raise anything
             raise Garbled(error) from error
         del received[: _HEAD.size + size]
         yield message

@@ -13,10 +13,9 @@ from clcheck.engine.collect.catalogue import Catalogue
 from clcheck.engine.worker.channel import end_if_forked
 from clcheck.engine.worker.health import HEALTH_CHECKS
 from clcheck.engine.worker.protocol import ALIVE
-from clcheck.kit.bench import Bench
+from clcheck.gl.rig import Bench, Rig
 from clcheck.kit.checks import checks_so_far
 from clcheck.kit.findings import Findings
-from clcheck.kit.rig import Rig
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result
 
 _SECONDS_BETWEEN_HEARTBEATS = 1.0
@@ -29,10 +28,12 @@ class Runner:
         self, config: Config, device: Device, tell: Callable[[object], None] = lambda message: None
     ) -> None:
         self.bench = Bench(config, device)
-        self.is_spoilt = False  # the last case left the process unfit for another
+        self.is_tainted = False  # the last case left the process unfit for another
         self._tell = tell
         self._last_heartbeat = 0.0
         self.bench.raw.wraps("clBuildProgram", "clEnqueueNDRangeKernel")(self._heartbeat)
+        self._hook = config.hook
+        self._hook.clcheck_worker_started(bench=self.bench)
 
     def run(self, id: str) -> Result:
         """Run the case, release what it made, and rebuild the resources if it went wrong."""
@@ -49,12 +50,12 @@ class Runner:
             end_if_forked()
 
         if id != TEAR_DOWN:
-            attempt(lambda: self._body(id, findings)(Rig(bench, id, findings)))
+            attempt(lambda: self._run_case(id, findings))
             attempt(bench.call.close, "while releasing the case's objects")
         if id == TEAR_DOWN or findings.went_wrong:
             attempt(bench.tear_down, "while tearing the device down")
         bench.raw.forget_borrowed()
-        self.is_spoilt = findings.spoilt
+        self.is_tainted = findings.tainted
         checked = checks_so_far() - checks + (id == TEAR_DOWN)
         return findings.result(id, checked, time.perf_counter() - start)
 
@@ -62,18 +63,14 @@ class Runner:
     def _catalogue(self) -> Catalogue:
         return Catalogue(self.bench.config)
 
-    def _body(self, id: str, findings: Findings) -> Callable[[Rig], None]:
+    def _run_case(self, id: str, findings: Findings) -> None:
+        rig = Rig(self.bench, id, findings)
         if id == HEALTH:
-            return HEALTH_CHECKS[self.bench.device.health_check]
-        case = self._catalogue.find(id)
-        findings.has_own_process = case.fresh_process
-        if not case.fresh_process and any(need.uses_gl for need in case.needs):
-            # CL loads first, whichever case a worker begins with. The other way round, a driver
-            # may bind to the LLVM of Mesa's GL: that is for cases about start-up to find.
-            _ = self.bench.device_id
-            if self.bench.device.gl.binding:  # without a context, GL would ignore the case's calls
-                self.bench.resource("gl").make_current()
-        return case.run
+            HEALTH_CHECKS[self.bench.device.health_check](rig)
+        else:
+            case = self._catalogue.find(id)
+            findings.has_own_process = case.fresh_process
+            self._hook.clcheck_run_case(case=case, rig=rig)
 
     def _heartbeat(self, inner: Entry, *arguments: int) -> Any:
         """A case that still builds and launches has not reached the hang that is expected of it."""

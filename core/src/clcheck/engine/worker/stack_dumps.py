@@ -15,7 +15,7 @@ _SIGACTION_SIZE = 256  # more than the struct needs
 libc = ctypes.CDLL(None)
 
 
-class LastWords:
+class StackDumps:
     """Prints every thread's Python stack on a crash, a call to exit, or a hang."""
 
     def __init__(self, output: int) -> None:
@@ -28,7 +28,7 @@ class LastWords:
         self._on_abort = ctypes.create_string_buffer(_SIGACTION_SIZE)
         libc.sigaction(signal.SIGABRT, None, self._on_abort)
 
-    def outlast_compilers(self, api: Api) -> None:
+    def keep_abort_handler(self, api: Api) -> None:
         """LLVM takes signals over when it compiles. It passes a fault on, but not an abort."""
 
         @api.wraps("clBuildProgram", "clCompileProgram", "clLinkProgram", "clFinish")
@@ -44,7 +44,7 @@ class LastWords:
             self._due = due + _STACK_DELAY
             faulthandler.dump_traceback_later(timeout + _STACK_DELAY, file=self._output)
 
-    def rest(self) -> None:
+    def stop_watching(self) -> None:
         """Waiting for work is no hang."""
         self._due = 0.0
         faulthandler.cancel_dump_traceback_later()

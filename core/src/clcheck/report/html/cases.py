@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from clcheck.report.html.overview import KINDS, Line, tone
+from clcheck.report.html.overview import KINDS, Line, category_of
 from clcheck.report.text import label, printable
 from clcheck.results.result import Result, Status, Verdict
 from clcheck.results.run import Run
@@ -37,17 +37,17 @@ class Attachment(NamedTuple):
 
 @dataclass
 class Listing:
-    """The first cases of one tone with their details, and more of them as a line each."""
+    """The first cases of one category with their details, and more of them as a line each."""
 
     most_cards: int
-    room: int  # for the details of all cases of this tone, in characters
+    room: int  # for the details of all cases of this category, in characters
     cards: list[tuple[Line, Markup]] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     count: int = 0
 
 
 class Cases:
-    """Each tone has room of its own, so that chatty passes cannot crowd a failure's log out."""
+    """Each category has room of its own, so that chatty passes cannot crowd a failure's log out."""
 
     def __init__(self, run: Run, home: Path, details: Callable[..., Markup]) -> None:
         self.listings = {
@@ -71,7 +71,7 @@ class Cases:
         first = result.message.partition("\n")[0] or result.remark
         headline = first and printable(first[:_LONGEST_HEADLINE])
         line = Line(self._devices[result.device], result.id, *kind, headline, result.seconds)
-        listing = self.listings[tone(*kind)]
+        listing = self.listings[category_of(*kind)]
         listing.count += 1
         if len(listing.cards) < listing.most_cards:
             listing.cards.append((line, self._render(result, listing)))
@@ -92,7 +92,7 @@ class Cases:
             yield Markup(("," if number else "") + _to_json(text))
         yield Markup('],"kinds":[')
         for number, kind in enumerate(filter(self._rows.get, KINDS)):
-            opening = f'{{"label":"{label(*kind)}","tone":"{tone(*kind)}","rows":['
+            opening = f'{{"label":"{label(*kind)}","category":"{category_of(*kind)}","rows":['
             yield Markup(f"{',' if number else ''}{opening}{','.join(self._rows[kind])}]}}")
         yield Markup("]}")
 

@@ -17,12 +17,12 @@ _MOST_CELLS = 12_000
 _MOST_MEASURES = 500
 _MOST_PARTS = 4  # a family with no more parts than this gets a row for each
 _TALLEST_BLOCK = 30
-_TONES = ("bad", "known", "warn", "pass", "skip")
+_CATEGORIES = ("bad", "known", "warn", "pass", "skip")
 
 
 @cache
-def tone(status: Status, verdict: Verdict) -> str:
-    """Which of the page's five colours a result has."""
+def category_of(status: Status, verdict: Verdict) -> str:
+    """Which of the page's five categories a result has."""
     if verdict.fails_run:
         return "bad"
     return "known" if verdict is not Verdict.OK else "bad" if status.went_wrong else status.value
@@ -31,7 +31,7 @@ def tone(status: Status, verdict: Verdict) -> str:
 # Worst first.
 KINDS = sorted(
     itertools.product(Status, Verdict),
-    key=lambda kind: (_TONES.index(tone(*kind)), -kind[0].severity),
+    key=lambda kind: (_CATEGORIES.index(category_of(*kind)), -kind[0].severity),
 )
 
 
@@ -62,7 +62,7 @@ class Cell:
     @property
     def badness(self) -> tuple[int, float]:
         """Higher is worse."""
-        rank = _TONES.index(tone(self.line.status, self.line.verdict))
+        rank = _CATEGORIES.index(category_of(self.line.status, self.line.verdict))
         return -rank, self.measure.share if self.measure else 0.0
 
 
@@ -71,7 +71,7 @@ class Matrix:
     """A table that cases placed themselves in, by (row, column)."""
 
     cells: dict[tuple[str, str], Cell] = field(default_factory=dict)
-    tones: Counter[str] = field(default_factory=Counter)
+    categories: Counter[str] = field(default_factory=Counter)
 
     @property
     def columns(self) -> list[str]:
@@ -96,19 +96,19 @@ class Overview:
         self.measure_count = 0
         self.skips: Counter[str] = Counter()
         counts = run.counts()
-        self.labels: Counter[tuple[str, str]] = Counter()  # by label and tone, worst first
+        self.labels: Counter[tuple[str, str]] = Counter()  # by label and category, worst first
         for kind in filter(counts.get, KINDS):
-            self.labels[label(*kind), tone(*kind)] += counts[kind]
-        self._tones: dict[tuple[int, str, str], Counter[str]] = defaultdict(Counter)
+            self.labels[label(*kind), category_of(*kind)] += counts[kind]
+        self._categories: dict[tuple[int, str, str], Counter[str]] = defaultdict(Counter)
         self._closest: list[tuple[float, int, Line, Measure]] = []  # a heap
         self._room_for_cells = _MOST_CELLS
 
     def add(self, result: Result, line: Line) -> None:
         """Count one result."""
-        colour = tone(result.status, result.verdict)
+        category = category_of(result.status, result.verdict)
         family, *below = result.id.split(".", 2)
-        self._tones[line.device, family, below[0] if len(below) > 1 else ""][colour] += 1
-        if colour == "skip":
+        self._categories[line.device, family, below[0] if len(below) > 1 else ""][category] += 1
+        if category == "skip":
             self.skips[line.headline] += 1
         limited = [measure for measure in result.measures if measure.limit is not None]
         for measure in limited:
@@ -117,15 +117,15 @@ class Overview:
             push(self._closest, (measure.share, -self.measure_count, line, measure))
         if len(result.cell) == 3:
             worst = max(limited, key=lambda measure: measure.share, default=None)
-            self._place(Cell(line, worst), colour, *result.cell)
+            self._place(Cell(line, worst), category, *result.cell)
 
     def families(self, device: int) -> Iterator[tuple[str, Counter[str]]]:
-        """The count of each tone, for each family."""
-        keys = sorted(key for key in self._tones if key[0] == device)
+        """The count of each category, for each family."""
+        keys = sorted(key for key in self._categories if key[0] == device)
         for family, group in itertools.groupby(keys, lambda key: key[1]):
-            parts = {key[2]: self._tones[key] for key in group}
+            parts = {key[2]: self._categories[key] for key in group}
             if len(parts) <= _MOST_PARTS and "" not in parts:
-                yield from ((f"{family}.{part}", tones) for part, tones in parts.items())
+                yield from ((f"{family}.{part}", categories) for part, categories in parts.items())
             else:
                 yield family, sum(parts.values(), Counter())
 
@@ -134,12 +134,12 @@ class Overview:
         """The measures that take the most of their limits."""
         return [(line, measure) for *_, line, measure in sorted(self._closest, reverse=True)]
 
-    def _place(self, cell: Cell, colour: str, title: str, row: str, column: str) -> None:
+    def _place(self, cell: Cell, category: str, title: str, row: str, column: str) -> None:
         if not self._room_for_cells:
             self.cells_left_out += 1
             return
         matrix = self.matrices[cell.line.device, title]
-        matrix.tones[colour] += 1
+        matrix.categories[category] += 1
         if other := matrix.cells.get((row, column)):
             cell = max(other, cell, key=lambda each: each.badness)
             cell.count = other.count + 1

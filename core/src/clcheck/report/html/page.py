@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from clcheck.report.html.cases import Cases
-from clcheck.report.html.overview import Overview, tone
+from clcheck.report.html.overview import Overview, category_of
 from clcheck.report.text import describe_measure, how_far, label, printable
 from clcheck.results.run import Run
 
@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 
 
 @cache
-def load_templates() -> tuple[Template, Template]:
+def _load_templates() -> tuple[Template, Template]:
     """The page and its parts, compiled."""
     templates = Environment(
         loader=FileSystemLoader(_HERE),
@@ -29,14 +29,14 @@ def load_templates() -> tuple[Template, Template]:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        describe_measure=describe_measure, how_far=how_far, label=label, tone=tone
+        describe_measure=describe_measure, how_far=how_far, label=label, category_of=category_of
     )
     return templates.get_template("page.html"), templates.get_template("parts.html")
 
 
 def render(run: Run, home: Path) -> Iterator[str]:
     """The page, in pieces. `home` is the folder that it will lie in."""
-    page, macros = load_templates()
+    page, macros = _load_templates()
     parts = macros.module
     cases, overview = Cases(run, home, vars(parts)["details"]), Overview(run)
     for result in run.results():

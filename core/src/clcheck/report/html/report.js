@@ -46,7 +46,7 @@ function textOf(one) {
 
 function card(one, open) {
   const element = find("template").content.firstElementChild.cloneNode(true);
-  element.classList.add(one.kind.tone);
+  element.classList.add(one.kind.category);
   const fields = {
     ".badge": one.kind.label,
     ".id": one.id,

@@ -1,4 +1,4 @@
-"""Built-in plugin: the devices of every platform, and the three contexts."""
+"""Built-in plugin: what a worker does unless another plugin answers first."""
 
 import ctypes
 from collections.abc import Callable, Iterator
@@ -7,9 +7,9 @@ from typing import Any
 
 from clcheck.cl.calls import Calls
 from clcheck.cl.constants import CL
-from clcheck.gl.context import GLContext
+from clcheck.engine.collect.family import Case
 from clcheck.hookspecs import hookimpl
-from clcheck.kit.bench import Bench
+from clcheck.kit.bench import BaseBench
 from clcheck.kit.context import Context
 
 
@@ -23,8 +23,14 @@ def clcheck_list_devices(call: Calls) -> list[int]:
 
 
 @hookimpl(trylast=True)
-def clcheck_provide(name: str, bench: Bench) -> AbstractContextManager[Any] | None:
-    return _PROVIDERS[name](bench) if name in _PROVIDERS else None
+def clcheck_provide(name: str, bench: BaseBench) -> AbstractContextManager[Any] | None:
+    return _context(bench) if name == "cl" else None
+
+
+@hookimpl(trylast=True)
+def clcheck_run_case(case: Case, rig: Any) -> bool:
+    case.run(rig)
+    return True
 
 
 def list_platforms(call: Calls) -> list[int]:
@@ -46,15 +52,6 @@ def _listed(function: Callable[..., int], *arguments: int) -> list[int]:
 
 
 @contextmanager
-def _context(bench: Bench, gl: GLContext | None = None) -> Iterator[Context]:
+def _context(bench: BaseBench) -> Iterator[Context]:
     with closing(Calls(bench.raw)) as owner:
-        if gl:
-            gl.make_current()
-        yield bench.new_context(owner, gl)
-
-
-_PROVIDERS: dict[str, Callable[[Bench], AbstractContextManager[Any]]] = {
-    "cl": _context,
-    "gl": lambda bench: closing(bench.open_gl()),
-    "shared": lambda bench: _context(bench, bench.resource("gl")),
-}
+        yield bench.new_context(owner)
