@@ -34,14 +34,13 @@ def devices(config: Config) -> ExitCode:
 
 
 def plugins(config: Config) -> ExitCode:
-    """what is installed, with versions, case counts and the names that -p takes"""
+    """what is installed, with versions and case counts"""
     catalogue = Catalogue(config)
     counts = Counter(catalogue.owners[case.id] for case in catalogue.cases())
     versions, screen = config.plugins.versions, Screen()
     width = max(map(len, versions))
     for name, version in versions.items():
-        modules = ", ".join(config.plugins.names[name])
-        screen.say(f"{name:{width}}  {version:8} {counts[name]:6} cases  {modules}")
+        screen.say(f"{name:{width}}  {version:8} {counts[name]:6} cases")
     return ExitCode.OK
 
 

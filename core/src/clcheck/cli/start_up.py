@@ -1,7 +1,6 @@
 """Which file of flags is read, and which plugins load."""
 
 import argparse
-import difflib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -49,8 +48,8 @@ class StartUp:
             if canonicalize_name(name) in _ESSENTIAL:
                 raise UsageError(f"-p no:{name}: nothing can run without it")
             if canonicalize_name(name) not in map(canonicalize_name, names):
-                nearest = difflib.get_close_matches(name, names, 1, 0)[0]
-                raise UsageError(f"-p no:{name}: there is no such plugin; did you mean {nearest}?")
+                there = (f"\n  {owner}: {', '.join(own)}" for owner, own in plugins.names.items())
+                raise UsageError(f"-p no:{name}: no such plugin. There are:{''.join(there)}")
         return plugins
 
     def words_of_file(self, options: Options, of_run: Sequence[str]) -> list[str]:
