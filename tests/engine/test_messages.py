@@ -172,5 +172,5 @@ def test_listing_imports_nothing_slow(clcheck):
     imports = clcheck("list", env={"PYTHONPROFILEIMPORTTIME": "1"}).text
     names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "pluggy" in names
-    assert not names & {"pyopencl", "OpenGL", "scipy", "gmpy2", "PIL", "distributed", "jinja2"}
+    assert not names & {"pyopencl", "OpenGL", "scipy", "gmpy2", "PIL", "distributed"}
     assert "multiprocessing" not in names

@@ -100,10 +100,13 @@ class FlagsFile:
 
 
 def _words(flag: str, value: Value, action: argparse.Action) -> list[str]:
-    if isinstance(value, bool):
-        if value or not isinstance(action, argparse.BooleanOptionalAction):
-            return [flag] * value  # so that a profile's `false` takes any flag away
-        return [action.option_strings[-1]]
+    if value is False:  # with which a profile takes any flag away
+        is_negatable = isinstance(action, argparse.BooleanOptionalAction)
+        return action.option_strings[-1:] if is_negatable else []
+    if value is True:
+        if action.nargs not in (0, "?", "*"):
+            raise ValueError(f"{flag} takes a value, not true")
+        return [flag]
     if action.nargs == 0:
         raise ValueError(f"{flag} takes true or false, without quotes")
     if action.nargs not in (None, "?"):

@@ -21,7 +21,8 @@ def add_report(options: Options) -> None:
 def report(config: Config) -> ExitCode:
     """write a run's reports again: those that are named, or else all"""
     run = Run.load(config.option.folder)
-    named = {csv: None, html: config.option.html, junit: config.option.junit}
+    given = vars(config.option)  # a reporter that is disabled has no flag
+    named = {csv: None, html: given.get("html"), junit: given.get("junit")}
     if any(named.values()):  # the folder may be read-only
         for reporter in (reporter for reporter, path in named.items() if not path):
             if config.plugins.is_registered(reporter):

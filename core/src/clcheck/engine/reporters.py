@@ -2,7 +2,7 @@
 
 from clcheck.config import Config
 from clcheck.errors import Abort, SetupError
-from clcheck.plugins import recording
+from clcheck.plugins import HookCall, recording
 from clcheck.results.result import Result
 from clcheck.results.run import Run
 
@@ -37,12 +37,19 @@ class Reporters:
                 try:
                     caller(**self._arguments, **more)
                     return
-                except Abort as problem:
-                    called = [call.plugin for call in calls if call.hook == hook]
-                    self._problems.setdefault((called[-1], hook), str(problem))
-                    caller = self._plugins.subset_hook_caller(hook, called)
+                except Exception as error:
+                    called = [call for call in calls if call.hook == hook]
+                    self._problems.setdefault((called[-1].plugin, hook), _said(error, called[-1]))
+                    caller = self._plugins.subset_hook_caller(hook, [c.plugin for c in called])
 
     def _raise_problems(self) -> None:
         problems, self._problems = self._problems, {}
         if problems:
             raise SetupError("\n".join(problems.values()))
+
+
+def _said(error: Exception, call: HookCall) -> str:
+    """What a plugin raised is an `Abort` by now. pluggy itself refuses a wrapper with no yield."""
+    if isinstance(error, Abort):
+        return str(error)
+    return f"plugin {call.owner} failed in {call.hook}: {error}"

@@ -56,7 +56,7 @@ def clcheck_result(config: Config, run: Run, result: Result) -> None:
         word = label(result.status, result.verdict).upper()
         _screen.say(f"{word} {result.id}{where}", "bold red" if fails else "bold")
         _screen.say(textwrap.indent(_details(result), "    "))
-    elif (option.trace or option.wrap) and result.output:
+    elif (getattr(option, "trace", False) or option.wrap) and result.output:
         _screen.say(f"{result.status} {result.id}\n{textwrap.indent(result.output, '    ')}")
     _screen.progress(run.done, _failing[run])
 
@@ -75,7 +75,7 @@ def clcheck_run_finished(config: Config, run: Run) -> None:
     elif all(status is Status.SKIP for status, _ in run.counts()):
         _screen.say("Nothing ran: every case was skipped.", "bold yellow")
     took = f" after {run.ending.seconds:.1f} s" if run.ending else ""
-    named = [str(path) for path in (config.option.junit, config.option.html) if path]
+    named = [str(path) for path in map(vars(config.option).get, ("junit", "html")) if path]
     rest = "; the HTML report and --show-all have the whole lists" * lists.left_something_out
     _screen.say(f"Results in {', '.join([str(run.folder), *named])}{took}{rest}")
 
