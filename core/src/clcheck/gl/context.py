@@ -63,7 +63,11 @@ class GLContext(ABC):
             GL.glDisable(feature)
 
     def program(self, vertex: str, fragment: str) -> int:
-        """A linked shader program, kept for as long as the context is."""
+        """A linked shader program, kept for as long as the context is.
+
+        :param vertex: the vertex shader's GLSL.
+        :param fragment: the fragment shader's.
+        """
         if (vertex, fragment) not in self._programs:
             from OpenGL.GL import shaders
 

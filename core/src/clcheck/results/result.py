@@ -138,7 +138,10 @@ class Result:
         return self.remark.partition(": ")[2] if is_listed else ""
 
     def shows_only(self, expected: Sequence[str]) -> bool:
-        """Whether the driver went wrong, and in no other way than these patterns of symptoms."""
+        """Whether the driver went wrong, and only in ways that are expected.
+
+        :param expected: patterns of symptoms, as a baseline has them.
+        """
         return bool(self.symptoms) and not fingerprints.unmatched(expected, self.symptoms)
 
     def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:

@@ -35,8 +35,10 @@ class Case(NamedTuple):
 class Family:
     """A dotted name, and the cases under it. They are made only when someone asks for them.
 
-    `smoke` has the patterns, without the family's name, of the quick cases that `--level smoke`
-    runs. By default that is a sample of five.
+    :param name: begins each id.
+    :param needs: what every case requires.
+    :param smoke: the patterns, without the name, of the quick cases that `--level smoke` runs. By
+        default that is a sample of five.
     """
 
     def __init__(
@@ -64,9 +66,21 @@ class Family:
     ) -> Callable[[_Body], _Body]:
         """A decorator that makes one case of `function(rig, **values)` for each combination.
 
-        `id`, `group` and `cell` are `str.format` templates over the values. `where` drops
-        combinations; it, and `needs` if that is a function, are called with the values. The
-        docstring is the rule.
+        The function's docstring is the rule that reports show::
+
+            @family.case("max.{kind}", kind=["char", "uint"])
+            def picks_the_larger(rig, kind): ...
+
+        :param id: a `str.format` template over the values, without the family's name.
+        :param needs: requirements, or a function of the values that returns them.
+        :param where: a function of the values; false drops the combination.
+        :param level: "full" leaves the cases out of quick runs.
+        :param timeout: in seconds, if the default is too short.
+        :param fresh_process: give each case a worker in which nothing has touched a driver.
+        :param alone: run nothing else on the device meanwhile.
+        :param group: a template; the cases of one group run on one worker, and so share builds.
+        :param cell: templates for the table, row and column of a matrix in the HTML report.
+        :param parameters: the values of each of the function's parameters.
         """
         axes = _axes(id, [id, group, *cell], parameters)
 
@@ -95,7 +109,10 @@ class Family:
         return register
 
     def cases(self, make: _Maker) -> _Maker:
-        """A decorator for a function that yields `Case` objects: for cases made from data."""
+        """A decorator for cases that are made from data.
+
+        :param make: yields `Case` objects. It is called only in processes that need the family.
+        """
         self._makers.append(make)
         return make
 
