@@ -11,7 +11,10 @@ from clcheck.errors import SetupError, UsageError
 
 
 def read_text(path: Path) -> str:
-    """A user's file, in UTF-8 or marked UTF-16. Stray bytes, as in old comments, do no harm."""
+    """A user's file, in UTF-8 or marked UTF-16. Stray bytes, as in old comments, do no harm.
+
+    :param path: the file. If it cannot be read, that is a `UsageError`.
+    """
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -31,7 +34,10 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def write_atomically(path: Path) -> Iterator[TextIO]:
-    """A UTF-8 text file that takes the place of `path` only once it is whole."""
+    """A UTF-8 text file that takes the place of `path` only once it is whole.
+
+    :param path: the file. If it cannot be written, that is a `SetupError`.
+    """
     with writing(path):
         if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
             with path.open("w", encoding="utf-8", errors="backslashreplace") as stream:

@@ -50,11 +50,17 @@ class BaseRig:
         return self._bench.platform_id
 
     def info(self, name: int) -> Answer:
-        """Ask the driver for one CL.DEVICE_... value."""
+        """Ask the driver about the device.
+
+        :param name: a CL.DEVICE_... query.
+        """
         return self.call.info("clGetDeviceInfo", self.device_id, name)
 
     def resource(self, name: str) -> Any:
-        """Something that a `clcheck_provide` hook sets up and the worker keeps between cases."""
+        """Something that a `clcheck_provide` hook sets up and the worker keeps between cases.
+
+        :param name: as that hook is given it.
+        """
         return self._bench.resource(name)
 
     @cached_property
@@ -71,7 +77,11 @@ class BaseRig:
         return self._bench.new_context(self.call, gl, devices)
 
     def callback(self, function: Callable[..., None], *parameters: Any) -> Any:
-        """A C function with these ctypes parameters. What it raises is reported by the case."""
+        """A C function that stays callable. What it raises is reported by the case.
+
+        :param function: its body, which the driver may call on any thread.
+        :param parameters: their ctypes types.
+        """
         live = [(function, self._findings)]
         self.call.defer(live.clear)
 
@@ -94,7 +104,11 @@ class BaseRig:
         return np.random.default_rng(int.from_bytes(digest))
 
     def random(self, kind: DTypeLike, shape: int | Sequence[int]) -> Array:
-        """Random bits of a type such as "uint" or "half": floats include NaN and subnormals."""
+        """Random bits: floats include NaN and subnormals.
+
+        :param kind: an OpenCL C scalar, such as "uint" or "half", or a numpy type.
+        :param shape: the array's.
+        """
         dtype = dtype_of(kind)
         size = int(np.prod(shape)) * dtype.itemsize
         words = self.rng.bit_generator.random_raw(-(-size // 8))
@@ -118,7 +132,10 @@ class BaseRig:
                 self._findings.caught(error)
 
     def warn(self, message: str) -> None:
-        """Note something allowed but suspicious. The case goes on, and cannot be a plain pass."""
+        """Note something allowed but suspicious. The case goes on, and cannot be a plain pass.
+
+        :param message: what was seen, and why that is no failure.
+        """
         self._findings.warnings.append(str(message))
 
     def undefined(self, why: str) -> None:
@@ -136,19 +153,33 @@ class BaseRig:
         self._findings.enter_undefined("")
 
     def note(self, message: str) -> None:
-        """Add a line to the result's message, whatever its status."""
+        """Add a line to the result's message, whatever its status.
+
+        :param message: the line.
+        """
         self._findings.notes.append(str(message))
 
     def measure(
         self, name: str, value: float, limit: float | None = None, unit: str = "", at: str = ""
     ) -> None:
-        """Record a figure, such as a worst error, its limit and the input `at` which it came."""
+        """Record a figure, such as a worst error. It checks nothing.
+
+        :param name: what was measured.
+        :param value: the figure.
+        :param limit: the most that it may be; reports show how near it came.
+        :param unit: such as "ulp".
+        :param at: the input at which it came.
+        """
         limit = None if limit is None else float(limit)  # numpy's numbers are no JSON
         name, unit, at = (clip(str(text), _LONGEST_CAPTION) for text in (name, unit, at))
         self._findings.measures.append(Measure(name, float(value), limit, unit, at))
 
     def attach(self, name: str, data: bytes) -> None:
-        """Keep a file with the result. Reports show those named *.png as pictures."""
+        """Keep a file with the result. Reports show those named *.png as pictures.
+
+        :param name: a plain file name.
+        :param data: its contents. A case may attach 64 MiB in all.
+        """
         if not re.fullmatch(r"\w[\w.-]{0,99}", name, re.ASCII):
             raise ValueError(f"{name!r} is no plain file name")
         files = self._findings.files

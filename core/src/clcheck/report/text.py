@@ -20,7 +20,10 @@ _LABELS = {
 
 
 def printable(text: str) -> str:
-    """The text with each harmful character written out as an escape, so that nothing is lost."""
+    """The text with each harmful character written out as an escape, so that nothing is lost.
+
+    :param text: from a user or a driver, on its way to XML or a terminal.
+    """
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -47,7 +47,10 @@ class Run:
 
     @classmethod
     def load(cls, folder: Path | str) -> "Run":
-        """Read a run's folder. A torn last line is left out."""
+        """Read a run's folder. A torn last line is left out.
+
+        :param folder: as `--out` named it.
+        """
         folder = Path(folder)
         path = folder / JOURNAL
         try:
@@ -70,7 +73,11 @@ class Run:
         return run
 
     def take(self, record: Record, length: int) -> None:
-        """Index the journal's next line. A later result of a case replaces an earlier one."""
+        """Index the journal's next line. A later result of a case replaces an earlier one.
+
+        :param record: what the line holds.
+        :param length: the line's, in bytes.
+        """
         if isinstance(record, Result):
             kept = record if length <= _LONGEST_KEPT else None
             entry = _Entry(self.size, record.status, record.verdict, kept)
@@ -94,18 +101,30 @@ class Run:
         return sum(map(len, self._index.values()))
 
     def has(self, device: str, id: str) -> bool:
-        """Whether the case has a result on the device."""
+        """Whether the case has a result on the device.
+
+        :param device: a suite's name, as in `result.device`.
+        :param id: the case's.
+        """
         return id in self._index.get(device, ())
 
     def result(self, device: str, id: str) -> Result | None:
-        """The case's result on the device, if it has one."""
+        """The case's result on the device, if it has one.
+
+        :param device: a suite's name, as in `result.device`.
+        :param id: the case's.
+        """
         if not self.has(device, id):
             return None
         with (self.folder / JOURNAL).open("rb") as file:
             return _read(file, self._index[device][id])
 
     def results(self, device: str | None = None, *, notable: bool = False) -> Iterator[Result]:
-        """The results by device and then by id; if `notable`, all but the plain passes."""
+        """The results, by device and then by id.
+
+        :param device: a suite's name, as in `result.device`; by default, all.
+        :param notable: leave the plain passes out.
+        """
         with (self.folder / JOURNAL).open("rb") as file:
             for entries in self._entries(device):
                 for id in sorted(entries):
@@ -114,7 +133,10 @@ class Run:
                         yield _read(file, entry)
 
     def attachment(self, name: str) -> bytes | None:
-        """One of a result's `attachments`; None if it is gone, or lies outside the folder."""
+        """A kept file; None if it is gone, or lies outside the folder.
+
+        :param name: one of a result's `attachments`.
+        """
         path = (self.folder / name).resolve()
         with suppress(OSError):
             if path.is_relative_to(self.folder.resolve()):
@@ -122,7 +144,10 @@ class Run:
         return None
 
     def counts(self, device: str | None = None) -> Counter[tuple[Status, Verdict]]:
-        """How many results there are of each status and verdict."""
+        """How many results there are of each status and verdict.
+
+        :param device: a suite's name, as in `result.device`; by default, all.
+        """
         return Counter(entry[1:3] for each in self._entries(device) for entry in each.values())
 
     @property
