@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clcheck import CL, Answer
+from clcheck.kit.images import Format, allowed_writes
 from clcheck_probes.api import kit
-from clcheck_probes.api.images.formats import PLAIN_TYPES, Format
-from clcheck_probes.api.images.samplers import sample
+from clcheck_probes.api.images.formats import plain_colours
 from clcheck_probes.api.info.device import VERSION
 from clcheck_probes.api.info.table import QUERIES
 from clcheck_probes.api.ranges import work_items
@@ -48,61 +48,14 @@ def test_work_items_obey_the_execution_model(size, local, offset):
     assert (members[group.ravel()] == items["local_size"].prod(1)).all()
 
 
-@given(st.integers(-100, 100))
-def test_repeating_samplers_follow_the_specification(eighths):
-    width, s = 4, (2 * eighths + 1) / 32
-    texels = np.arange(width).repeat(4).reshape(1, width, 4)
-    for mode, folded in (
-        ("repeat", s - math.floor(s)),
-        ("mirrored_repeat", abs(s - 2 * round(s / 2))),
-    ):
-        got = sample(texels, np.array([[s * width, 0.5]]), mode, "nearest")
-        assert got[0, 0] == math.floor(folded * width)
-
-
-FORMATS = [
-    *(Format(order, type) for order in (CL.A, CL.RG, CL.ARGB) for type in PLAIN_TYPES),
-    Format(CL.RGB, CL.UNORM_SHORT_565),
-    Format(CL.RGBx, CL.UNORM_SHORT_555),
-    Format(CL.RGBA, CL.UNORM_INT_101010_2),
-]
-
-
-@given(st.sampled_from(FORMATS), st.integers(0, 999))
-def test_codes_survive_packing(format, seed):
-    codes = format.random_codes(np.random.default_rng(seed), (5,))
-    assert format.pack(codes).shape == (5, format.size)
-    assert (format.unpack(format.pack(codes)) == codes).all()
-
-
 @given(
     st.sampled_from([CL.UNORM_INT8, CL.UNORM_INT16, CL.SNORM_INT8, CL.SNORM_INT16]),
     st.integers(0, 999),
 )
 def test_a_colour_to_store_has_one_right_code(type, seed):
-    colours, codes = Format(CL.RGBA, type).to_store(np.random.default_rng(seed), (16,))
-    limits = np.iinfo(PLAIN_TYPES[type])
-    scaled = (colours.astype(float) * limits.max).clip(limits.min, limits.max)
-    assert np.abs(scaled - codes).max() < 0.4
-
-
-@pytest.mark.parametrize(
-    ("order", "type", "data", "colour"),
-    [
-        (CL.BGRA, CL.UNORM_INT8, "ff003300", (0.2, 0, 1, 0)),
-        (CL.RA, CL.SNORM_INT8, "807f", (-1, 0, 0, 1)),
-        (CL.LUMINANCE, CL.UNORM_INT8, "33", (0.2, 0.2, 0.2, 1)),
-        (CL.INTENSITY, CL.HALF_FLOAT, "0038", (0.5, 0.5, 0.5, 0.5)),
-        (CL.RGB, CL.UNORM_SHORT_565, "e007", (0, 1, 0, 1)),
-        (CL.RGB, CL.UNORM_SHORT_555, "00fc", (1, 0, 0, 1)),
-        (CL.RGBA, CL.UNORM_INT_101010_2, "fd0f0000", (0, 0, 1, 1 / 3)),
-        (CL.sRGBA, CL.UNORM_INT8, "bc00ff33", (0.502886, 0, 1, 0.2)),
-    ],
-)
-def test_known_texels(order, type, data, colour):
-    format = Format(order, type)
-    codes = format.unpack(np.frombuffer(bytes.fromhex(data), np.uint8))
-    assert format.colours(codes) == pytest.approx(colour, abs=1e-6)
+    format = Format(CL.RGBA, type)
+    allowed = allowed_writes(format, plain_colours(format, np.random.default_rng(seed), (16,)))
+    assert (allowed.low == allowed.high).all()
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ TEN_BITS = """
     def meaning(rig):
         surface = filled(rig, TEXTURE_2D, FORMATS["rgb10_a2"], (9, 7))
         got = GL.glGetTexImage(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA, GL.GL_FLOAT)
-        ideal = surface.format.encoding.read(surface.codes, 0).ideal
+        ideal = surface.format.model.colours(surface.codes)
         expect_close(np.reshape(got, (-1, 4)), ideal, 1e-6)
 
     def clcheck_families():
@@ -177,7 +177,7 @@ def test_cl_is_not_blamed_for_a_negative_zero_that_gl_loses(clcheck):
 @pytest.mark.parametrize(
     ("fault", "status"), [("nan_written_as_minus_one", "warn"), ("unorm_write_truncates", "fail")]
 )
-def test_before_3_1_only_the_nan_among_written_values_is_excused(clcheck, fault, status):
+def test_before_3_1_only_the_nan_among_written_values_is_a_warning(clcheck, fault, status):
     case = "gl_images.nan.rgba16_snorm"
     run = clcheck.install("faults").run(case, "--fault", f"gl_images.{fault}", *SHARING)
     assert run.statuses == {case: status}, run.text

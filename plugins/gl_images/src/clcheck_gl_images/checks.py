@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-from clcheck import CL, Array, Context, Failure, Rig
+import numpy as np
+
+from clcheck import CL, Array, Context, Rig
+from clcheck.kit.images import random_colours
 from clcheck_gl_images.formats import Format
 from clcheck_gl_images.sharing import FLAGS, Image, acquired
 from clcheck_gl_images.surfaces import Surface, filled
@@ -30,7 +33,8 @@ def inner_region(size: Size) -> tuple[Size, Size]:
 def random_values(surface: Surface, region: Size = ()) -> Array:
     """Values to write to a region of the surface, or to all of it."""
     format = surface.format
-    return format.encoding.values(surface.rig, (period_of(region or surface.size), format.lanes))
+    colours = random_colours(format.model, surface.rig.rng, period_of(region or surface.size))
+    return np.ascontiguousarray(colours[:, : format.components])
 
 
 def check_read(surface: Surface, context: Context | None = None) -> None:
@@ -68,16 +72,10 @@ def most_texels(rig: Rig) -> int:
     return rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE] // TEXEL_BYTES
 
 
-@contextmanager
-def sized_subcase(rig: Rig, label: str, size: Size) -> Iterator[None]:
+def sized_subcase(rig: Rig, label: str, size: Size) -> AbstractContextManager[None]:
     """A sub-case whose size may depend on the host, and so stays out of its label."""
-    with rig.subcase(label):
-        try:
-            yield
-        except Failure as failure:
-            if label != size_text(size):
-                failure.args = (f"{failure}\nthe size is {size_text(size)}",)
-            raise
+    text = size_text(size)
+    return rig.subcase(label, detail="" if label == text else f"the size is {text}")
 
 
 def check_sizes(

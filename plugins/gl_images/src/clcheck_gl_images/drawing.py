@@ -76,7 +76,7 @@ def multisample_texture(
 ) -> list[Sample]:
     """The samples of a new texture that has as many as GL allows, up to `most`."""
     name, binding = rig.gl_object("Texture"), enum(target.gl)
-    kind = "COLOR_TEXTURE" if format.encoding.kind == "f" else "INTEGER"
+    kind = "COLOR_TEXTURE" if format.model.suffix == "f" else "INTEGER"
     limit = int(
         GL.glGetIntegerv(enum(f"MAX_{'DEPTH_TEXTURE' if format.is_depth else kind}_SAMPLES"))
     )
@@ -91,7 +91,7 @@ def multisample_texture(
 
 def _copy(origin: Surface, destination: Surface, sample: int) -> None:
     target, format = origin.target, origin.format
-    prefix, layered = _PREFIXES[format.encoding.kind], target.shape.layered
+    prefix, layered = _PREFIXES[format.model.suffix], target.kind.is_array
     fragment = Template(source("shaders/copy.frag")).substitute(
         sampler=f"{prefix}sampler2D{'MS' * target.is_multisample}{'Array' * layered}",
         texel=f"{prefix}vec4",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clcheck import Array, Rig
-from clcheck_gl_images.precision import Allowed
+from clcheck.kit.images import Allowed
 from clcheck_gl_images.targets import Size
 
 CHANNELS = "RGBA"

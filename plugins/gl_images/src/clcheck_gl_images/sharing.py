@@ -26,44 +26,35 @@ from clcheck import (
     gl_sharing,
     images,
     name_of,
-    predicate,
 )
+from clcheck.kit.images import image_needs
 from clcheck_gl_images.formats import CLFormat, Format, cl_names
-from clcheck_gl_images.programs import can_write, image_program, is_early_embedded, launch
+from clcheck_gl_images.programs import image_program, launch
 from clcheck_gl_images.surfaces import Buffer, Surface, enum
-from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, Size, Target, padded, size_text
+from clcheck_gl_images.targets import RENDERBUFFER, Size, Target, padded, size_text
 from clcheck_gl_images.texels import POISON, blank
 
 SHARES = (gl_sharing(), device_version("1.2"))
 SHARES_IMAGES = (*SHARES, images())
 FLAGS = {"read": CL.MEM_READ_ONLY, "write": CL.MEM_WRITE_ONLY}
-_LANE_BYTES = 4  # of a float, an int or a uint
+_COMPONENT_BYTES = 4  # of a float, an int or a uint
 _NO_MIP_LEVELS = (CL.INVALID_OPERATION, CL.INVALID_MIP_LEVEL)
-# Before OpenCL 2.0, the embedded profile may lack these.
-_VOLUMES = predicate(
-    "3D images", lambda d: not is_early_embedded(d) or d.limits[CL.DEVICE_IMAGE3D_MAX_WIDTH]
-)
-_ARRAY_WRITES = predicate(
-    "cles_khr_2d_image_array_writes", lambda device: can_write(device, TARGETS["2d_array"])
-)
 
 
 def needs_of_target(target: Target) -> list[Requirement]:
     """What it takes to have such an image at all."""
-    return [_VOLUMES] if target.name == "3d" else []
+    return image_needs(target.kind)
 
 
 def needs_of(target: Target, format: Format, direction: str = "read") -> list[Requirement]:
     """What it takes to read or write such an image in a kernel."""
-    wanted = {
-        "cl_khr_gl_msaa_sharing": target.is_multisample,
-        "cl_khr_gl_depth_images": format.is_depth,
-        "cl_khr_3d_image_writes": direction == "write" and target.name == "3d",
-        "cl_khr_srgb_image_writes": direction == "write" and format.name.startswith("srgb"),
-    }
-    extensions = [extension(name) for name, needed in wanted.items() if needed]
-    writes_array = direction == "write" and target.name == "2d_array"
-    return [compiler(), *needs_of_target(target), *extensions, *[_ARRAY_WRITES] * writes_array]
+    needs = [compiler(), *needs_of_target(target)]
+    if target.is_multisample:
+        needs.append(extension("cl_khr_gl_msaa_sharing"))
+    if format.is_depth:  # this extension brings the kernel's depth types with it
+        needs.append(extension("cl_khr_gl_depth_images"))
+    model = None if format.is_depth else format.model
+    return needs + image_needs(target.kind, model, writes=direction == "write")
 
 
 @contextmanager
@@ -116,7 +107,7 @@ class Image:
     def new_output(self) -> Handle:
         """A buffer with room for the value of every texel."""
         surface, context = self.surface, self.context
-        size = math.prod(surface.size) * surface.format.lanes * _LANE_BYTES
+        size = math.prod(surface.size) * surface.format.components * _COMPONENT_BYTES
         output: Handle = context.call.clCreateBuffer(context.handle, CL.MEM_WRITE_ONLY, size, None)
         return output
 
@@ -124,7 +115,7 @@ class Image:
         """The value of every texel, as a kernel reads it into `output` or a new buffer."""
         format, size, call = self.surface.format, self.surface.size, self.context.call
         queue = queue or self.context.queue
-        values = blank(size, format.lanes, format.encoding.value_type)
+        values = blank(size, format.components, format.model.colour_type)
         with call.scope():
             output = output or self.new_output()
             poison = bytes([POISON]) * 4
@@ -173,7 +164,7 @@ class Image:
             format.has_stencil and (writable or surface.target is RENDERBUFFER)
         ):
             raise Skip(f"needs an optional mapping: {said}")
-        listed = self.context.image_formats(surface.target.shape.mem_type, flags) & {*format.cl}
+        listed = self.context.image_formats(surface.target.kind.mem_type, flags) & {*format.cl}
         if listed:
             raise Failure(
                 f"{refusal}, for GL_{format.internal} of {size_text(surface.size)}; "
@@ -191,10 +182,7 @@ class Image:
             raise Skip(f"needs a mapping with a defined precision: GL_{format.internal} is {got}")
 
     def _check_size(self) -> None:
-        size, shape = self.surface.size, self.surface.target.shape
-        names = [CL.IMAGE_WIDTH, CL.IMAGE_HEIGHT, CL.IMAGE_DEPTH][: shape.axes]
-        if shape.layered:
-            names[-1] = CL.IMAGE_ARRAY_SIZE
-        got = tuple(self.info(name).number for name in names)
+        size, axes = self.surface.size, self.surface.target.kind.axes
+        got = tuple(self.info(getattr(CL, f"IMAGE_{axis.upper()}")).number for axis in axes)
         if got != size:
             raise Failure(f"expected an image of {size_text(size)}, got {size_text(got)}")

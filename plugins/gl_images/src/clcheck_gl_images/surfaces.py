@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from clcheck import GL, Array, GLContext, Rig, Skip
+from clcheck.kit.images import random_codes
 from clcheck_gl_images.formats import Format
 from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, RENDERBUFFER, TEXTURE_2D, Size, Target
 from clcheck_gl_images.texels import blank, period_of
@@ -91,15 +92,14 @@ class Surface(ABC):
     def fill(self, codes: Array | None = None) -> None:
         """Upload these codes, repeated, or else random ones."""
         if codes is None:
-            shape = (period_of(self.size), self.format.channels)
-            codes = self.format.encoding.codes(self.rig, shape)
+            codes = random_codes(self.format.model, self.rig.rng, period_of(self.size))
         self.codes = codes
         self._upload(np.ascontiguousarray(self.format.packing.pack(codes)))
 
     def pixels(self) -> Array:
         """All the texels, as GL reads them back."""
         format = self.format
-        one = format.packing.pack(np.zeros((1, format.channels), format.encoding.code_type))
+        one = format.packing.pack(np.zeros((1, format.channels), format.model.code_type))
         pixels = blank(self.size, one.shape[1], one.dtype)
         self._download(pixels)
         return pixels
@@ -132,7 +132,7 @@ class Surface(ABC):
 
     def _attach(self, point: int, layer: int) -> None:
         where, image = (GL.GL_FRAMEBUFFER, point), (self.name, self.level)
-        if self.target.shape.layered:
+        if self.target.kind.is_array:
             GL.glFramebufferTextureLayer(*where, *image, layer)
         else:
             GL.glFramebufferTexture2D(*where, enum(self.target.gl), *image)
@@ -178,8 +178,7 @@ class Texture(Surface):
     @property
     def _has_many_layers(self) -> bool:
         """Without a buffer in between, NVIDIA's GL waits for the GPU once for each layer."""
-        stacked = self.target.shape.layered or len(self.size) == 3
-        return stacked and self.size[-1] > _FEW_LAYERS
+        return self.target.kind.has_slices and self.size[-1] > _FEW_LAYERS
 
     def _bound(self) -> int:
         GL.glBindTexture(enum(self.target.binding), self.name)
@@ -191,7 +190,7 @@ class BufferTexture(Surface):
 
     def allocate(self, gl: GLContext | None) -> None:
         """Give it a buffer."""
-        code_type = self.format.encoding.code_type
+        code_type = self.format.model.code_type
         self._buffer = Buffer(self.rig, blank(self.size, self.format.channels, code_type), gl)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self.name)
         GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, enum(self.format.internal), self._buffer.name)
@@ -246,7 +245,7 @@ def texture(
     """The levels of each face of a new, complete texture. `size` is that of level 0."""
     name, binding = rig.gl_object("Texture", gl), enum(target.binding)
     surfaces = [
-        Texture(rig, face, format, target.level_size(size, level), name, level)
+        Texture(rig, face, format, target.kind.level_size(size, level), name, level)
         for face in (FACES if target.is_face else [target])
         for level in levels
     ]
@@ -290,10 +289,8 @@ def filled(
 def largest_size(rig: Rig, target: Target) -> Size:
     """The longest that both GL and the device allow each side to be."""
     _ = rig.gl
-    gl_limits = [target.gl_limit] * target.shape.axes
-    if target.shape.layered:
+    gl_limits = [target.gl_limit] * len(target.kind.axes)
+    if target.kind.is_array:
         gl_limits[-1] = "MAX_ARRAY_TEXTURE_LAYERS"
-    return tuple(
-        min(int(GL.glGetIntegerv(enum(gl_limit))), rig.device.limits[cl_limit])
-        for gl_limit, cl_limit in zip(gl_limits, target.shape.limits, strict=True)
-    )
+    gl_sides = (int(GL.glGetIntegerv(enum(limit))) for limit in gl_limits)
+    return tuple(map(min, gl_sides, target.kind.largest(rig.device)))

@@ -5,8 +5,8 @@ from weakref import WeakSet
 import numpy as np
 
 from clcheck import Array, Rig, expect
+from clcheck.kit.images import Allowed, allowed_reads, allowed_writes
 from clcheck_gl_images.evidence import CHANNELS, attach_pictures, patterns
-from clcheck_gl_images.precision import Allowed
 from clcheck_gl_images.surfaces import Surface, allocate
 from clcheck_gl_images.targets import Size
 from clcheck_gl_images.texels import period_of, region_rows
@@ -17,7 +17,7 @@ _pictured: WeakSet[Rig] = WeakSet()  # a case keeps pictures of its first failur
 def expect_texels(rig: Rig, got: Array, allowed: Allowed, size: Size, what: str) -> int:
     """Check an image against one period of allowed results; return how many texels that was."""
     holds = _holds(got, allowed)
-    expect(holds, "" if holds else f"{what}: {_complaint(rig, got, allowed, size)}")
+    expect(holds, "" if holds else f"{what}: {_describe_mismatch(rig, got, allowed, size)}")
     return len(got)
 
 
@@ -26,6 +26,8 @@ def expect_handed_over(
 ) -> int:
     """The same for texels that passed through GL, which unlike CL may lose the sign of a zero."""
     rig, size = surface.rig, region or surface.size
+    if surface.format.is_depth:  # GL clamps it on the way
+        allowed = allowed.with_signed_zeros(False)
     if allowed.signed_zero.any() and not _holds(got, allowed):
         lenient = allowed.with_signed_zeros(False)
         expect_texels(rig, got, lenient, size, what)
@@ -43,7 +45,7 @@ def _gl_keeps_negative_zero(surface: Surface) -> bool:
     shape = (period_of(surface.size), format.channels)
     with surface.rig.call.scope():
         twin = allocate(surface.rig, surface.target, format, surface.size)
-        twin.fill(np.full(shape, -0.0, format.encoding.code_type))
+        twin.fill(np.full(shape, -0.0, format.model.code_type))
         return bool(np.signbit(twin.download()).all())
 
 
@@ -53,17 +55,23 @@ def _holds(got: Array, allowed: Allowed) -> bool:
         part = got[start : start + period]
         # The very bytes of a period that was right need no arithmetic.
         if not right.startswith(part.data):
-            if allowed.rejects(part).any():
+            if _rejects(allowed, part).any():
                 return False
             right = part.tobytes()
     return True
 
 
+def _rejects(allowed: Allowed, part: Array) -> Array:
+    """The last period of an image may be cut short."""
+    return allowed.map(lambda period: period[: len(part)]).rejects(part)
+
+
 def expect_read(surface: Surface, got: Array, codes: Array | None = None) -> int:
     """Check what a kernel read from a surface that holds these codes, or those last uploaded."""
-    rig, format = surface.rig, surface.format
-    ulps = 2 if rig.device.profile == "EMBEDDED_PROFILE" else 1.5
-    allowed = format.encoding.read(surface.codes if codes is None else codes, ulps)
+    format = surface.format
+    codes = surface.codes if codes is None else codes
+    colours = allowed_reads(format.model, codes, surface.rig.device)
+    allowed = colours.map(lambda each: each[:, : format.channels])  # the rest has cases of its own
     present = np.ascontiguousarray(got[:, : format.channels])
     return expect_handed_over(surface, present, allowed, "read by a kernel")
 
@@ -81,7 +89,7 @@ def expect_written(surface: Surface, values: Array) -> int:
 def expect_untouched(surface: Surface) -> None:
     """Check that a surface still holds what was last uploaded."""
     what = f"level {surface.level} of {surface.target}, which was not to change"
-    expect_contents(surface, surface.format.encoding.kept(surface.codes), what)
+    expect_contents(surface, surface.format.equivalent(surface.codes), what)
 
 
 def expect_patched(surface: Surface, patch: Allowed, origin: Size, region: Size) -> None:
@@ -94,18 +102,20 @@ def expect_patched(surface: Surface, patch: Allowed, origin: Size, region: Size)
         return both
 
     with np.errstate(invalid="ignore"):
-        allowed = Allowed(*map(patched, surface.format.encoding.kept(surface.codes), patch))
+        allowed = surface.format.equivalent(surface.codes).map(patched, patch)
     expect_contents(surface, allowed)
 
 
 def stored(surface: Surface, values: Array) -> Allowed:
     """The codes that writing these values may leave in the surface."""
-    return surface.format.encoding.written(values[:, : surface.format.channels])
+    return allowed_writes(surface.format.model, values)
 
 
-def _complaint(rig: Rig, got: Array, allowed: Allowed, size: Size) -> str:
+def _describe_mismatch(rig: Rig, got: Array, allowed: Allowed, size: Size) -> str:
     period = len(allowed.ideal)
-    wrong = np.vstack([allowed.rejects(got[at : at + period]) for at in range(0, len(got), period)])
+    wrong = np.vstack(
+        [_rejects(allowed, got[at : at + period]) for at in range(0, len(got), period)]
+    )
     texel, channel = divmod(int(wrong.argmax()), got.shape[1])
     place = [int(each) for each in np.unravel_index(texel, size, order="F")]
     low, high = (bound[texel % period, channel] for bound in (allowed.low, allowed.high))

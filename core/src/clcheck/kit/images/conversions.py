@@ -6,7 +6,8 @@ from clcheck.cl.constants import CL
 from clcheck.cl.device import Device
 from clcheck.kit.images.allowed import Allowed
 from clcheck.kit.images.formats import Format, to_channels, to_components
-from clcheck.kit.types import Array, to_half
+from clcheck.kit.numerics import Exact, Rounding, convert, is_subnormal
+from clcheck.kit.types import FLOAT, HALF, Array, is_embedded, type_of
 
 _READ_ULPS, _EMBEDDED_READ_ULPS = 1.5, 2
 _WRITE_ERROR = 0.6  # in codes, from the unrounded value; the same in both profiles
@@ -17,8 +18,6 @@ _OPEN_WRITE_ERRORS: dict[int, float] = {
     **dict.fromkeys(_FIVE_BIT_TYPES, 1.5),  # the nearest code or a neighbour of it
     CL.UNORM_INT24: _WRITE_ERROR + 1,  # a product in single precision is itself off by a code
 }
-
-_FLOAT, _HALF = np.finfo(np.float32), np.finfo(np.float16)
 
 
 def allowed_reads(format: Format, codes: Array, device: Device) -> Allowed:
@@ -31,7 +30,7 @@ def allowed_reads(format: Format, codes: Array, device: Device) -> Allowed:
     :param device: the embedded profile may be less precise.
     """
     if format.is_normalized:
-        ulps = _EMBEDDED_READ_ULPS if device.profile == "EMBEDDED_PROFILE" else _READ_ULPS
+        ulps = _EMBEDDED_READ_ULPS if is_embedded(device) else _READ_ULPS
         return _normalized_reads(format, codes, ulps)
     with np.errstate(invalid="ignore"):
         colours = to_components(format, codes.astype(format.colour_type))
@@ -57,15 +56,13 @@ def allowed_writes(format: Format, colours: Array) -> Allowed:
         return _half_writes(values)
     if format.type == CL.FLOAT:
         return _preserved(values)
-    limits = np.iinfo(format.code_type)
-    return Allowed.exactly(values.clip(limits.min, limits.max).astype(format.code_type))
+    return Allowed.exactly(convert(values, type_of(format.code_type), saturate=True))
 
 
 def _preserved(values: Array) -> Allowed:
     """Floats as they are, but for subnormals and the payload of a NaN."""
     with np.errstate(invalid="ignore"):
-        is_subnormal = np.abs(values) < _FLOAT.tiny
-        return Allowed.exactly(values, is_subnormal).with_signed_zeros(values == 0)
+        return Allowed.exactly(values, is_subnormal(values)).with_signed_zeros(values == 0)
 
 
 def _normalized_reads(format: Format, codes: Array, ulps: float) -> Allowed:
@@ -84,8 +81,8 @@ def _normalized_reads(format: Format, codes: Array, ulps: float) -> Allowed:
     return Allowed.between(ideal, low, high)
 
 
-def _ulp(size: Array) -> Array:
-    return np.asarray(np.ldexp(1.0, np.frexp(size)[1] - 1 - _FLOAT.nmant))
+def _ulp(values: Array) -> Array:
+    return np.asarray(np.ldexp(1.0, Exact.of(values, FLOAT).exponent))
 
 
 def _within_half_a_code(format: Format, codes: Array) -> tuple[Array, Array]:
@@ -114,8 +111,8 @@ def _linear_to_srgb(linear: Array) -> Array:
 def _half_writes(values: Array) -> Allowed:
     """Rounded to the nearest even or toward zero, and a subnormal may be flushed."""
     with np.errstate(invalid="ignore"):
-        nearest = to_half(values).astype(np.float32)
-        truncated = to_half(values, toward_zero=True).astype(np.float32)
+        nearest = convert(values, HALF).astype(np.float32)
+        truncated = convert(values, HALF, Rounding.TOWARD_ZERO).astype(np.float32)
         low, high = np.minimum(nearest, truncated), np.maximum(nearest, truncated)
-        is_subnormal = np.abs(truncated) < _HALF.tiny
-        return Allowed.between(nearest, low, high, is_subnormal).with_signed_zeros(values == 0)
+        may_flush = np.abs(truncated) < HALF.finfo.tiny
+        return Allowed.between(nearest, low, high, may_flush).with_signed_zeros(values == 0)

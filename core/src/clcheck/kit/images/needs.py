@@ -5,13 +5,14 @@ from clcheck.cl.device import Device
 from clcheck.kit.images.formats import Format
 from clcheck.kit.images.kinds import KINDS, Kind
 from clcheck.kit.requirements import Requirement, extension, images, predicate
+from clcheck.kit.types import is_embedded
 
 _ARRAY_WRITES = "cles_khr_2d_image_array_writes"
 
 
 def _is_embedded_1_x(device: Device) -> bool:
     """Only there are 3D images, and writes to 2D arrays, optional."""
-    return device.profile == "EMBEDDED_PROFILE" and device.version < (2, 0)
+    return is_embedded(device) and device.version < (2, 0)
 
 
 def _has_3d_images(device: Device) -> bool:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from clcheck import CL, Family, Rig, compiler, extension
+from clcheck.kit.images import Allowed
 from clcheck_gl_images.checks import check_write, small
 from clcheck_gl_images.drawing import draw_slanted_quad
 from clcheck_gl_images.formats import DEPTH_FORMATS, STENCIL, Format
-from clcheck_gl_images.precision import between
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired
 from clcheck_gl_images.surfaces import allocate, filled
 from clcheck_gl_images.targets import RENDERBUFFER, TEXTURE_2D, Target
@@ -29,13 +29,13 @@ def drawn(rig: Rig, target: Target, format: Format) -> None:
     image = Image(surface, CL.MEM_READ_ONLY)
     for plane in _PLANES:
         ideal = draw_slanted_quad(surface, plane)
-        analytic = between(ideal, ideal - _DRAWING_ERROR, ideal + _DRAWING_ERROR)
+        analytic = Allowed.between(ideal, ideal - _DRAWING_ERROR, ideal + _DRAWING_ERROR)
         with acquired(rig.shared, image.handle):
             got = image.read()
         # Only now, since reading back makes a GPU resolve its compressed depth.
         codes = surface.download()
         expect_read(surface, got, codes)
-        if analytic.rejects(format.encoding.read(codes, 0).ideal).any():
+        if analytic.rejects(format.model.colours(codes)[:, :1]).any():
             raise RuntimeError("GL's own read-back is not the quad that we drew")
         expect_texels(rig, got, analytic, surface.size, "against the analytic depth")
 

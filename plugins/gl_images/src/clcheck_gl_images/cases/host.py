@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from clcheck import CL, Array, Family, Handle, Rig, Skip, expect, memory_at, unlike
+from clcheck.kit.images import Allowed, random_codes
 from clcheck_gl_images.checks import inner_region, small
 from clcheck_gl_images.formats import cl_names, formats, swap_red_and_blue
-from clcheck_gl_images.precision import Allowed
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of_target
 from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import BUFFER_TEXTURE, DISTINCT_TARGETS, Target, padded
@@ -71,7 +71,7 @@ class _Region:
 
     def _plain_image(self, texels: Array) -> Handle:
         target = self.image.surface.target
-        kind = CL.MEM_OBJECT_IMAGE1D if target is BUFFER_TEXTURE else target.shape.mem_type
+        kind = CL.MEM_OBJECT_IMAGE1D if target is BUFFER_TEXTURE else target.kind.mem_type
         format, flags = self.image.cl_format, CL.MEM_READ_ONLY  # no kernel uses it
         if format not in self.context.image_formats(kind, flags):
             raise Skip(f"needs the format {cl_names(format)} for an image that is not shared")
@@ -80,28 +80,21 @@ class _Region:
     @contextmanager
     def _mapped(self, flags: int, like: Array) -> Iterator[Array]:
         row, slice = ctypes.c_size_t(), ctypes.c_size_t()
+        where = (*self._where, row, slice, 0, None, None)
         address = self.context.call.clEnqueueMapImage(
-            self.context.queue,
-            self.image.handle,
-            True,
-            flags,
-            *self._where,
-            row,
-            slice,
-            0,
-            None,
-            None,
+            self.context.queue, self.image.handle, True, flags, *where
         )
         try:
-            steps = [like[0].nbytes, row.value, slice.value][: len(self.size)]
-            if self.image.surface.target.shape.layered:
+            kind, texel = self.image.surface.target.kind, like[0].nbytes
+            steps = [texel, row.value, slice.value][: len(self.size)]
+            if kind.is_array:
                 steps[-1] = slice.value
-            span = like[0].nbytes
+            span = texel
             for side, step in zip(self.size, steps, strict=True):
                 expect(step >= span, f"the pitches of {self.size} texels overlap: {steps[1:]}")
                 span += (side - 1) * step
-            shape, strides = (*self.size[::-1], like.shape[1]), (*steps[::-1], like.itemsize)
-            yield np.ndarray(shape, like.dtype, memory_at(address, np.uint8, span), 0, strides)
+            memory = memory_at(address, np.uint8, span)
+            yield kind.view(memory, self.size, texel, row.value, slice.value).view(like.dtype)
         finally:
             self._enqueue("UnmapMemObject", self.image.handle, address)
 
@@ -138,7 +131,7 @@ def reads(rig: Rig, command: str, target: Target) -> None:
         codes = _in_cl_order(image, surface.codes[rows])
         with acquired(image.context, image.handle):
             got = getattr(region, command)(codes)
-        expect_handed_over(surface, got, surface.format.encoding.kept(codes), command, region.size)
+        expect_handed_over(surface, got, surface.format.equivalent(codes), command, region.size)
         expect_untouched(surface)
 
     _each_format(rig, target, check)
@@ -155,8 +148,8 @@ def writes(rig: Rig, command: str, target: Target) -> None:
 
     def check(image: Image, region: _Region) -> None:
         format = image.surface.format
-        codes = format.encoding.codes(rig, (math.prod(region.size), format.channels))
-        texels, patch = _in_cl_order(image, codes), format.encoding.kept(codes)
+        codes = random_codes(format.model, rig.rng, math.prod(region.size))
+        texels, patch = _in_cl_order(image, codes), format.equivalent(codes)
         _change(image, region, lambda: getattr(region, command)(texels), patch)
 
     _each_format(rig, target, check)
@@ -167,9 +160,9 @@ def fills(rig: Rig, target: Target) -> None:
     """GL reads back the filled region, converted as by a kernel, and the rest as it was."""
 
     def check(image: Image, region: _Region) -> None:
-        encoding = image.surface.format.encoding
-        colour = np.array([[0.2, 0.4, 1, 0.6] if encoding.kind == "f" else [4321, 2, 3, 4]])
-        colour = colour.astype(encoding.value_type)
+        model = image.surface.format.model
+        colour = np.array([[0.2, 0.4, 1, 0.6] if model.suffix == "f" else [4321, 2, 3, 4]])
+        colour = colour.astype(model.colour_type)
         _change(image, region, lambda: region.fill(colour), stored(image.surface, colour))
 
     _each_format(rig, target, check)

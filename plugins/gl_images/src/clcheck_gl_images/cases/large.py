@@ -20,7 +20,7 @@ _PACKED = formats("rgba_8888_rev bgra_8888_rev")
 
 
 def _on_ladder(direction: str, target: Target, format: Format) -> bool:
-    return format.encoding.kind == "f" if target is RENDERBUFFER else format not in _PACKED
+    return format.model.suffix == "f" if target is RENDERBUFFER else format not in _PACKED
 
 
 def _most_texels(rig: Rig, target: Target) -> int:
@@ -46,7 +46,7 @@ def _memory_may_run_out(rig: Rig) -> Iterator[None]:
     # In this order, long cases that wait for memory run beside short ones that wait for the GPU,
     # and the last are short.
     format=[*_PACKED, *COMMON_FORMATS],
-    target=sorted(TARGETS.values(), key=lambda target: -target.shape.axes),
+    target=sorted(TARGETS.values(), key=lambda target: -len(target.kind.axes)),
     direction=CHECKS,
     where=_on_ladder,
     needs=needs_of,
@@ -54,7 +54,7 @@ def _memory_may_run_out(rig: Rig) -> Iterator[None]:
 )
 def ladder(rig: Rig, direction: str, target: Target, format: Format) -> None:
     """Both directions hold as the sides double, from 6 to 864 (216 with three axes)."""
-    rungs = 6 if target.shape.axes == 3 or target is RENDERBUFFER else 8
+    rungs = 6 if len(target.kind.axes) == 3 or target is RENDERBUFFER else 8
     limits, most = largest_size(rig, target), _most_texels(rig, target)
     sizes = [
         target.fit(tuple(min((27 << rung) // 4 + axis, limit) for axis, limit in enumerate(limits)))
@@ -87,7 +87,7 @@ def limits(rig: Rig, direction: str, target: Target, format: Format) -> None:
         for long, label in enumerate(_LONG_SIDES[: len(limits)]):
             size = [3] * len(limits)
             size[long] = min(limits[long], most // 9)
-            is_layers = target.shape.layered and long == len(limits) - 1
+            is_layers = target.kind.is_array and long == len(limits) - 1
             sizes["most layers" if is_layers else label] = tuple(size)
     for label, sides in sizes.items():
         with sized_subcase(rig, label, sides), _memory_may_run_out(rig):

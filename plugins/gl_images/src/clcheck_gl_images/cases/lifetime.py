@@ -16,9 +16,9 @@ from clcheck import (
     expect_equal,
     unlike,
 )
+from clcheck.kit.images import Allowed
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.formats import FORMATS
-from clcheck_gl_images.precision import exactly
 from clcheck_gl_images.sharing import (
     SHARES_IMAGES,
     Image,
@@ -47,7 +47,7 @@ def _exchange(context: Context, surface: Surface) -> Handle:
         expect_equal(context.read_image(handle, old, surface.size), old, "read by CL")
         context.write_image(handle, ~old, surface.size)
     surface.codes = ~old
-    expect_contents(surface, exactly(surface.codes))
+    expect_contents(surface, Allowed.exactly(surface.codes))
     return handle
 
 

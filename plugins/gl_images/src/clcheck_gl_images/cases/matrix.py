@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from clcheck import CL, Family, Rig, expect_equal
+from clcheck.kit.images import Allowed
 from clcheck_gl_images.checks import (
     CHECKS,
     check_read,
@@ -16,7 +17,6 @@ from clcheck_gl_images.checks import (
     written,
 )
 from clcheck_gl_images.formats import FORMATS, Format, formats
-from clcheck_gl_images.precision import SRGB
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of
 from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import FACES, TARGETS, TEXTURE_2D, Size, Target, size_text
@@ -37,7 +37,7 @@ _SIDES_AT_FULL = (1, 2, 3, 63, 64, 65, 251, 255, 256, 257)
 
 
 def _sizes(rig: Rig, target: Target) -> list[Size]:
-    axes = target.shape.axes
+    axes = len(target.kind.axes)
     if target.is_face:
         return [(side, side) for side in _FACE_SIDES[target] + _SIDES_AT_FULL * rig.full]
     return _SIZES[axes] + [
@@ -54,7 +54,7 @@ def _sizes(rig: Rig, target: Target) -> list[Size]:
     format=FORMATS.values(),
     where=lambda direction, target, format: target.takes(format),
     needs=needs_of,
-    group="{target.shape.name}.{format.encoding.kind}",
+    group="{target.kind}.{format.model.suffix}",
     cell=("gl_images: {direction}", "{format}", "{target}"),
 )
 def transfers(rig: Rig, direction: str, target: Target, format: Format) -> None:
@@ -69,12 +69,12 @@ def transfers(rig: Rig, direction: str, target: Target, format: Format) -> None:
     direction=CHECKS,
     format=formats("rgba8 rgba8_snorm srgb8_alpha8 rgba16 rgba16_snorm rgba16f depth16"),
     needs=lambda direction, format: needs_of(TEXTURE_2D, format, direction),
-    group="image2d.f",
+    group="2d.f",
 )
 def every_code(rig: Rig, direction: str, format: Format) -> None:
     """Each code of an 8-bit or 16-bit format reads as its value, and its value is written as it."""
-    encoding, width = format.encoding, format.encoding.code_type.itemsize
-    every = np.arange(256**width, dtype=f"u{width}").view(encoding.code_type)
+    model, width = format.model, format.model.code_type.itemsize
+    every = np.arange(256**width, dtype=f"u{width}").view(model.code_type)
     # Each byte fits into each channel; 16-bit codes are dealt out among the channels.
     codes = every.repeat(format.channels) if width == 1 else every
     codes = rig.rng.permuted(codes.reshape(-1, format.channels), axis=0)
@@ -83,7 +83,8 @@ def every_code(rig: Rig, direction: str, format: Format) -> None:
         surface.fill(codes)
         check_read(surface)
     else:
-        check_write(surface, values=encoding.read(codes, 0).ideal.astype(np.float32))
+        colours = model.colours(codes)[:, : format.components]
+        check_write(surface, values=np.ascontiguousarray(colours, np.float32))
 
 
 # Drivers get the next two rules wrong for a whole class of formats. In the matrix above, one such
@@ -94,7 +95,7 @@ def every_code(rig: Rig, direction: str, format: Format) -> None:
     "nan.{format}",
     format=formats("r8 rgba8 rgba16 rgba8_snorm rgba16_snorm srgb8_alpha8 rgb10_a2 depth16"),
     needs=lambda format: needs_of(TEXTURE_2D, format, "write"),
-    group="image2d.f",
+    group="2d.f",
 )
 def nan_to_normalized(rig: Rig, format: Format) -> None:
     """Writing NaN to a normalised channel stores 0. Before OpenCL 3.1, it only should."""
@@ -106,35 +107,33 @@ def nan_to_normalized(rig: Rig, format: Format) -> None:
     places[:] = np.resize(nans, len(places))
     allowed = stored(surface, values)
     advised = np.isnan(values[:, : format.channels]) & (rig.device.version < (3, 1))
-    if isinstance(format.encoding, SRGB):  # its own formula has always made 0 of a NaN colour
+    if format.model.is_srgb:  # its own formula has always made 0 of a NaN colour
         advised[:, :3] = False
-    codes = np.iinfo(format.encoding.code_type.name)
-    low, high = (
-        np.where(advised, codes.min, allowed.low),
-        np.where(advised, codes.max, allowed.high),
-    )
+    codes = np.iinfo(format.model.code_type)
+    low = np.where(advised, codes.min, allowed.low)
+    high = np.where(advised, codes.max, allowed.high)
     with written(surface, values):
-        expect_contents(surface, allowed._replace(low=low, high=high))
+        expect_contents(surface, Allowed.between(allowed.ideal, low, high))
         got = surface.download()
     if len(others := got[allowed.rejects(got)]):
         rig.warn(f"NaN is stored as {others[0]}: it should be 0, and from OpenCL 3.1 it must be")
 
 
 @family.case(
-    "missing_channels.{target}.read_image{kind}",
+    "missing_channels.{target}.read_image{suffix}",
     target=[TARGETS[name] for name in ("1d", "1d_array", "buffer", "2d", "2d_array", "3d")],
-    kind=("f", "i", "ui"),
-    needs=lambda target, kind: needs_of(target, FORMATS["r8"]),
-    group="{target.shape.name}.{kind}",
+    suffix=("f", "i", "ui"),
+    needs=lambda target, suffix: needs_of(target, FORMATS["r8"]),
+    group="{target.kind}.{suffix}",
 )
-def missing_channels(rig: Rig, target: Target, kind: str) -> None:
+def missing_channels(rig: Rig, target: Target, suffix: str) -> None:
     """The channels that an R or RG format lacks read as 0, and its alpha as 1."""
     for format in FORMATS.values():
-        narrow = format.channels < format.lanes and format.encoding.kind == kind
+        narrow = format.channels < format.components and format.model.suffix == suffix
         if narrow and target.takes(format):
             with rig.subcase(format.name):
                 image = Image(filled(rig, target, format, small(target)), CL.MEM_READ_ONLY)
                 with acquired(rig.shared, image.handle):
                     got = image.read()
-                for lane in range(format.channels, 4):
-                    expect_equal(got[:, lane], int(lane == 3), f"channel {'RGBA'[lane]}")
+                for channel in range(format.channels, 4):
+                    expect_equal(got[:, channel], int(channel == 3), f"channel {'RGBA'[channel]}")

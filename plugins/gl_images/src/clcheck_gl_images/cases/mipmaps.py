@@ -41,7 +41,7 @@ def _check_levels(
     target=[each for each in DISTINCT_TARGETS if each.mipmapped],
     format=formats("r8 rgba32f"),
     needs=needs_of,
-    group="{target.shape.name}.{format.encoding.kind}",
+    group="{target.kind}.{format.model.suffix}",
 )
 def each_level(rig: Rig, direction: str, target: Target, format: Format) -> None:
     """Each mip level gives an image of its own size and contents, if the driver shares it at all.
@@ -49,15 +49,13 @@ def each_level(rig: Rig, direction: str, target: Target, format: Format) -> None
     _check_levels(rig, direction, target, format, _SIZE, _WHOLE_CHAIN)
 
 
-@family.case(
-    "mipmap.{direction}.base_level", direction=CHECKS, needs=[compiler()], group="image2d.f"
-)
+@family.case("mipmap.{direction}.base_level", direction=CHECKS, needs=[compiler()], group="2d.f")
 def base_level(rig: Rig, direction: str) -> None:
     """Levels keep their numbers when the base level is above 0, and level 0 is not defined."""
     _check_levels(rig, direction, TEXTURE_2D, FORMATS["rgba8"], (45, 26), range(2, 4))
 
 
-@family.case("other_faces.{target}", target=FACES, needs=[compiler()], group="image2d.f")
+@family.case("other_faces.{target}", target=FACES, needs=[compiler()], group="2d.f")
 def other_faces(rig: Rig, target: Target) -> None:
     """Writing one face of a cube map leaves the other five as they were."""
     _check_levels(rig, "write", target, FORMATS["rgba8"], _SIZE, range(1))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from clcheck import CL, Family, Rig, expect_equal, extension
+from clcheck.kit.images import random_codes
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.drawing import Sample, multisample_texture
 from clcheck_gl_images.formats import COMMON_FORMATS, DEPTH_FORMATS, Format
@@ -20,7 +21,7 @@ def drawn_samples(rig: Rig, target: Target, format: Format, most: int) -> list[S
     """A texture with random codes in each sample, which GL has been seen to fetch again."""
     samples = multisample_texture(rig, target, format, small(target), most)
     for sample in samples:
-        codes = format.encoding.codes(rig, (period_of(sample.size), format.channels))
+        codes = random_codes(format.model, rig.rng, period_of(sample.size))
         if codes.dtype.kind == "f":  # a shader need only pass ordinary numbers on
             with np.errstate(invalid="ignore"):
                 codes[~np.isfinite(codes) | (np.abs(codes) < np.finfo(codes.dtype).tiny)] = 1

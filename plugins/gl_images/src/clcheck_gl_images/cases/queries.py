@@ -26,7 +26,7 @@ from clcheck_gl_images.sharing import (
     share_buffer,
 )
 from clcheck_gl_images.surfaces import Buffer, enum, filled, texture
-from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target, padded
+from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target
 from clcheck_gl_images.texels import POISON
 
 family = Family("gl_images.queries", smoke=["*"])
@@ -140,19 +140,17 @@ def image_info(rig: Rig, target: Target) -> None:
     object, and 0 for each axis that it lacks."""
     for flags in _ACCESS:
         image = _image(rig, target, flags)
-        _expect_memory(rig, image.handle, target.shape.mem_type, flags)
-    size, layered = list(image.surface.size), target.shape.layered
-    layers = size.pop() if layered else 0
-    width, height, depth = padded(tuple(size), 0)
+        _expect_memory(rig, image.handle, target.kind.mem_type, flags)
+    sides = dict(zip(target.kind.axes, image.surface.size, strict=True))
     _expect_info(
         rig,
         "clGetImageInfo",
         image.handle,
         IMAGE_ELEMENT_SIZE=(_ELEMENT_SIZE, _SIZE_T),
-        IMAGE_WIDTH=(width, _SIZE_T),
-        IMAGE_HEIGHT=(height, _SIZE_T),
-        IMAGE_DEPTH=(depth, _SIZE_T),
-        IMAGE_ARRAY_SIZE=(layers, _SIZE_T),
+        IMAGE_WIDTH=(sides.get("width", 0), _SIZE_T),
+        IMAGE_HEIGHT=(sides.get("height", 0), _SIZE_T),
+        IMAGE_DEPTH=(sides.get("depth", 0), _SIZE_T),
+        IMAGE_ARRAY_SIZE=(sides.get("array_size", 0), _SIZE_T),
     )
 
 

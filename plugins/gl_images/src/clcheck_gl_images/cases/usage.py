@@ -16,6 +16,8 @@ from clcheck import (
     opengl,
     predicate,
 )
+from clcheck.kit.images import Allowed, random_codes
+from clcheck.kit.types import newest_c_std
 from clcheck_gl_images.checks import (
     CHECKS,
     check_read,
@@ -25,8 +27,7 @@ from clcheck_gl_images.checks import (
     small,
 )
 from clcheck_gl_images.formats import Format, formats
-from clcheck_gl_images.precision import exactly
-from clcheck_gl_images.programs import newest_c, source
+from clcheck_gl_images.programs import source
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of, share_buffer
 from clcheck_gl_images.surfaces import Buffer, Surface, Texture, enum, filled
 from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TEXTURE_2D, Target
@@ -59,7 +60,7 @@ def _for_each_target(name: str, direction: str = "write") -> Callable[[_Body], _
         f"{name}.{{target}}",
         target=DISTINCT_TARGETS,
         needs=lambda target: needs_of(target, _RGBA8, direction),
-        group="{target.shape.name}.f",
+        group="{target.kind}.f",
     )
 
 
@@ -79,7 +80,7 @@ def read_only(rig: Rig, target: Target) -> None:
 def read_write(rig: Rig, target: Target) -> None:
     """Within one acquire, kernels read a read-write image, write it, and read what they wrote."""
     surface = _surface(rig, target)
-    image, codes = Image(surface), _RGBA8.encoding.codes(rig, surface.codes.shape)
+    image, codes = Image(surface), random_codes(_RGBA8.model, rig.rng, len(surface.codes))
     values = (codes / 255).astype(np.float32)
     with acquired(rig.shared, image.handle):
         expect_read(surface, image.read())
@@ -138,7 +139,7 @@ def another_is_bound(rig: Rig, target: Target) -> None:
 @family.case("several_objects", needs=[compiler()])
 def several_objects(rig: Rig) -> None:
     """One acquire takes images of many targets and a buffer; they may be released one by one."""
-    targets = [each for each in DISTINCT_TARGETS if each.shape is TEXTURE_2D.shape]
+    targets = [each for each in DISTINCT_TARGETS if each.kind is TEXTURE_2D.kind]
     images = [
         Image(_surface(rig, each, format)) for each in targets for format in (_RGBA8, _RGBA32UI)
     ]
@@ -166,7 +167,7 @@ def several_objects(rig: Rig) -> None:
             expect_written(image.surface, new)
 
 
-@family.case("several_queues", needs=[compiler()], group="image2d.f")
+@family.case("several_queues", needs=[compiler()], group="2d.f")
 def several_queues(rig: Rig) -> None:
     """An acquire holds for the whole context: other queues may use the image and release it."""
     surface, context = _surface(rig), rig.shared
@@ -181,20 +182,20 @@ def several_queues(rig: Rig) -> None:
     expect_written(surface, values)
 
 
-@family.case("contexts.same_gl_context", needs=[compiler()], group="image2d.f")
+@family.case("contexts.same_gl_context", needs=[compiler()], group="2d.f")
 def contexts_of_one_gl(rig: Rig) -> None:
     """Two CL contexts share one texture in turn, and each sees what the other wrote."""
     surface = _surface(rig)
     first, second = Image(surface), Image(surface, context=rig.new_context(rig.gl))
     for writer, reader in ((first, second), (second, first)):
-        codes = _RGBA8.encoding.codes(rig, surface.codes.shape)
+        codes = random_codes(_RGBA8.model, rig.rng, len(surface.codes))
         with acquired(writer.context, writer.handle):
             writer.write((codes / 255).astype(np.float32))
         with acquired(reader.context, reader.handle):
             expect_read(surface, reader.read(), codes)
 
 
-@family.case("contexts.same_share_group", needs=[compiler()], group="image2d.f")
+@family.case("contexts.same_share_group", needs=[compiler()], group="2d.f")
 def share_group(rig: Rig) -> None:
     """A texture may be shared that another GL context of the share group made."""
     _ = rig.shared
@@ -205,7 +206,7 @@ def share_group(rig: Rig) -> None:
     check_write(surface)
 
 
-@family.case("contexts.separate_share_groups", needs=[compiler()], group="image2d.f")
+@family.case("contexts.separate_share_groups", needs=[compiler()], group="2d.f")
 def separate_groups(rig: Rig) -> None:
     """Pairs of GL and CL contexts live side by side, although their textures have equal names."""
     pairs = []
@@ -228,17 +229,17 @@ def in_place(rig: Rig) -> None:
         CL.MEM_OBJECT_IMAGE2D, CL.MEM_KERNEL_READ_AND_WRITE
     ):
         raise Skip("needs CL_RGBA / CL_UNSIGNED_INT32 as a read_write image")
-    program = context.build(source("kernels/in_place.cl"), newest_c(rig.device))
+    program = context.build(source("kernels/in_place.cl"), newest_c_std(rig.device))
     with acquired(context, image.handle):
         context.launch(context.kernel(program, "invert", image.handle), surface.size)
-    expect_contents(surface, exactly(~surface.codes))
+    expect_contents(surface, Allowed.exactly(~surface.codes))
 
 
 @family.case(
     "immutable_storage.{direction}",
     direction=CHECKS,
     needs=[compiler(), opengl("3.3", "GL_ARB_texture_storage")],
-    group="image2d.f",
+    group="2d.f",
 )
 def immutable_storage(rig: Rig, direction: str) -> None:
     """A texture of glTexStorage2D is shared like one of glTexImage2D."""
@@ -250,7 +251,7 @@ def immutable_storage(rig: Rig, direction: str) -> None:
 
 
 @family.case(
-    "cleared.{target}", target=(TEXTURE_2D, RENDERBUFFER), needs=[compiler()], group="image2d.f"
+    "cleared.{target}", target=(TEXTURE_2D, RENDERBUFFER), needs=[compiler()], group="2d.f"
 )
 def cleared(rig: Rig, target: Target) -> None:
     """CL sees a clear, which a GPU may only have noted down, and the clear does not come back

@@ -1,5 +1,5 @@
 // IMAGE is the image type, and AT the coordinate of a texel, made of x, y and z.
-// `sort` is 0 for float colours, 1 for signed and 2 for unsigned ones; all travel as bits.
+// `suffix` picks the built-in: 0 for f, 1 for i and 2 for ui. All colours travel as bits.
 #ifdef cl_khr_depth_images
 #pragma OPENCL EXTENSION cl_khr_depth_images : enable
 #endif
@@ -14,14 +14,14 @@
     int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);       \
     size_t texel = (z * get_global_size(1) + y) * get_global_size(0) + x
 
-kernel void read_texels(read_only IMAGE image, global uint4 *colours, int sort) {
+kernel void read_texels(read_only IMAGE image, global uint4 *colours, int suffix) {
     LOCATE;
 #ifdef DEPTH
     colours[texel] = as_uint4((float4)(read_imagef(image, AT), 0, 0, 1));
 #else
-    if (sort == 0)
+    if (suffix == 0)
         colours[texel] = as_uint4(read_imagef(image, AT));
-    else if (sort == 1)
+    else if (suffix == 1)
         colours[texel] = as_uint4(read_imagei(image, AT));
     else
         colours[texel] = read_imageui(image, AT);
@@ -29,14 +29,14 @@ kernel void read_texels(read_only IMAGE image, global uint4 *colours, int sort) 
 }
 
 #ifndef NO_WRITES
-kernel void write_texels(write_only IMAGE image, global const uint4 *colours, int sort) {
+kernel void write_texels(write_only IMAGE image, global const uint4 *colours, int suffix) {
     LOCATE;
 #ifdef DEPTH
     write_imagef(image, AT, as_float(colours[texel].x));
 #else
-    if (sort == 0)
+    if (suffix == 0)
         write_imagef(image, AT, as_float4(colours[texel]));
-    else if (sort == 1)
+    else if (suffix == 1)
         write_imagei(image, AT, as_int4(colours[texel]));
     else
         write_imageui(image, AT, colours[texel]);

@@ -18,9 +18,9 @@ from clcheck import (
     images,
     memory_at,
 )
+from clcheck.kit.images import KINDS, Format, Kind, image_needs
 from clcheck_probes.api import kit
-from clcheck_probes.api.images.formats import Format
-from clcheck_probes.api.images.kinds import KINDS, Kind, Picture
+from clcheck_probes.api.images.kinds import Picture, extent, inner, sides
 
 family = kit.area("images", images(), smoke=["*"])
 
@@ -30,31 +30,36 @@ _PITCHES = ("tight", "padded")
 
 
 def _needs(kind: Kind, **_: object) -> list[Requirement]:
-    return kind.needs
+    return image_needs(kind)
 
 
 def _pictures(rig: Rig, kind: Kind) -> Iterator[Picture]:
-    listed = rig.cl.image_formats(kind.code, CL.MEM_READ_ONLY)
+    listed = rig.cl.image_formats(kind.mem_type, CL.MEM_READ_ONLY)
     if not listed.issuperset(_FORMATS):
-        raise Skip(f"needs {kind.name} images")
+        raise Skip(f"needs {kind} images")
     for format in _FORMATS:
-        yield Picture(rig, kind, format, format.size, CL.MEM_READ_ONLY)
+        yield Picture(rig, kind, format, CL.MEM_READ_ONLY)
 
 
 def _host(picture: Picture, region: list[int], pitches: tuple[int, int]) -> tuple[Array, Array]:
     """Random memory, and a view of the region that starts `_GUARD` bytes into it."""
     memory = kit.noise(picture.rig, 4 * picture.bytes.size + 2 * _GUARD)
-    return memory, picture.kind.view(memory[_GUARD:], region, picture.texel, *pitches)
+    return memory, picture.kind.view(memory[_GUARD:], region, picture.format.size, *pitches)
 
 
-def _pitches(picture: Picture, region: list[int], sort: str) -> tuple[int, int]:
-    return picture.kind.padded(region, picture.texel) if sort == "padded" else (0, 0)
+def _pitches(picture: Picture, region: list[int], pitch: str) -> tuple[int, int]:
+    """A row pitch and a slice pitch: zeros, or ones that leave gaps."""
+    if pitch == "tight":
+        return 0, 0
+    row = (region[0] + 3) * picture.format.size
+    rows = region[1] + 2 if "height" in picture.kind.axes else 1
+    return row, row * rows if picture.kind.has_slices else 0
 
 
-@family.case("read.{kind.name}.{pitch}", kind=KINDS, pitch=_PITCHES, needs=_needs)
+@family.case("read.{kind}.{pitch}", kind=KINDS.values(), pitch=_PITCHES, needs=_needs)
 def reads_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
     """clEnqueueReadImage fills the rows of its region, and no byte between or around them."""
-    origin, region = kind.inner
+    origin, region = inner(kind)
     for picture in _pictures(rig, kind):
         pitches = _pitches(picture, region, pitch)
         expected, texels = _host(picture, region, pitches)
@@ -65,10 +70,10 @@ def reads_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
         expect_equal(got, expected, f"host memory, where the region starts at {_GUARD}")
 
 
-@family.case("write.{kind.name}.{pitch}", kind=KINDS, pitch=_PITCHES, needs=_needs)
+@family.case("write.{kind}.{pitch}", kind=KINDS.values(), pitch=_PITCHES, needs=_needs)
 def writes_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
     """clEnqueueWriteImage changes its region and no other texel."""
-    origin, region = kind.inner
+    origin, region = inner(kind)
     for picture in _pictures(rig, kind):
         pitches = _pitches(picture, region, pitch)
         memory, texels = _host(picture, region, pitches)
@@ -79,38 +84,38 @@ def writes_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
 
 
 @family.case(
-    "create.{kind.name}.{how}",
-    kind=[kind for kind in KINDS if kind.name != "1d_buffer"],
+    "create.{kind}.{how}",
+    kind=[kind for kind in KINDS.values() if kind.name != "1d_buffer"],
     how=["copy_host_ptr", "use_host_ptr"],
     needs=_needs,
 )
 def takes_pitched_memory(rig: Rig, kind: Kind, how: str) -> None:
     """clCreateImage finds the texels in host memory by the pitches that it is given."""
-    for format, picture in zip(_FORMATS, _pictures(rig, kind), strict=True):
-        row, layer = kind.padded(kind.extent, format.size)
-        memory, texels = _host(picture, kind.extent, (row, layer))
+    for picture in _pictures(rig, kind):
+        row, layer = _pitches(picture, extent(kind), "padded")
+        memory, texels = _host(picture, extent(kind), (row, layer))
         texels[...] = picture.bytes
         flags = CL.MEM_READ_ONLY | getattr(CL, f"MEM_{how.upper()}")
-        description = ImageDesc(type=kind.code, row_pitch=row, slice_pitch=layer, **kind.sizes)
+        description = ImageDesc(type=kind.mem_type, row_pitch=row, slice_pitch=layer, **sides(kind))
         picture.image = rig.call.clCreateImage(
-            rig.cl.handle, flags, ImageFormat(*format), description, memory[_GUARD:]
+            rig.cl.handle, flags, ImageFormat(*picture.format), description, memory[_GUARD:]
         )
         picture.check()
 
 
 @family.case(
-    "copy.{source.name}.{target.name}",
-    source=KINDS,
-    target=KINDS,
-    needs=lambda source, target: [*source.needs, *target.needs],
+    "copy.{source}.{target}",
+    source=KINDS.values(),
+    target=KINDS.values(),
+    needs=lambda source, target: [*image_needs(source), *image_needs(target)],
 )
 def copies_a_region(rig: Rig, source: Kind, target: Kind) -> None:
     """clEnqueueCopyImage copies a region between images of any two types."""
-    region = list(map(min, source.inner[1], target.inner[1]))
+    region = list(map(min, inner(source)[1], inner(target)[1]))
     if source is not target and "1d_array" in (source.name, target.name):
         region[1] = 1  # whether layers can become rows is left open
-    start = source.inner[0]
-    end = [max(offset - 1, 0) for offset in target.inner[0]]
+    start = inner(source)[0]
+    end = [max(offset - 1, 0) for offset in inner(target)[0]]
     for old, new in zip(_pictures(rig, source), _pictures(rig, target), strict=True):
         where = (start, end, region, *kit.NO_EVENTS)
         rig.call.clEnqueueCopyImage(rig.cl.queue, old.image, new.image, *where)
@@ -119,10 +124,10 @@ def copies_a_region(rig: Rig, source: Kind, target: Kind) -> None:
         old.check("the source")
 
 
-@family.case("to_buffer.{kind.name}", kind=KINDS, needs=_needs)
+@family.case("to_buffer.{kind}", kind=KINDS.values(), needs=_needs)
 def copies_to_a_buffer(rig: Rig, kind: Kind) -> None:
     """clEnqueueCopyImageToBuffer packs a region tightly at its offset, and changes nothing else."""
-    origin, region = kind.inner
+    origin, region = inner(kind)
     for picture in _pictures(rig, kind):
         memory, texels = _host(picture, region, (0, 0))
         buffer = rig.cl.buffer(memory)
@@ -132,10 +137,10 @@ def copies_to_a_buffer(rig: Rig, kind: Kind) -> None:
         kit.expect_holds(rig.cl, buffer, memory)
 
 
-@family.case("from_buffer.{kind.name}", kind=KINDS, needs=_needs)
+@family.case("from_buffer.{kind}", kind=KINDS.values(), needs=_needs)
 def copies_from_a_buffer(rig: Rig, kind: Kind) -> None:
     """clEnqueueCopyBufferToImage fills its region from the offset, and changes no other texel."""
-    origin, region = kind.inner
+    origin, region = inner(kind)
     for picture in _pictures(rig, kind):
         memory, texels = _host(picture, region, (0, 0))
         where = (_GUARD, origin, region, *kit.NO_EVENTS)
@@ -148,32 +153,30 @@ def copies_from_a_buffer(rig: Rig, kind: Kind) -> None:
 def _map(picture: Picture, flags: int) -> tuple[int, int, int]:
     """Map the inner region; return its address and pitches."""
     rig, row, layer = picture.rig, ctypes.c_size_t(-1), ctypes.c_size_t(-1)
-    where = (*picture.kind.inner, row, layer, *kit.NO_EVENTS)
+    where = (*inner(picture.kind), row, layer, *kit.NO_EVENTS)
     address = rig.call.clEnqueueMapImage(rig.cl.queue, picture.image, CL.TRUE, flags, *where)
     return address, row.value, layer.value
 
 
 @family.case(
-    "map.{kind.name}.{access}",
-    kind=KINDS,
+    "map.{kind}.{access}",
+    kind=KINDS.values(),
     access=["read", "write", "write_invalidate_region"],
     needs=_needs,
 )
 def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
     """A mapped region shows the texels by the pitches returned, and what is written there stays."""
-    origin, region = kind.inner
+    origin, region = inner(kind)
     for picture in _pictures(rig, kind):
         address, row, layer = _map(picture, getattr(CL, f"MAP_{access.upper()}"))
-        width, has_rows = region[0] * picture.texel, "height" in kind.sizes
+        width, has_rows = region[0] * picture.format.size, "height" in kind.axes
         row, layer = row if has_rows else width, layer * kind.has_slices
         expect(width <= row < 1 << 24, f"expected a row pitch of at least {width}, got {row}")
         least = row * (region[1] if has_rows else 1) * kind.has_slices
         expect(least <= layer < 1 << 30, f"expected a slice pitch of at least {least}, got {layer}")
         memory = memory_at(address, np.uint8, max(row, layer) * region[1] * region[2])
-        texels, part = (
-            kind.view(memory, region, picture.texel, row, layer),
-            picture.part(origin, region),
-        )
+        texels = kind.view(memory, region, picture.format.size, row, layer)
+        part = picture.part(origin, region)
         if access != "write_invalidate_region":
             expect_equal(texels.copy(), part, "the mapped texels, by z, y, x and byte")
         if access != "read":
@@ -182,7 +185,7 @@ def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
         picture.check()
 
 
-@family.case("map.{kind.name}.slice_pitch", kind=[k for k in KINDS if k.name in ("1d", "2d")])
+@family.case("map.{kind}.slice_pitch", kind=[KINDS["1d"], KINDS["2d"]])
 def maps_without_slices(rig: Rig, kind: Kind) -> None:
     """Mapping a 1D or 2D image returns a slice pitch of 0."""
     picture = next(_pictures(rig, kind))
@@ -196,10 +199,10 @@ def maps_without_slices(rig: Rig, kind: Kind) -> None:
 @family.case("shares_its_buffer")
 def shares_its_buffer(rig: Rig) -> None:
     """A 1D image buffer and its buffer each show what was written to the other."""
-    for picture in _pictures(rig, KINDS[1]):
+    for picture in _pictures(rig, KINDS["1d_buffer"]):
         assert picture.buffer
         picture.bytes = ~picture.bytes
         rig.cl.write(picture.buffer, picture.bytes)
         picture.check("the image after a write to the buffer")
-        rig.cl.write_image(picture.image, ~picture.bytes, picture.kind.extent)
+        rig.cl.write_image(picture.image, ~picture.bytes, extent(picture.kind))
         kit.expect_holds(rig.cl, picture.buffer, ~picture.bytes, "the buffer after an image write")

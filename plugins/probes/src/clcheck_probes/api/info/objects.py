@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from clcheck import CL
+from clcheck.kit.images import KINDS, Format, image_needs
 from clcheck_probes.api import kit
-from clcheck_probes.api.images.kinds import KINDS, Picture
+from clcheck_probes.api.images.kinds import Picture, sides
 from clcheck_probes.api.info import device
 from clcheck_probes.api.info.facts import Fact, Rule, Subject, at_least, between, matches, one_of
 from clcheck_probes.api.scene import FORMAT, OPTIONS, SIZE, Scene
@@ -89,13 +90,13 @@ def _images(scene: Scene) -> Iterator[Subject]:
         # Before 3.0 the text does not say how the pitch follows from the size.
         return tight if scene.rig.device.version >= (3, 0) or not tight else at_least(tight)
 
-    for kind in sorted(KINDS, key=lambda kind: kind.name != "2d"):
-        if any(need.missing(scene.rig.device) for need in kind.needs):
+    for kind in sorted(KINDS.values(), key=lambda kind: kind.name != "2d"):
+        if any(need.missing(scene.rig.device) for need in image_needs(kind)):
             continue
-        if kind.name != "2d" and FORMAT not in scene.cl.image_formats(kind.code):
+        if kind.name != "2d" and FORMAT not in scene.cl.image_formats(kind.mem_type):
             continue  # formats.required reports it
-        picture = Picture(scene.rig, kind, FORMAT, 4, CL.MEM_READ_ONLY)
-        sizes = {"height": 0, "depth": 0, "array_size": 0} | kind.sizes
+        picture = Picture(scene.rig, kind, Format(*FORMAT), CL.MEM_READ_ONLY)
+        sizes = {"height": 0, "depth": 0, "array_size": 0} | sides(kind)
         row = 4 * sizes["width"]
         layer = row * (sizes["height"] or 1) * kind.has_slices
         facts = _facts("IMAGE", format=np.array(FORMAT, np.uint32), element_size=4, **sizes)
