@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -194,3 +195,17 @@ SAMPLING = """
 def test_a_real_driver_samples_every_kind_as_the_model_does(clcheck):
     run = clcheck.install("model", SAMPLING).run("model", "-j", 1, driver="intel")
     assert list(run.statuses.values()) == ["pass"] * 5, run.text
+
+
+def test_the_manuals_example_passes_and_catches_a_wrong_channel(clcheck):
+    page = (Path(__file__).parents[2] / "docs/kit-images.md").read_text()
+    example = page.split("```python\n")[1].split("```")[0]
+    example += "\ndef clcheck_families():\n    return [family]\n"
+    swapped = example.replace("AT));", "AT).zyxw);").replace("acme.images", "swapped")
+    clcheck.install("example", example).install("swapped", swapped)
+    run = clcheck.run("acme.images", "swapped.read.3d", "-j", 1, driver="intel")
+    assert run.statuses == {
+        "acme.images.read.1d_array": "pass",
+        "acme.images.read.3d": "pass",
+        "swapped.read.3d": "fail",
+    }, run.text

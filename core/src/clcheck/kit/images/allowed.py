@@ -91,7 +91,10 @@ def expect_allowed(got: Array, allowed: Allowed, what: str = "texels") -> None:
     with np.errstate(invalid="ignore"):
         flushed = allowed.may_flush & (got == 0)
         low, high = (np.where(flushed, 0, bound) for bound in (allowed.low, allowed.high))
-        expect_between(got, low, high, what)
+        if (low < high).any():
+            expect_between(got, low, high, what)
+        else:
+            expect_equal(got, low, what)
         if allowed.signed_zero.any():
             signs = np.copysign(1, got)
             expected = np.where(allowed.signed_zero, np.copysign(1, allowed.ideal), signs)
