@@ -1,17 +1,17 @@
 """Verdicts on results that are made up on the host."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
+import attrs
 import numpy as np
 import pytest
 
 from clcheck import CL
+from clcheck.kit.types import DOUBLE, FLOAT, HALF
 from clcheck_probes.math import fast, inputs
 from clcheck_probes.math.catalogue import REAL_FUNCTIONS
 from clcheck_probes.math.device import rules as rules_of
 from clcheck_probes.math.judge import RealJudge
-from clcheck_probes.math.scalars import DOUBLE, FLOAT, HALF
 from clcheck_probes.math.tally import THOROUGH_SAMPLES, Tally
 from clcheck_probes.math.ulps import Rules
 
@@ -30,7 +30,7 @@ def failure(name, args, got, scalar=FLOAT, **rules):
     tally = tally_of(REAL_FUNCTIONS[name], scalar, **rules)
     later = tally_of(REAL_FUNCTIONS[name], scalar, **rules)
     later.scores[1].samples = THOROUGH_SAMPLES
-    kinds = [parameter.scalar.dtype for parameter in REAL_FUNCTIONS[name].parameters(scalar)]
+    kinds = [parameter.type.dtype for parameter in REAL_FUNCTIONS[name].parameters(scalar)]
     for each in (tally, later):
         arrays = tuple(np.array([arg], kind) for arg, kind in zip(args, kinds, strict=True))
         each.add(arrays, {1: (np.array([got], scalar.dtype),)})
@@ -59,15 +59,15 @@ def test_an_error_a_fraction_past_the_limit_fails():
 
 
 def test_a_weak_host_library_does_not_blame_the_driver():
-    weak = replace(REAL_FUNCTIONS["sqrt"], reference=lambda x: np.sqrt(x) * (1 + 1e-5))
+    weak = attrs.evolve(REAL_FUNCTIONS["sqrt"], reference=lambda x: np.sqrt(x) * (1 + 1e-5))
     tally = run_on_host(weak, FLOAT, np.sqrt)
     assert not tally.failure()
-    assert tally.scores[1].suspects > 100
+    assert tally.scores[1].estimated_wrong > 100
     assert 0.4 < tally.scores[1].worst <= 0.5
 
 
-def test_one_true_failure_is_found_among_false_suspects():
-    weak = replace(
+def test_one_true_failure_is_found_among_false_estimated_wrong():
+    weak = attrs.evolve(
         REAL_FUNCTIONS["sqrt"], reference=lambda x: np.sqrt(x) * np.where(x == 4, 1, 1 + 1e-3)
     )
     tally = run_on_host(weak, FLOAT, lambda x: np.where(x == 4, 2.000001, np.sqrt(x)))
@@ -211,7 +211,7 @@ def test_which_functions_follow_a_default_of_rounding_to_zero(name, scalar, righ
     configs = (CL.DEVICE_SINGLE_FP_CONFIG, CL.DEVICE_HALF_FP_CONFIG)
     limits = dict.fromkeys(configs, CL.FP_ROUND_TO_ZERO)
     device = SimpleNamespace(profile="EMBEDDED_PROFILE", limits=limits)
-    function, eps = REAL_FUNCTIONS[name], float(scalar.info.eps)
+    function, eps = REAL_FUNCTIONS[name], float(scalar.finfo.eps)
     args = tuple(np.array([[1.5], [eps / 4]], scalar.dtype))
 
     def holds(steps):

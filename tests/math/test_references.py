@@ -4,12 +4,13 @@ import gmpy2
 import numpy as np
 import pytest
 
+from clcheck.kit.types import TYPES
 from clcheck_probes.math import inputs, ulps
+from clcheck_probes.math.arrays import pick
 from clcheck_probes.math.catalogue import REAL_FUNCTIONS
 from clcheck_probes.math.function import UNLIMITED
 from clcheck_probes.math.integers import INTEGER_FUNCTIONS, exact_results
-from clcheck_probes.math.judge import DOUBT, RealJudge, screening_type
-from clcheck_probes.math.scalars import SCALARS, pick
+from clcheck_probes.math.judge import FAST_REFERENCE_ERROR, RealJudge, screening_type
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -36,31 +37,31 @@ def test_fast_reference_agrees_with_mpfr(function, scalar):
     references = (function.reference, *function.also, *function.also_if_flushing)
     for args in arguments(function, scalar):
         for reference in references:
-            pairs = judge.fast_truths(reference, args), judge.precise_truths(reference, args)
+            pairs = judge.fast_results(reference, args), judge.precise_results(reference, args)
             for fast, precise in zip(*pairs, strict=False):
-                gap = np.ldexp(fast.head - precise.head, -precise.ulp) - precise.part
-                gap += np.ldexp(fast.part, fast.ulp - precise.ulp)
+                gap = np.ldexp(fast.head - precise.head, -precise.exponent) - precise.fraction
+                gap += np.ldexp(fast.fraction, fast.exponent - precise.exponent)
                 if function.unit:
-                    close = abs(np.ldexp(gap, precise.ulp)) < 1e-7 * function.unit.size(*args)
+                    close = abs(np.ldexp(gap, precise.exponent)) < 1e-7 * function.unit.size(*args)
                 elif function.limit(scalar, 1, embedded=False) == UNLIMITED:
                     close = np.isclose(fast.head, precise.head, rtol=1e-3, atol=1e-9)
                 else:
-                    close = abs(gap) < DOUBT
-                    close &= np.signbit(fast.head) == np.signbit(precise.head)
-                    close |= (abs(gap) < DOUBT) & (function.any_zero or fast.part.dtype.kind == "i")
+                    sign_is_open = function.any_zero or not fast.type.is_float
+                    same_sign = np.signbit(fast.head) == np.signbit(precise.head)
+                    close = (abs(gap) < FAST_REFERENCE_ERROR) & (same_sign | sign_is_open)
                 # Past the greatest number, it is enough that both have overflowed.
-                overflowed = [np.isinf(t.head) | (abs(t.part) >= 1) for t in (fast, precise)]
+                overflowed = [np.isinf(t.head) | (abs(t.fraction) >= 1) for t in (fast, precise)]
                 close |= overflowed[0] & overflowed[1] & (fast.head * precise.head > 0)
                 close &= ~np.isinf(precise.head) | (fast.head == precise.head)
                 close |= np.isnan(fast.head) & np.isnan(precise.head)
                 at = np.flatnonzero(~close)[:3]
-                assert not len(at), (pick(args, at), pick(fast, at), pick(precise, at))
+                assert not len(at), (pick(args, at), fast.head[at], precise.head[at])
 
 
 @pytest.mark.parametrize("name", [name for name, row in REAL_FUNCTIONS.items() if row.levels_off])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_what_levels_off_is_monotonic_on_each_side_of_zero(name, sign):
-    sizes = np.sort(abs(inputs.any_reals(np.random.default_rng(6), SCALARS["float"], 20_000)))
+    sizes = np.sort(abs(inputs.any_reals(np.random.default_rng(6), TYPES["float"], 20_000)))
     results = REAL_FUNCTIONS[name].reference(sign * sizes.astype(np.float64)).astype(np.float32)
     results = results[~np.isnan(results)]
     assert (results[1:] >= results[:-1]).all() or (results[1:] <= results[:-1]).all()
@@ -104,15 +105,15 @@ WORKED_EXAMPLES = [
 
 @pytest.mark.parametrize(("name", "type_name", "values", "expected"), WORKED_EXAMPLES)
 def test_integer_reference(name, type_name, values, expected):
-    function, scalar = INTEGER_ROWS[name], SCALARS[type_name]
+    function, scalar = INTEGER_ROWS[name], TYPES[type_name]
     pairs = zip(values, function.parameters(scalar), strict=True)
-    args = tuple(np.array([value], parameter.scalar.dtype) for value, parameter in pairs)
+    args = tuple(np.array([value], parameter.type.dtype) for value, parameter in pairs)
     assert exact_results(function, scalar, args).tolist() == [expected]
 
 
 @pytest.mark.parametrize("type_name", ["char", "ushort", "int", "long", "ulong"])
 def test_bit_counts_agree_with_gmp(type_name):
-    scalar = SCALARS[type_name]
+    scalar = TYPES[type_name]
     definitions = {
         "popcount": gmpy2.popcount,
         "clz": lambda x: scalar.bits - gmpy2.bit_length(x),

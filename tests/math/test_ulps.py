@@ -8,20 +8,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from clcheck.kit.types import DOUBLE, FLOAT, HALF
 from clcheck_probes.math import precise, ulps
 from clcheck_probes.math.function import ROUNDED
-from clcheck_probes.math.scalars import DOUBLE, FLOAT, HALF
-from clcheck_probes.math.ulps import WRONG, Rules, Truth
+from clcheck_probes.math.ulps import WRONG, Rules, exact_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-MAX, TINY, LEAST = float(FLOAT.info.max), 2.0**-126, 2.0**-149
+MAX, TINY, LEAST = float(FLOAT.finfo.max), 2.0**-126, 2.0**-149
 ULP_OF_MAX = 2.0**104
 
 
 def error(got, exact, prescribed=False, **rules):
-    truth = Truth.of(np.array([exact], float), FLOAT)
-    return ulps.error(np.float32([got]), truth, FLOAT, Rules(**rules), np.array(prescribed))[0]
+    exact = exact_of(np.array([exact], float), FLOAT)
+    return ulps.error(np.float32([got]), exact, Rules(**rules), np.array(prescribed))[0]
 
 
 def ulp_by_definition(exact, scalar):
@@ -48,12 +48,12 @@ def test_error_follows_the_definition(quotient):
     args = np.array([x], scalar.dtype), np.array([y], scalar.dtype)
     exact = Fraction(x) / Fraction(y)
     ulp = ulp_by_definition(exact, scalar)
-    (truth,) = precise.truths("divide", args, (), [scalar])
-    assert ulps.rounded(truth, scalar, Rules()) == args[0] / args[1]
+    (parts,) = precise.results("divide", args, (), [scalar])
+    assert ulps.rounded(parts, Rules()) == args[0] / args[1]
 
     got = args[0] / args[1] + scalar.dtype.type(steps * ulp)
     if np.isfinite(got[0]):
-        size = ulps.error(got, truth, scalar, Rules(3), np.array(False))[0]
+        size = ulps.error(got, parts, Rules(3), np.array(False))[0]
         assert size == pytest.approx(float(abs(Fraction(float(got[0])) - exact) / ulp), abs=1e-9)
 
 
@@ -63,9 +63,9 @@ def test_at_a_power_of_two_the_ulp_is_the_smaller_one():
 
 
 def test_a_result_just_above_a_power_of_two_has_the_larger_ulp():
-    (truth,) = precise.truths("exp", (np.float32([LEAST]),), (), [FLOAT])
+    (exact,) = precise.results("exp", (np.float32([LEAST]),), (), [FLOAT])
     got = np.float32([1 + 2**-23])
-    assert ulps.error(got, truth, FLOAT, Rules(3), np.array(False))[0] == pytest.approx(1)
+    assert ulps.error(got, exact, Rules(3), np.array(False))[0] == pytest.approx(1)
 
 
 def test_overflow_within_the_limit_is_allowed():

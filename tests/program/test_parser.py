@@ -9,7 +9,7 @@ import pytest
 
 from clcheck_probes.program.arguments import Sampler, Tolerance
 from clcheck_probes.program.parser import Code, Launch, load, parse
-from clcheck_probes.program.syntax import MAX_FILE_BYTES, Mistake
+from clcheck_probes.program.syntax import MAX_FILE_BYTES, ParseError
 from clcheck_probes.program.values import posix_pattern
 
 IMAGE = "image_type 2d image_width 2 image_height 1 image_channel_order"
@@ -116,7 +116,7 @@ def test_patterns_are_posix(pattern, matching, other):
 
 
 def assert_mistake(line, cause, function, *arguments):
-    with pytest.raises(Mistake) as caught:
+    with pytest.raises(ParseError) as caught:
         function(*arguments)
     message = caught.value.located(Path("a.cl"))
     assert message.startswith(f"a.cl:{line}: ")

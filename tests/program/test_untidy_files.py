@@ -1,4 +1,4 @@
-"""Files as people save them parse as clean ones do, and mangled ones give only a `Mistake`."""
+"""Files as people save them parse as clean ones do, and mangled ones give only a `ParseError`."""
 
 import codecs
 import contextlib
@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from clcheck_probes.program import EXAMPLES
 from clcheck_probes.program.naming import case_ids, file_ids, program_files
 from clcheck_probes.program.parser import load, parse
-from clcheck_probes.program.syntax import Mistake
+from clcheck_probes.program.syntax import ParseError
 
 FILES = program_files(EXAMPLES)
 PIECES = sorted({word for path in FILES for word in path.read_bytes().split()})
@@ -54,7 +54,7 @@ def test_mangled_files_give_a_mistake_with_a_line_or_parse(path, edits):
     data = b"".join(words)
     try:
         parse(data, path)
-    except Mistake as mistake:
+    except ParseError as mistake:
         assert 1 <= (mistake.line or 1) <= len(data.splitlines())
         assert mistake.cause.isprintable()
         assert len(mistake.cause) < 1000
@@ -64,7 +64,7 @@ def test_mangled_files_give_a_mistake_with_a_line_or_parse(path, edits):
 @given(st.text("[]^\\:(){}*+?|-,19ad", max_size=12))
 def test_any_pattern_gives_a_mistake_or_parses(pattern):
     text = f"/*!\n[config]\ndevice_regex: {pattern}\n\n!*/".encode()
-    with contextlib.suppress(Mistake):
+    with contextlib.suppress(ParseError):
         assert parse(text, Path("a.cl")).config.device_regex
 
 
@@ -94,7 +94,7 @@ def test_an_unreadable_folder_is_reported(tmp_path, monkeypatch):
     os.seteuid(user or 65534)  # root reads everything
     try:
         (found,) = program_files(Path())
-        with pytest.raises(Mistake, match="cannot read 'locked': Permission denied"):
+        with pytest.raises(ParseError, match="cannot read 'locked': Permission denied"):
             load(found)
     finally:
         os.seteuid(user)
@@ -107,5 +107,5 @@ def test_long_runs_of_one_thing_end(opening, unit):
     """At this size, a scan that restarts at each character would take hours."""
     text = b"/*!\n[config]\nkernel_name: k\n[test]\n" + opening + unit * (500_000 // len(unit))
     for data in (text, text + b"\n!*/"):
-        with contextlib.suppress(Mistake):
+        with contextlib.suppress(ParseError):
             assert parse(data, Path("a.cl")).tests

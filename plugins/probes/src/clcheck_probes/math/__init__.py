@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from clcheck import Case, Config, Family, Options
+from clcheck.kit.types import WIDTHS
 
-from .sizes import SLICES, WIDTHS
+from .sizes import SLICES
 
 # A build for each is the cost. These are what drivers most often get wrong, one or two of a sort.
 _SMOKE = [

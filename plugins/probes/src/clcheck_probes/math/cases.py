@@ -8,15 +8,16 @@ from functools import partial
 import numpy as np
 
 from clcheck import Case, Rig, Skip, expect
+from clcheck.kit.types import FLOAT, WIDTHS, Type
 
 from . import inputs
+from .arrays import Arrays
 from .catalogue import FUNCTIONS, REAL_FUNCTIONS
 from .device import requirements, rules
 from .function import ROUNDED, UNLIMITED, Function
 from .judge import IntegerJudge, Judge, RealJudge, screening_type
-from .kernel import Kernel, read_macros
-from .scalars import FLOAT, Arrays, Scalar
-from .sizes import SLICES, WIDTHS
+from .kernel import build, read_macros
+from .sizes import SLICES
 from .tally import Tally
 
 # Half of the samples go round the binades, and a double has 4196, counting both signs.
@@ -38,7 +39,7 @@ def cases(option: Namespace) -> Iterator[Case]:
                 timeout=LONG_TIMEOUT if long_run else None,
                 group=function.name,
                 cell=(
-                    "Math" if scalar.is_real else "Integer functions",
+                    "Math" if scalar.is_float else "Integer functions",
                     function.name,
                     scalar.name,
                 ),
@@ -54,8 +55,8 @@ def cases(option: Namespace) -> Iterator[Case]:
         )
 
 
-def sample(function: Function, scalar: Scalar, rig: Rig) -> None:
-    if not scalar.is_real:
+def sample(function: Function, scalar: Type, rig: Rig) -> None:
+    if not scalar.is_float:
         counts = INTEGER_SAMPLES
     else:
         counts = REAL_SAMPLES if screening_type(function, scalar) else SLOW_SAMPLES
@@ -70,25 +71,25 @@ def sweep(function: Function, index: int, rig: Rig) -> None:
     check(rig, function, FLOAT, inputs.float_slice(index))
 
 
-def check(rig: Rig, function: Function, scalar: Scalar, blocks: Iterable[Arrays]) -> None:
+def check(rig: Rig, function: Function, scalar: Type, blocks: Iterable[Arrays]) -> None:
     widths = [w for w in function.widths if w in (rig.config.option.math_width or WIDTHS)]
     if not widths:
         raise Skip(f"{function.name} has none of the widths that --math-width names")
-    kernel, macros = Kernel(rig, function, scalar, widths), read_macros(rig, function)
+    kernel, macros = build(rig, function, scalar, widths), read_macros(rig, function)
 
     def judge(width: int) -> Judge:
-        if not scalar.is_real:
+        if not scalar.is_float:
             return IntegerJudge(function, scalar)
         return RealJudge(function, scalar, rules(function, scalar, width, rig.device), macros)
 
     tally = Tally(function, {width: judge(width) for width in widths})
     with np.errstate(all="ignore"):
         for args in itertools.chain.from_iterable(map(kernel.parts, blocks)):
-            tally.add(args, kernel(args))
+            tally.add(args, kernel.run(args))
     _measure(rig, tally)
     failure = tally.failure()
-    if failure and rig.device.version < function.owed_from:
-        version = "{}.{}".format(*function.owed_from)
+    if failure and rig.device.version < function.limit_since:
+        version = "{}.{}".format(*function.limit_since)
         rig.warn(f"{failure}\nBefore OpenCL {version}, {function.name} may have any error.")
     else:
         expect(not failure, failure, symptoms=tally.symptoms())
@@ -107,8 +108,8 @@ def _measure(rig: Rig, tally: Tally) -> None:
     rig.measure("samples", score.samples)
 
 
-def _rule(function: Function, scalar: Scalar) -> str:
-    if not scalar.is_real:
+def _rule(function: Function, scalar: Type) -> str:
+    if not scalar.is_float:
         return f"{function.name} gives exactly the specified result, at every vector width."
     accuracy = "is within the specification's limit"
     if function.error_unit == "ulp" and not function.geometric:

@@ -1,49 +1,43 @@
 """What a function needs of a device, and what the specification allows that device."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
-from clcheck import CL, Device, Requirement, c_version, compiler, extension, predicate
+import attrs
+
+from clcheck import CL, Device, Requirement, c_version, compiler, predicate
+from clcheck.kit.types import HALF, Type, is_embedded, newest_c_std
 
 from .function import ROUNDED, Function
-from .scalars import HALF, Scalar
 from .ulps import Rules
 
 
-class Feature(NamedTuple):
+@attrs.frozen
+class Feature:
     need: Requirement
     options: Callable[[Device], str] = lambda device: ""
-
-
-def _newest_c(device: Device) -> str:
-    return "-cl-std=CL{}.{}".format(*device.c_version) if device.c_version >= (2, 0) else ""
-
-
-def _is_embedded(device: Device) -> bool:
-    return device.profile == "EMBEDDED_PROFILE"
 
 
 FEATURES = {
     "OpenCL C 1.1": Feature(c_version("1.1")),
     "OpenCL C 1.2": Feature(c_version("1.2")),
-    "OpenCL C 2.0": Feature(c_version("2.0"), _newest_c),
+    "OpenCL C 2.0": Feature(c_version("2.0"), newest_c_std),
     # Its built-ins are optional features of the language, and those came with OpenCL C 3.0.
     "integer dot product": Feature(
         predicate(
             "cl_khr_integer_dot_product and OpenCL C 3.0",
             lambda d: "cl_khr_integer_dot_product" in d.extensions and d.c_version >= (3, 0),
         ),
-        _newest_c,
+        newest_c_std,
     ),
     "extended bit operations": Feature(
         predicate(
             "cl_khr_extended_bit_ops or OpenCL C 3.1",
             lambda d: "cl_khr_extended_bit_ops" in d.extensions or d.c_version >= (3, 1),
         ),
-        _newest_c,
+        newest_c_std,
     ),
     "unsafe math": Feature(
-        c_version("2.0"), lambda device: f"{_newest_c(device)} -cl-unsafe-math-optimizations"
+        c_version("2.0"), lambda device: f"{newest_c_std(device)} -cl-unsafe-math-optimizations"
     ),
     "rounded divide": Feature(
         predicate(
@@ -54,30 +48,15 @@ FEATURES = {
     ),
 }
 
-_INT64 = predicate(
-    "64-bit integers", lambda d: not _is_embedded(d) or "cles_khr_int64" in d.extensions
-)
-_TYPE_NEEDS = {
-    "double": extension("cl_khr_fp64"),
-    "half": extension("cl_khr_fp16"),
-    "long": _INT64,
-    "ulong": _INT64,
-}
-_FP_CONFIGS = {
-    "float": CL.DEVICE_SINGLE_FP_CONFIG,
-    "double": CL.DEVICE_DOUBLE_FP_CONFIG,
-    "half": CL.DEVICE_HALF_FP_CONFIG,
-}
 
-
-def requirements(function: Function, scalar: Scalar) -> list[Requirement]:
+def requirements(function: Function, scalar: Type) -> list[Requirement]:
     types = (scalar, *function.results(scalar))
-    needs = [_TYPE_NEEDS[each.name] for each in dict.fromkeys(types) if each.name in _TYPE_NEEDS]
+    needs = [need for each in dict.fromkeys(types) for need in each.needs]
     if function.needs:
         needs.append(FEATURES[function.needs].need)
     if function.limits and function.limits.at(scalar, embedded=True) is None:
         what = "the full profile: the embedded one sets no limit"
-        needs.append(predicate(what, lambda device: not _is_embedded(device)))
+        needs.append(predicate(what, lambda device: not is_embedded(device)))
     return [compiler(), *needs]
 
 
@@ -85,8 +64,8 @@ def build_options(function: Function, device: Device) -> str:
     return FEATURES[function.needs].options(device) if function.needs else ""
 
 
-def rules(function: Function, scalar: Scalar, width: int, device: Device) -> Rules:
-    embedded, config = _is_embedded(device), device.limits[_FP_CONFIGS[scalar.name]]
+def rules(function: Function, scalar: Type, width: int, device: Device) -> Rules:
+    embedded, config = is_embedded(device), scalar.fp_config(device)
     limit = function.limit(scalar, width, embedded)
     nearest, to_zero = config & CL.FP_ROUND_TO_NEAREST, config & CL.FP_ROUND_TO_ZERO
     rounds_to_zero = limit == ROUNDED and bool(to_zero) and not nearest

@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from .scalars import DOUBLE, Array, Arrays, Scalar
+from clcheck.kit.types import DOUBLE, Array, Type
+
+from .arrays import Arrays
 
 INT_MAX = 2**31 - 1
 
 
-def wider_type(scalar: Scalar) -> np.dtype[Any] | None:
+def wider_type(scalar: Type) -> np.dtype[Any] | None:
     """The type to compute references in, if this host has one."""
     if scalar != DOUBLE:
         return DOUBLE.dtype
     info = np.finfo(np.longdouble)
-    return info.dtype if info.nmant >= 63 and info.maxexp > DOUBLE.info.maxexp else None
+    return info.dtype if info.nmant >= 63 and info.maxexp > DOUBLE.finfo.maxexp else None
 
 
 def _pi(x: Array) -> Any:
@@ -139,9 +141,9 @@ def round_away(x: Array) -> Any:
     return np.copysign(np.floor(np.abs(x) + 0.5), x)
 
 
-def fract(x: Array, scalar: Scalar) -> Arrays:
+def fract(x: Array, scalar: Type) -> Arrays:
     whole = np.floor(x)
-    part = np.minimum(x - whole, 1 - float(scalar.info.epsneg))
+    part = np.minimum(x - whole, 1 - float(scalar.finfo.epsneg))
     return np.where((x == 0) | np.isinf(x), np.copysign(0, x), part), whole
 
 
@@ -178,26 +180,26 @@ def remainder(x: Array, y: Array) -> Any:
     return remquo(x, y)[0]
 
 
-def nextafter(x: Array, y: Array, scalar: Scalar) -> Any:
+def nextafter(x: Array, y: Array, scalar: Type) -> Any:
     step = np.nextafter(x.astype(scalar.dtype), y.astype(scalar.dtype))
     return np.where(x == y, y, step)
 
 
-def nextafter_among_normals(x: Array, y: Array, scalar: Scalar) -> Any:
-    from_zero = np.copysign(float(scalar.info.tiny), y)
+def nextafter_among_normals(x: Array, y: Array, scalar: Type) -> Any:
+    from_zero = np.copysign(float(scalar.finfo.tiny), y)
     return np.where((x == 0) & (np.abs(y) > 0), from_zero, nextafter(x, y, scalar))
 
 
-def fused(a: Array, b: Array, c: Array, scalar: Scalar) -> Any:
+def fused(a: Array, b: Array, c: Array, scalar: Type) -> Any:
     return fma(a, b, c)
 
 
-def unfused(a: Array, b: Array, c: Array, scalar: Scalar) -> Any:
+def unfused(a: Array, b: Array, c: Array, scalar: Type) -> Any:
     return (a * b).astype(scalar.dtype) + c
 
 
-def unfused_and_flushed(a: Array, b: Array, c: Array, scalar: Scalar) -> Any:
-    return np.where(np.abs(a * b) < scalar.info.tiny, c, unfused(a, b, c, scalar))
+def unfused_and_flushed(a: Array, b: Array, c: Array, scalar: Type) -> Any:
+    return np.where(np.abs(a * b) < scalar.finfo.tiny, c, unfused(a, b, c, scalar))
 
 
 def maxmag(x: Array, y: Array) -> Any:

@@ -1,11 +1,14 @@
 """What a row of the function tables holds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from .scalars import DOUBLE, FLOAT, HALF, SCALARS, Arrays, Generator, Scalar
-from .sizes import WIDTHS
+import attrs
+
+from clcheck.kit.kernels import Operand
+from clcheck.kit.types import DOUBLE, FLOAT, HALF, TYPES, WIDTHS, Type
+
+from .arrays import Arrays, Generator
 
 ONE, TWO, THREE = "T -> T", "T, T -> T", "T, T, T -> T"
 
@@ -14,10 +17,11 @@ UNLIMITED = 1e300  # The limit "undefined": only the prescribed results are judg
 
 Limit = float | Callable[[int], float] | None
 Reference = Callable[..., Any]
-Draw = Callable[[Generator, Scalar, int], Arrays]
+Draw = Callable[[Generator, Type, int], Arrays]
 
 
-class Limits(NamedTuple):
+@attrs.frozen
+class Limits:
     """One line across the specification's ulp tables. None: that table sets no limit."""
 
     single: Limit
@@ -26,35 +30,31 @@ class Limits(NamedTuple):
     half: Limit
     half_embedded: Limit
 
-    def at(self, scalar: Scalar, embedded: bool) -> Limit:
+    def at(self, scalar: Type, embedded: bool) -> Limit:
         single, half = (self.embedded, self.half_embedded) if embedded else (self.single, self.half)
         return {"float": single, "double": self.double, "half": half}[scalar.name]
 
 
-class Unit(NamedTuple):
+@attrs.frozen
+class Unit:
     """A quantity that depends on the arguments."""
 
     name: str
     size: Reference
 
 
-class Parameter(NamedTuple):
-    scalar: Scalar
-    uniform: bool  # It stays a scalar when the other arguments are vectors.
-
-
-@dataclass(frozen=True)
+@attrs.frozen
 class Function:
     """A built-in or an operator."""
 
     name: str
-    signature: str
+    signature: str = attrs.field(validator=attrs.validators.matches_re(r"[\w, ]+ -> \w+(, \w+)?"))
     """Such as "T, scalar int -> T". A second result comes back through a pointer."""
     reference: Reference
     """Takes and returns arrays of a type that is wider than T."""
     limits: Limits | None = None
     """None for the integer functions."""
-    integer_types: tuple[str, ...] = ()
+    integer_types: tuple[Type, ...] = ()
     calls: str = ""
     """The built-in's name, if not the row's."""
     statement: str = ""
@@ -84,9 +84,9 @@ class Function:
     """Ulps that are allowed on top of the limit."""
     any_zero: bool = False
     """The sign of a zero result is open."""
-    basic: tuple[Scalar, ...] = ()
+    basic: tuple[Type, ...] = ()
     """The types in which it has to follow the device's default rounding mode."""
-    owed_from: tuple[int, int] = (1, 0)
+    limit_since: tuple[int, int] = (1, 0)
     """The first version of OpenCL that sets its limit. On an older device, a miss is a warning."""
     may_flush: bool = False
     """Subnormals may be flushed whatever the device declares."""
@@ -98,9 +98,9 @@ class Function:
     """False if the reference is too coarse to measure doubles with."""
 
     @property
-    def types(self) -> tuple[Scalar, ...]:
+    def types(self) -> tuple[Type, ...]:
         if self.limits is None:
-            return tuple(SCALARS[name] for name in self.integer_types)
+            return self.integer_types
         return tuple(t for t in (FLOAT, DOUBLE, HALF) if self.limits.at(t, False) is not None)
 
     @property
@@ -111,17 +111,25 @@ class Function:
 
     @property
     def uniforms(self) -> list[bool]:
-        return [parameter.uniform for parameter in self.parameters(self.types[0])]
+        return [parameter.stays_scalar for parameter in self.parameters(self.types[0])]
 
-    def limit(self, scalar: Scalar, width: int, embedded: bool) -> float:
+    def limit(self, scalar: Type, width: int, embedded: bool) -> float:
         limit = self.limits.at(scalar, embedded) if self.limits else 0
         if limit is None:
             raise LookupError(f"{self.name} has no limit for {scalar.name}")
         return limit(width) if callable(limit) else limit
 
-    def parameters(self, scalar: Scalar) -> list[Parameter]:
+    def parameters(self, scalar: Type) -> list[Operand]:
         words = [part.split() for part in self.signature.split("->")[0].split(",")]
-        return [Parameter(scalar.related(word[-1]), word[0] == "scalar") for word in words]
+        return [Operand(_named(word[-1], scalar), word[0] == "scalar") for word in words]
 
-    def results(self, scalar: Scalar) -> list[Scalar]:
-        return [scalar.related(name.strip()) for name in self.signature.split("->")[1].split(",")]
+    def results(self, scalar: Type) -> list[Type]:
+        return [_named(name.strip(), scalar) for name in self.signature.split("->")[1].split(",")]
+
+
+def _named(name: str, scalar: Type) -> Type:
+    """The type that a signature means by `name`, where T is `scalar`."""
+    if name in ("signed", "unsigned", "wider"):
+        related: Type = getattr(scalar, name)
+        return related
+    return scalar if name == "T" else TYPES[name]

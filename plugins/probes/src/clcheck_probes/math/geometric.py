@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from clcheck.kit.types import FLOAT, HALF, Array
+
 from . import fast, hard
 from .function import ONE, TWO, Function, Limit, Limits, Reference, Unit
-from .scalars import FLOAT, HALF, Array
 
 
 def largest(*components: Array) -> Any:
@@ -18,7 +19,7 @@ def largest(*components: Array) -> Any:
 
 def product_error(*components: Array) -> Any:
     """The unit of dot's and cross's limits. The table for doubles, too, names FLT_EPSILON."""
-    epsilon = (HALF if components[0].dtype == HALF.dtype else FLOAT).info.eps
+    epsilon = (HALF if components[0].dtype == HALF.dtype else FLOAT).finfo.eps
     return largest(*components) ** 2 * float(epsilon)
 
 

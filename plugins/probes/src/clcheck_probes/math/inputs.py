@@ -1,19 +1,20 @@
 """The arguments that a function is tried with, in blocks of a bounded size."""
 
-import math
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
+from clcheck.kit.numerics import bits_of, edge_values
+from clcheck.kit.types import FLOAT, WIDTHS, Array, Type
+
+from .arrays import Arrays, Generator, pick
 from .function import Function
-from .scalars import FLOAT, Array, Arrays, Generator, Scalar, bits_of, pick
 from .sizes import BLOCK, RUN, SLICES, STEP
 
 
-def blocks(function: Function, scalar: Scalar, rng: Generator, samples: int) -> Iterator[Arrays]:
+def blocks(function: Function, scalar: Type, rng: Generator, samples: int) -> Iterator[Arrays]:
     """Every combination of special values, then `samples` seeded ones."""
-    kinds = [parameter.scalar for parameter in function.parameters(scalar)]
+    kinds = [parameter.type for parameter in function.parameters(scalar)]
     yield from _cut(function, _special_combinations(function, scalar))
     for start in range(0, samples, BLOCK):
         count = _padded(min(samples - start, BLOCK))
@@ -31,9 +32,9 @@ def blocks(function: Function, scalar: Scalar, rng: Generator, samples: int) -> 
         yield from _cut(function, _with_uniforms(function, args))
 
 
-def every_value(function: Function, scalar: Scalar, rng: Generator) -> Iterator[Arrays]:
+def every_value(function: Function, scalar: Type, rng: Generator) -> Iterator[Arrays]:
     """Every value of a 16-bit type as each argument, and every pair of an 8-bit type."""
-    kinds = [parameter.scalar for parameter in function.parameters(scalar)]
+    kinds = [parameter.type for parameter in function.parameters(scalar)]
     for first, kind in enumerate(kinds):
         if kind.bits <= 16:
             args = [_anywhere(rng, other, _padded(2**16)) for other in kinds]
@@ -41,8 +42,8 @@ def every_value(function: Function, scalar: Scalar, rng: Generator) -> Iterator[
             if kind.bits == 8:
                 second = (first + 1) % len(kinds)
                 args[second] = (patterns >> 8).astype(kinds[second].dtype)
-            values = patterns.astype(f"u{kind.dtype.itemsize}").view(kind.dtype)
-            args[first] = _quieted(values) if kind.is_real else values
+            values = patterns.astype(kind.unsigned.dtype).view(kind.dtype)
+            args[first] = _quieted(values) if kind.is_float else values
             yield from _cut(function, _with_uniforms(function, tuple(args)))
 
 
@@ -58,10 +59,10 @@ def float_slice(index: int) -> Iterator[Arrays]:
         yield ((offsets + np.uint32(start)).view(FLOAT.dtype),)
 
 
-def any_reals(rng: Generator, scalar: Scalar, count: int) -> Array:
+def any_reals(rng: Generator, scalar: Type, count: int) -> Array:
     """Numbers from every binade in turn, the subnormal ones included, in a random order."""
     lowest, fraction_bits = scalar.ulp_exponents[0], scalar.precision - 1
-    binades = int(scalar.info.maxexp) - lowest
+    binades = int(scalar.finfo.maxexp) - lowest
     turn = rng.permutation(count) + rng.integers(2 * binades)
     significand = rng.integers(2**fraction_bits, 2 << fraction_bits, count)
     lost = np.maximum(fraction_bits - turn % binades, 0)  # The bits that a subnormal lacks.
@@ -69,73 +70,46 @@ def any_reals(rng: Generator, scalar: Scalar, count: int) -> Array:
     return np.asarray(np.where(turn // binades % 2, -size, size), scalar.dtype)
 
 
-def moderate_reals(rng: Generator, scalar: Scalar, count: int) -> Array:
+def moderate_reals(rng: Generator, scalar: Type, count: int) -> Array:
     """Numbers around 1, where most functions do their work."""
     values = np.ldexp(rng.uniform(-1, 1, count), rng.integers(-3, 8, count))
     return np.asarray(values, scalar.dtype)
 
 
-def _anywhere(rng: Generator, scalar: Scalar, count: int) -> Array:
-    if scalar.is_real:
+def _anywhere(rng: Generator, scalar: Type, count: int) -> Array:
+    if scalar.is_float:
         return any_reals(rng, scalar, count)
     return np.asarray(rng.integers(*scalar.range, count, dtype=scalar.dtype, endpoint=True))
 
 
-def _moderate(rng: Generator, scalar: Scalar, count: int) -> Array:
-    if scalar.is_real:
+def _moderate(rng: Generator, scalar: Type, count: int) -> Array:
+    if scalar.is_float:
         return moderate_reals(rng, scalar, count)
     shifts = rng.integers(scalar.bits, size=count).astype(scalar.dtype)
     return np.asarray(_anywhere(rng, scalar, count) >> shifts)
 
 
-@cache
-def special_values(scalar: Scalar, few: bool = False) -> Array:
-    """The values at which some function has an edge case; `few` keeps triples in bounds."""
-    if not scalar.is_real:
-        return _special_integers(scalar, few)
-    info = scalar.info
-    tiny, least, eps = float(info.tiny), float(info.smallest_subnormal), float(info.eps)
-    sizes = [0, least, tiny, 0.5, 1, 1 + eps, 3, float(info.max), math.inf]
-    if not few:
-        whole = 1 / eps  # From here on, every number is an integer.
-        sizes += [2 * least, tiny - least, tiny + least, math.sqrt(tiny), eps / 2, 0.25, 0.75]
-        sizes += [0.5 - eps / 4, 1 - eps / 2, 1.5, 2, 2.5, 4, 10, math.e, math.pi / 2, math.pi]
-        sizes += [whole - 0.5, whole, whole + 1, 2 * whole - 1, 2 * whole, 2.0 ** (info.maxexp - 1)]
-        sizes += [2.0**n for n in (info.maxexp // 2, 31, 32, 63, 64) if n < info.maxexp]
-    return np.array([*sizes, *(-float(size) for size in sizes), math.nan], scalar.dtype)
-
-
-def _special_integers(scalar: Scalar, few: bool) -> Array:
-    low, high = scalar.range
-    half = 1 << scalar.bits // 2
-    values = {0, 1, 2, 3, half - 1, half, high // 2, high // 2 + 1, high - 1, high, low}
-    if not few:
-        values |= {4, 5, scalar.bits - 1, scalar.bits, scalar.bits + 1, high // 3, half + 1}
-        values |= {127, 128, 149, 150, 1023, 1024, 1074, 1075, 2**23, 2**24 - 1, 2**24 + 1}
-    both = {sign * value % 2**scalar.bits for value in values for sign in (1, -1)}
-    return np.array(sorted(both), f"u{scalar.dtype.itemsize}").view(scalar.dtype)
-
-
-def _special_combinations(function: Function, scalar: Scalar) -> Arrays:
+def _special_combinations(function: Function, scalar: Type) -> Arrays:
     parameters = function.parameters(scalar)
     if function.geometric:  # Vectors of special values: every pair of them, side by side.
-        values = special_values(scalar, few=True)
+        values = edge_values(scalar, few=True)
         pairs = np.stack(np.meshgrid(values, values), axis=-1).ravel()
         vectors = np.concatenate([pairs, values.repeat(12)])
         return tuple(np.roll(vectors, 12 * i) for i in range(len(parameters)))
 
     few = len(parameters) > 2
-    choices = [special_values(parameter.scalar, few) for parameter in parameters]
-    if not scalar.is_real and len(parameters) == 1:
+    choices = [edge_values(parameter.type, few) for parameter in parameters]
+    if not scalar.is_float and len(parameters) == 1:
         single_bits = np.left_shift(1, np.arange(scalar.bits)).astype(scalar.dtype)
         choices[0] = np.concatenate([choices[0], single_bits, single_bits - 1, ~single_bits])
     if len(parameters) > 3:  # The bit fields, whose offset and count are arranged anyway.
         choices = [values[:: len(values) // 4] for values in choices]
-    if len(parameters) == 1:  # With every value in every lane.
-        return (np.resize(np.resize(choices[0], len(choices[0]) | 1), (len(choices[0]) | 1) * 16),)
+    if len(parameters) == 1:  # An odd number of values, repeated, brings each to every lane.
+        odd = np.resize(choices[0], len(choices[0]) | 1)
+        return (np.tile(odd, max(WIDTHS)),)
 
     def product(uniform: bool) -> list[Array]:
-        chosen = [c for c, p in zip(choices, parameters, strict=True) if p.uniform == uniform]
+        chosen = [c for c, p in zip(choices, parameters, strict=True) if p.stays_scalar == uniform]
         return [grid.ravel() for grid in np.meshgrid(*chosen)]
 
     varying, uniform = product(False), product(True)
@@ -145,7 +119,7 @@ def _special_combinations(function: Function, scalar: Scalar) -> Arrays:
     length, times = -(-len(varying[0]) // RUN) * RUN, len(uniform[0])
     return tuple(
         uniform.pop(0).repeat(length)
-        if p.uniform
+        if p.stays_scalar
         else np.tile(np.resize(varying.pop(0), length), times)
         for p in parameters
     )

@@ -7,47 +7,49 @@ from typing import Any
 
 import numpy as np
 
+from clcheck.kit.types import INTEGER_TYPES, TYPES, Array, Type
+
+from .arrays import Arrays, Generator
 from .function import ONE, THREE, TWO, Function, Reference
 from .hard import ordered_bounds
-from .scalars import INTEGERS, Array, Arrays, Generator, Scalar
 
 
-def exact_results(function: Function, scalar: Scalar, args: Arrays) -> Array:
+def exact_results(function: Function, scalar: Type, args: Arrays) -> Array:
     """The reference's results, wrapped around into the result's type."""
     (result,) = function.results(scalar)
     values = function.reference(scalar, *(arg.astype(object) for arg in args))
     return np.asarray(values % 2**result.bits).astype(np.uint64).astype(result.dtype)
 
 
-def _saturated(t: Scalar, x: Any) -> Any:
+def _saturated(t: Type, x: Any) -> Any:
     return np.clip(x, *t.range)
 
 
 def _on_bits(count: Callable[[str], int]) -> Reference:
     """A reference from a function of the argument's binary digits."""
 
-    def reference(t: Scalar, x: Array) -> Any:
+    def reference(t: Type, x: Array) -> Any:
         digits, modulus = f"0{t.bits}b", 2**t.bits
         return np.array([count(format(value % modulus, digits)) for value in x], object)
 
     return reference
 
 
-def _rotate(t: Scalar, x: Array, n: Array) -> Any:
+def _rotate(t: Type, x: Array, n: Array) -> Any:
     shifted = (x % 2**t.bits) << (n % t.bits)
     return shifted | shifted >> t.bits
 
 
-def _insert(t: Scalar, base: Array, insert: Array, offset: Array, count: Array) -> Any:
+def _insert(t: Type, base: Array, insert: Array, offset: Array, count: Array) -> Any:
     mask = ((1 << count) - 1) << offset
     return base & ~mask | insert << offset & mask
 
 
-def _extract(t: Scalar, base: Array, offset: Array, count: Array) -> Any:
+def _extract(t: Type, base: Array, offset: Array, count: Array) -> Any:
     return (base >> offset) % (1 << count)
 
 
-def _extract_signed(t: Scalar, base: Array, offset: Array, count: Array) -> Any:
+def _extract_signed(t: Type, base: Array, offset: Array, count: Array) -> Any:
     sign = 1 << count >> 1
     return (_extract(t, base, offset, count) ^ sign) - sign
 
@@ -63,14 +65,13 @@ def _in_24_bits(x: Array, y: Array, *addend: Array) -> Arrays:
     return x << 8 >> 8, y << 8 >> 8, *addend
 
 
-def _near_saturation(rng: Generator, t: Scalar, count: int) -> Arrays:
+def _near_saturation(rng: Generator, t: Type, count: int) -> Arrays:
     """Products beyond the type's range, which the addend may or may not bring back."""
     low, high = t.range
     a = np.exp2(rng.uniform(0, t.bits - 1.01, count)).astype(t.dtype)
     b = high // a + rng.integers(3, size=count).astype(t.dtype)
-    c = rng.integers(low, high, count, dtype=t.dtype) >> rng.integers(t.bits, size=count).astype(
-        t.dtype
-    )
+    c = rng.integers(low, high, count, dtype=t.dtype)
+    c >>= rng.integers(t.bits, size=count).astype(t.dtype)
     return np.where(rng.random(count) < 0.5, a, -a) if low else a, b, c
 
 
@@ -78,7 +79,7 @@ def _packed_dot(signs: str, accumulates: bool) -> Function:
     """The dot product of four bytes by four; `signs` says which of the two are signed."""
     kind = "uint" if signs == "uu" else "int"
 
-    def reference(t: Scalar, a: Array, b: Array, *total: Array) -> Any:
+    def reference(t: Type, a: Array, b: Array, *total: Array) -> Any:
         def byte(x: Array, shift: int, sign: str) -> Any:
             bias = 128 * (sign == "s")
             return ((x >> shift) + bias) % 256 - bias
@@ -88,14 +89,14 @@ def _packed_dot(signs: str, accumulates: bool) -> Function:
 
     name = f"dot{'_acc_sat' * accumulates}_4x8packed_{signs}_{kind}"
     signature = f"uint, uint{', T' * accumulates} -> T"
-    return row(name, signature, reference, (kind,), widths=(1,), needs="integer dot product")
+    return row(name, signature, reference, (TYPES[kind],), widths=(1,), needs="integer dot product")
 
 
 def row(
     name: str,
     signature: str,
     reference: Reference,
-    types: tuple[str, ...] = INTEGERS,
+    types: tuple[Type, ...] = INTEGER_TYPES,
     **fields: Any,
 ) -> Function:
     calls = name.removesuffix("_scalar")
@@ -103,7 +104,7 @@ def row(
 
 
 FIELD = "scalar uint, scalar uint"
-INTS, C11, BIT_OPS = ("int", "uint"), "OpenCL C 1.1", "extended bit operations"
+INTS, C11, BIT_OPS = (TYPES["int"], TYPES["uint"]), "OpenCL C 1.1", "extended bit operations"
 
 # fmt: off
 INTEGER_FUNCTIONS = (
@@ -122,7 +123,7 @@ INTEGER_FUNCTIONS = (
     row("mul_hi",   TWO,   lambda t, x, y: x * y >> t.bits),
     row("rotate",   TWO,   _rotate),
     row("sub_sat",  TWO,   lambda t, x, y: _saturated(t, x - y)),
-    row("upsample", "T, unsigned -> wider", lambda t, high, low: high << t.bits | low, INTEGERS[:-2]),
+    row("upsample", "T, unsigned -> wider", lambda t, high, low: high << t.bits | low, INTEGER_TYPES[:-2]),
     row("popcount", ONE,   _on_bits(lambda bits: bits.count("1")), needs="OpenCL C 1.2"),
     row("mad24",    THREE, lambda t, x, y, z: x * y + z, INTS, arrange=_in_24_bits),
     row("mul24",    TWO,   lambda t, x, y: x * y, INTS, arrange=_in_24_bits),

@@ -3,31 +3,37 @@
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
+import attrs
 import numpy as np
 
+from clcheck.kit.numerics import Exact, bits_of, is_subnormal, same_bits
+from clcheck.kit.types import DOUBLE, Array, Type
+
 from . import fast, ulps
+from .arrays import Arrays, as_tuple, pick
 from .function import ROUNDED, Function, Reference
 from .integers import exact_results
-from .scalars import DOUBLE, Array, Arrays, Scalar, as_tuple, bits_of, pick
-from .ulps import Rules, Truth
+from .ulps import Rules, exact_of
 
 CHUNK = 65536  # Elements whose references fit the processor's cache.
-DOUBT = 0.125  # The error, in ulps, that a fast reference may have without hiding a failure.
+FAST_REFERENCE_ERROR = 0.125  # In ulps: what it may have without hiding a failure.
 EXAMPLES = 3
 
-Evaluate = Callable[[Reference, Arrays], tuple[Truth, ...]]
+Evaluate = Callable[[Reference, Arrays], tuple[Exact, ...]]
 
 
-class Errors(NamedTuple):
+@attrs.frozen
+class Errors:
     """The errors at some places of a block. At the others, the result is the best possible."""
 
     places: Array
     sizes: Array
 
 
-class Finding(NamedTuple):
+@attrs.frozen
+class Finding:
     """An error that the precise reference has confirmed."""
 
     error: float
@@ -38,7 +44,7 @@ class Finding(NamedTuple):
 
 
 class IntegerJudge:
-    def __init__(self, function: Function, scalar: Scalar) -> None:
+    def __init__(self, function: Function, scalar: Type) -> None:
         self.function, self.scalar, self.rules = function, scalar, Rules()
 
     def screen(self, args: Arrays, got: Arrays, thorough: int) -> Errors:
@@ -53,7 +59,7 @@ class IntegerJudge:
 
 class RealJudge:
     def __init__(
-        self, function: Function, scalar: Scalar, rules: Rules, macros: Mapping[str, int]
+        self, function: Function, scalar: Type, rules: Rules, macros: Mapping[str, int]
     ) -> None:
         self.function, self.scalar, self.rules = function, scalar, rules
         self._given = tuple({**macros, "T": scalar}[name] for name in function.given)
@@ -61,12 +67,12 @@ class RealJudge:
         self._wide = screening_type(function, scalar)
         # A reference that was rounded onto a tie no longer tells which way the result goes.
         rounded_twice = scalar == DOUBLE or len(function.parameters(scalar)) > 2
-        self._doubts_ties = rules.exact and rules.limit > 0 and rounded_twice
+        self._rechecks_ties = rules.exact and rules.limit > 0 and rounded_twice
 
     def screen(self, args: Arrays, got: Arrays, thorough: int) -> Errors:
         """Estimate errors. After the first `thorough`, pass over correctly rounded results."""
         count = len(got[0])
-        if not self._wide or self._doubts_ties or self.rules.rounds_to_zero:
+        if not self._wide or self._rechecks_ties or self.rules.rounds_to_zero:
             thorough = count
         parts = [np.arange(min(thorough, count))]
         for start in range(thorough, count, CHUNK):
@@ -74,7 +80,7 @@ class RealJudge:
             parts.append(start + self._not_rounded(pick(args, chunk), pick(got, chunk)))
         places = np.concatenate(parts)
         places = places[self._defined(pick(args, places))]
-        evaluate = self.fast_truths if self._wide else self.precise_truths
+        evaluate = self.fast_results if self._wide else self.precise_results
         sizes = [
             self._errors(pick(args, chunk), pick(got, chunk), evaluate)
             for chunk in (places[start : start + CHUNK] for start in range(0, len(places), CHUNK))
@@ -88,10 +94,12 @@ class RealJudge:
         """
         limit = self.rules.limit
         if self.rules.exact:
-            doubtful = errors.sizes >= limit if self._doubts_ties else errors.sizes > limit
+            may_fail = errors.sizes >= limit if self._rechecks_ties else errors.sizes > limit
         else:
-            doubtful = errors.sizes > limit - (limit / 1000 if self.function.unit else DOUBT)
-        candidates = np.flatnonzero((doubtful & (worst <= limit)) | (errors.sizes > worst))
+            margin = limit / 1000 if self.function.unit else FAST_REFERENCE_ERROR
+            may_fail = errors.sizes > limit - margin
+        may_be_first_failure, may_be_worst = may_fail & (worst <= limit), errors.sizes > worst
+        candidates = np.flatnonzero(may_be_first_failure | may_be_worst)
         candidates = candidates[np.argsort(-errors.sizes[candidates], kind="stable")]
 
         found: list[Finding] = []
@@ -100,20 +108,20 @@ class RealJudge:
             places, candidates = errors.places[candidates[:batch]], candidates[batch:]
             found = sorted(found + self._measure(args, got, places), key=severity)
             found = found[:EXAMPLES]
-            if found[0].error > limit or not doubtful[candidates[:1]].any():
+            if found[0].error > limit or not may_fail[candidates[:1]].any():
                 break
             batch = min(4 * batch, 4096)
         return found
 
-    def fast_truths(self, reference: Reference, args: Arrays) -> tuple[Truth, ...]:
-        return tuple(map(Truth.of, self._widely(reference, args), self._results))
+    def fast_results(self, reference: Reference, args: Arrays) -> tuple[Exact, ...]:
+        return tuple(map(exact_of, self._widely(reference, args), self._results))
 
-    def precise_truths(self, reference: Reference, args: Arrays) -> tuple[Truth, ...]:
+    def precise_results(self, reference: Reference, args: Arrays) -> tuple[Exact, ...]:
         from . import precise  # gmpy2 is slow to import, and listing cases does not need it.
 
         main = self.function.like or self.function.name
         name = main if reference is self.function.reference else reference.__name__
-        return precise.truths(name, args, self._given, self._results)
+        return precise.results(name, args, self._given, self._results)
 
     def _widely(self, reference: Reference, args: Arrays) -> Arrays:
         return as_tuple(reference(*(arg.astype(self._wide) for arg in args), *self._given))
@@ -137,7 +145,7 @@ class RealJudge:
 
     def _differences(self, args: Arrays, got: Arrays) -> Array:
         pairs = zip(self._widely(self.function.reference, args), got, strict=False)
-        differs = (_differs(exact.astype(each.dtype), each) for exact, each in pairs)
+        differs = (~same_bits(exact.astype(each.dtype), each) for exact, each in pairs)
         return np.flatnonzero(reduce(np.logical_or, differs))
 
     def _defined(self, args: Arrays) -> Array:
@@ -149,18 +157,17 @@ class RealJudge:
                 defined &= np.isfinite(arg)
             if self.rules.flushes and self.function.geometric:
                 # There are too many ways to flush eight operands, or their differences.
-                defined &= (arg == 0) | ~(
-                    np.abs(arg) < self.scalar.info.tiny / self.scalar.info.eps
-                )
+                is_small = np.abs(arg) < self.scalar.finfo.tiny / self.scalar.finfo.eps
+                defined &= (arg == 0) | ~is_small
         return defined
 
     def _measure(self, args: Arrays, got: Arrays, places: Array) -> list[Finding]:
         args, got = pick(args, places), pick(got, places)
-        sizes = self._errors(args, got, self.precise_truths)
+        sizes = self._errors(args, got, self.precise_results)
         worst = np.argsort(-sizes, kind="stable")[:EXAMPLES]
         args, got = pick(args, worst), pick(got, worst)
-        truths = self.precise_truths(self.function.reference, args)[: len(got)]
-        expected = tuple(map(ulps.rounded, truths, self._results, itertools.repeat(self.rules)))
+        exacts = self.precise_results(self.function.reference, args)[: len(got)]
+        expected = tuple(ulps.rounded(exact, self.rules) for exact in exacts)
         return _findings(sizes[worst], places[worst], args, got[: len(expected)], expected)
 
     def _errors(self, args: Arrays, got: Arrays, evaluate: Evaluate) -> Array:
@@ -185,20 +192,20 @@ class RealJudge:
         """The arguments as they are, then each way to flush them, with where it applies."""
         options: list[list[tuple[Any, Array]]] = [[(True, arg)] for arg in args]
         for option, arg in zip(options, args, strict=True):
-            if self.rules.flushes and (where := _subnormal(arg)).any():
+            if self.rules.flushes and (where := is_subnormal(arg)).any():
                 option += [(where, np.where(where, zero, arg)) for zero in (0.0, -0.0)]
         for choice in itertools.product(*options):
             masks, read = zip(*choice, strict=True)
             yield np.logical_and.reduce(np.broadcast_arrays(*masks)), read
 
-    def _against(self, truths: tuple[Truth, ...], args: Arrays, got: Arrays) -> Array:
+    def _against(self, exacts: tuple[Exact, ...], args: Arrays, got: Arrays) -> Array:
         function = self.function
         prescribed = np.asarray(function.prescribed(*args) if function.prescribed else False)
         sizes = [
-            ulps.absolute_error(result, truth) / function.unit.size(*args)
+            ulps.absolute_error(result, exact) / function.unit.size(*args)
             if function.unit
-            else ulps.error(result, truth, scalar, self.rules, prescribed)
-            for result, truth, scalar in zip(got, truths, self._results, strict=False)
+            else ulps.error(result, exact, self.rules, prescribed)
+            for result, exact in zip(got, exacts, strict=False)
         ]
         allowance = function.allowance.size(*args) if function.allowance else 0
         return np.asarray(np.maximum(np.max(sizes, axis=0) - allowance, 0))
@@ -207,24 +214,13 @@ class RealJudge:
 Judge = RealJudge | IntegerJudge
 
 
-def screening_type(function: Function, scalar: Scalar) -> np.dtype[Any] | None:
+def screening_type(function: Function, scalar: Type) -> np.dtype[Any] | None:
     """The fast reference's type, or None if only the precise reference will do."""
     return fast.wider_type(scalar) if function.wide or scalar != DOUBLE else None
 
 
 def severity(finding: Finding) -> float:
     return -finding.error
-
-
-def _differs(one: Array, other: Array) -> Array:
-    """Bit for bit, but any NaN is as good as another."""
-    return np.asarray((bits_of(one) != bits_of(other)) & ~(np.isnan(one) & np.isnan(other)))
-
-
-def _subnormal(values: Array) -> Array:
-    if values.dtype.kind != "f":
-        return np.zeros(len(values), bool)
-    return np.asarray((values != 0) & (np.abs(values) < np.finfo(values.dtype).tiny))
 
 
 def _findings(sizes: Array, places: Array, *columns: Arrays) -> list[Finding]:

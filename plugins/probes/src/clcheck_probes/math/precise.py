@@ -11,20 +11,23 @@ import gmpy2
 import numpy as np
 from gmpy2 import copy_sign, is_finite, is_infinite, is_nan, mpfr
 
+from clcheck.kit.numerics import Exact
+from clcheck.kit.types import Type
+
+from .arrays import Arrays, as_tuple
 from .function import Reference
-from .scalars import Arrays, Scalar, as_tuple
-from .ulps import Truth
+from .ulps import exact_of
 
 PRECISION = 128
 NAN, INF, ZERO, ONE = mpfr("nan"), mpfr("inf"), mpfr(0), mpfr(1)
-_PART_BITS = 50
+_FRACTION_BITS = 50
 
 Real = Any  # gmpy2.mpfr
 
 
-def truths(
-    name: str, args: Arrays, given: tuple[Any, ...], results: list[Scalar]
-) -> tuple[Truth, ...]:
+def results(
+    name: str, args: Arrays, given: tuple[Any, ...], types: list[Type]
+) -> tuple[Exact, ...]:
     """The exact results of the function `name`, at each element of `args`."""
     function = REFERENCES.get(name) or globals().get(name) or getattr(gmpy2, name)
     with gmpy2.context(precision=PRECISION):
@@ -32,8 +35,8 @@ def truths(
             as_tuple(function(*map(_real, row), *given))
             for row in zip(*(arg.tolist() for arg in args), strict=True)
         ]
-    columns = zip(zip(*rows, strict=True), results, strict=False)
-    return tuple(_truth(column, scalar) for column, scalar in columns)
+    columns = zip(zip(*rows, strict=True), types, strict=False)
+    return tuple(_exact(column, scalar) for column, scalar in columns)
 
 
 def _real(value: float) -> Real:
@@ -41,44 +44,44 @@ def _real(value: float) -> Real:
     return gmpy2.set_sign(mpfr(value), math.copysign(1, value) < 0)
 
 
-def _truth(values: tuple[Real, ...], scalar: Scalar) -> Truth:
-    if not scalar.is_real:
-        return Truth.of(np.array([float(value) for value in values]), scalar)
+def _exact(values: tuple[Real, ...], scalar: Type) -> Exact:
+    if not scalar.is_float:
+        return exact_of(np.array([float(value) for value in values]), scalar)
     grid = scalar.precision, *scalar.ulp_exponents
-    head, part, ulp = np.array([_split(value, *grid) for value in values]).T
-    return Truth(head, part, ulp.astype(np.int32))
+    head, fraction, exponent = np.array([_split(value, *grid) for value in values]).T
+    return Exact(scalar, head, fraction, exponent.astype(np.int32))
 
 
 def _split(value: Real, precision: int, lowest: int, highest: int) -> tuple[float, float, int]:
-    """The fields of a `Truth`. What MPFR rounded away survives in the last bit of the part."""
+    """The parts of an `Exact`. What MPFR rounded away survives in the fraction's last bit."""
     if is_nan(value) or not (value.rc or gmpy2.is_regular(value)):
         return float(value), 0.0, lowest
     sign = -1.0 if gmpy2.is_signed(value) else 1.0
     if value == 0:
-        return sign * 0.0, sign * 2.0**-_PART_BITS, lowest
+        return sign * 0.0, sign * 2.0**-_FRACTION_BITS, lowest
     greatest = 2**precision - 1
     if is_infinite(value) or gmpy2.get_exp(value) > highest + 2 * precision:
         return sign * math.ldexp(greatest, highest), sign * 4.0**precision, highest
 
     mantissa, exponent = map(int, value.as_mantissa_exp())
-    # Room for a hair's breadth towards the exact value, well below the bits that are kept.
-    hair = (value.rc < 0) - (value.rc > 0)
-    mantissa, exponent = abs((mantissa << PRECISION) + hair), exponent - PRECISION
+    # Room for a nudge towards the exact value, well below the bits that are kept.
+    nudge = (value.rc < 0) - (value.rc > 0)
+    mantissa, exponent = abs((mantissa << PRECISION) + nudge), exponent - PRECISION
     binade = (mantissa - 1).bit_length() + exponent  # A power of two belongs to the binade below.
     ulp = min(max(binade - precision, lowest), highest)
-    dropped = min(ulp - _PART_BITS - exponent, mantissa.bit_length())
+    dropped = min(ulp - _FRACTION_BITS - exponent, mantissa.bit_length())
     fixed = mantissa >> dropped
     fixed |= fixed << dropped != mantissa
-    whole = min(fixed >> _PART_BITS, greatest if ulp == highest else greatest + 1)
-    part = math.ldexp(fixed - (whole << _PART_BITS), -_PART_BITS)
-    return sign * math.ldexp(whole, ulp), sign * part, ulp
+    whole = min(fixed >> _FRACTION_BITS, greatest if ulp == highest else greatest + 1)
+    fraction = math.ldexp(fixed - (whole << _FRACTION_BITS), -_FRACTION_BITS)
+    return sign * math.ldexp(whole, ulp), sign * fraction, ulp
 
 
 def _odd(n: Real) -> bool:
     return bool(abs(gmpy2.fmod(n, 2)) == 1)
 
 
-def _narrow(x: Real, scalar: Scalar) -> Real:
+def _narrow(x: Real, scalar: Type) -> Real:
     return gmpy2.ieee(scalar.bits).plus(x)
 
 
@@ -129,7 +132,7 @@ def rsqrt(x: Real) -> Real:
     return 1 / x if x == 0 else gmpy2.rec_sqrt(x)
 
 
-def fract(x: Real, scalar: Scalar) -> tuple[Real, Real]:
+def fract(x: Real, scalar: Type) -> tuple[Real, Real]:
     if x == 0 or is_infinite(x):
         return copy_sign(ZERO, x), x
     whole, below_one = gmpy2.rint_floor(x), 1 - mpfr(2) ** -scalar.precision
@@ -167,11 +170,11 @@ def remquo(x: Real, y: Real) -> tuple[Real, int]:
     return left, quotient % 128 if quotient > 0 else -(-quotient % 128)
 
 
-def nextafter(x: Real, y: Real, scalar: Scalar) -> Real:
+def nextafter(x: Real, y: Real, scalar: Type) -> Real:
     if is_nan(x) or is_nan(y) or x == y:
         return NAN if is_nan(x) else y
     if is_infinite(x):
-        return copy_sign(mpfr(float(scalar.info.max)), x)
+        return copy_sign(mpfr(float(scalar.finfo.max)), x)
     inward = (x < y) == (x < 0)
     binade = gmpy2.get_exp(x * (1 - mpfr(2) ** -100) if inward else x) if x else -math.inf
     step = mpfr(2) ** max(binade - scalar.precision, scalar.ulp_exponents[0])
@@ -179,18 +182,18 @@ def nextafter(x: Real, y: Real, scalar: Scalar) -> Real:
     return copy_sign(result, x if x else y)
 
 
-def nextafter_among_normals(x: Real, y: Real, scalar: Scalar) -> Real:
+def nextafter_among_normals(x: Real, y: Real, scalar: Type) -> Real:
     if x == 0 and abs(y) > 0:
-        return copy_sign(mpfr(float(scalar.info.tiny)), y)
+        return copy_sign(mpfr(float(scalar.finfo.tiny)), y)
     return nextafter(x, y, scalar)
 
 
-def unfused(a: Real, b: Real, c: Real, scalar: Scalar) -> Real:
+def unfused(a: Real, b: Real, c: Real, scalar: Type) -> Real:
     return _narrow(a * b, scalar) + c
 
 
-def unfused_and_flushed(a: Real, b: Real, c: Real, scalar: Scalar) -> Real:
-    return c if abs(a * b) < float(scalar.info.tiny) else unfused(a, b, c, scalar)
+def unfused_and_flushed(a: Real, b: Real, c: Real, scalar: Type) -> Real:
+    return c if abs(a * b) < float(scalar.finfo.tiny) else unfused(a, b, c, scalar)
 
 
 def smoothstep(low: Real, high: Real, x: Real) -> Real:

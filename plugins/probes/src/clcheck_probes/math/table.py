@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from clcheck.kit.types import DOUBLE, FLOAT, HALF, Array
+
 from . import fast, hard
 from .function import ONE, ROUNDED, THREE, TWO, UNLIMITED, Function, Limit, Limits, Unit
 from .geometric import largest
-from .scalars import DOUBLE, FLOAT, HALF, Array
 
 WITH_INT = "T, int -> T"
 
@@ -103,7 +104,7 @@ _MATH = [
     F("log1p",     ONE, np.log1p,        L(2, 4, 2, 2, 3), hard=hard.near_one),
     F("logb",      ONE, fast.logb,       EXACT),
     F("mad",     THREE, fast.fused,      float_only(ROUNDED), hard=hard.sums_of_products, like="fused", given=("T",),
-      also=(fast.unfused,), also_if_flushing=(fast.unfused_and_flushed,), owed_from=(2, 0)),
+      also=(fast.unfused,), also_if_flushing=(fast.unfused_and_flushed,), limit_since=(2, 0)),
     F("maxmag",    TWO, fast.maxmag,     EXACT, hard=hard.neighbours, any_zero=True, needs="OpenCL C 1.1"),
     F("minmag",    TWO, fast.minmag,     EXACT, hard=hard.neighbours, any_zero=True, needs="OpenCL C 1.1"),
     F("modf", "T -> T, T", np.modf,      EXACT, hard=hard.near_halves),

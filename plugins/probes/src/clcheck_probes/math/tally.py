@@ -1,30 +1,32 @@
 """The running verdict on one function, width by width, in a fixed amount of memory."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
+import attrs
 import numpy as np
 
+from clcheck.kit.numerics import bits_of
+
+from .arrays import Arrays, pick
 from .function import UNLIMITED, Function
 from .judge import EXAMPLES, Errors, Finding, Judge, severity
-from .scalars import Arrays, bits_of, pick
 
 # Results that are correctly rounded cannot fail. They are measured only for the sake of a worst
 # error below half an ulp, and only among the first so many.
 THOROUGH_SAMPLES = 2**15
 
 
-@dataclass
+@attrs.define
 class Score:
     """How one vector width has done so far."""
 
     judge: Judge
     samples: int = 0
-    suspects: int = 0
+    estimated_wrong: int = 0
     """Results past the limit by the fast reference's estimate."""
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Finding] = attrs.Factory(list)
     """The worst, first."""
     vectors: Arrays = ()
     """The whole arguments of the call that gave the worst: some faults depend on other lanes."""
@@ -42,6 +44,16 @@ class Score:
         return self.worst > self.limit
 
 
+@attrs.frozen
+class _Judged:
+    """What the width before gave for a block, and what was made of it."""
+
+    got: Arrays
+    errors: Errors
+    found: list[Finding]
+    worst_before: float
+
+
 class Tally:
     def __init__(self, function: Function, judges: Mapping[int, Judge]) -> None:
         self.function = function
@@ -49,7 +61,7 @@ class Tally:
 
     def add(self, args: Arrays, results: Mapping[int, Arrays]) -> None:
         """Judge a block's results. Widths mostly agree, so only what differs is judged again."""
-        last: tuple[Arrays, Errors, list[Finding], float] | None = None
+        last: _Judged | None = None
         for width, score in self.scores.items():
             judge, inputs, got = score.judge, args, results[width]
             if self.function.geometric:
@@ -58,17 +70,17 @@ class Tally:
             if last is None:
                 errors = judge.screen(inputs, got, thorough)
             else:
-                errors = _revised(judge, inputs, got, last[0], last[1])
-            if last and errors is last[1] and score.worst == last[3]:
-                found = last[2]
+                errors = _revised(judge, inputs, got, last.got, last.errors)
+            if last and errors is last.errors and score.worst == last.worst_before:
+                found = last.found
             else:
                 found = judge.confirm(inputs, got, errors, score.worst)
-            last = got, errors, found, score.worst
+            last = _Judged(got, errors, found, score.worst)
             if found and found[0].error > score.worst:
                 start = found[0].place // width * width
                 score.vectors = pick(args, np.arange(start, start + width))
             score.samples += len(got[0])
-            score.suspects += int(np.count_nonzero(errors.sizes > score.limit))
+            score.estimated_wrong += int(np.count_nonzero(errors.sizes > score.limit))
             score.findings = _distinct(sorted(score.findings + found, key=severity))
 
     def closest(self) -> tuple[int, Score]:
@@ -86,10 +98,10 @@ class Tally:
                 if finding.error > score.limit:
                     line = self._explain(finding, score, width)
                     widths_by_line.setdefault(line, []).append(width)
-        score = max(failed.values(), key=lambda score: score.suspects)
+        score = max(failed.values(), key=lambda score: score.estimated_wrong)
         headline = (
             f"{self.function.name} is wrong at {_widths(list(failed))}, "
-            f"for about {max(score.suspects, 1)} of {score.samples} inputs"
+            f"for about {max(score.estimated_wrong, 1)} of {score.samples} inputs"
         )
         lines = [f"{line} [{_widths(widths)}]" for line, widths in widths_by_line.items()]
         del lines[2 * EXAMPLES :]

@@ -1,44 +1,17 @@
-"""Error in fractions of an ulp, as the specification defines it."""
+"""A result's error in ulps, under the rules for its function and its device."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
+import attrs
 import numpy as np
 
+from clcheck.kit.numerics import Exact
+from clcheck.kit.types import Array, Type
+
 from .function import ROUNDED, UNLIMITED
-from .scalars import Array, Scalar
 
 WRONG = np.inf  # The error of a result that is not the prescribed one.
 
 
-class Truth(NamedTuple):
-    """Exact results, `head + part * 2**ulp`, in doubles however precise their source was."""
-
-    head: Array
-    """Rounded towards zero to the type under test. Infinite only if the exact result is."""
-    part: Array
-    """The rest, in ulps."""
-    ulp: Array
-
-    @classmethod
-    def of(cls, exact: Array, scalar: Scalar) -> "Truth":
-        if not scalar.is_real:
-            zeros = np.zeros(len(exact), np.int32)
-            return cls(exact.astype(np.float64), zeros, zeros)
-        lowest, highest = scalar.ulp_exponents
-        mantissa, binade = np.frexp(exact)
-        # At a power of two, the two nearest numbers are itself and the one below.
-        ulp = (binade - (np.abs(mantissa) == 0.5) - scalar.precision).clip(lowest, highest)
-        ulp[exact == 0] = lowest
-        scaled, greatest = np.ldexp(exact, -ulp), float(scalar.info.max)
-        head = np.ldexp(np.trunc(scaled), ulp).clip(-greatest, greatest)
-        part = scaled - np.ldexp(head, -ulp)
-        special = ~np.isfinite(exact)
-        head[special], part[special] = exact[special], 0
-        return cls(head.astype(np.float64), part.astype(np.float64), ulp)
-
-
-@dataclass(frozen=True)
+@attrs.frozen
 class Rules:
     """What the specification allows one function, in one type, on one device."""
 
@@ -56,61 +29,78 @@ class Rules:
         return self.limit in (0, ROUNDED) or self.rounds_to_zero or self.may_round_to_zero
 
 
-def error(got: Array, truth: Truth, scalar: Scalar, rules: Rules, prescribed: Array) -> Array:
+def exact_of(values: Array, scalar: Type) -> Exact:
+    """An integer result, such as frexp's exponent, is all head, and NaN where it is left open."""
+    if scalar.is_float:
+        return Exact.of(values, scalar)
+    zeros = np.zeros(len(values), np.int32)
+    return Exact(scalar, values.astype(np.float64), zeros, zeros)
+
+
+def error(got: Array, exact: Exact, rules: Rules, prescribed: Array) -> Array:
     """Each result's error in ulps. It exceeds the limit exactly where the result is wrong."""
-    head, part, ulp = truth
-    if not scalar.is_real:
-        return np.where((got == head) | np.isnan(head), 0.0, WRONG)
+    if not exact.type.is_float:
+        return np.where((got == exact.head) | np.isnan(exact.head), 0.0, WRONG)
 
-    got = got.astype(np.float64)
-    # Infinity stands for the number that would follow the greatest one.
-    greatest = float(scalar.info.max)
-    overflow = np.where(np.isinf(got), np.sign(got), 0)
-    steps = np.ldexp(got.clip(-greatest, greatest) - head, -ulp) + overflow
-    size = np.fmin(np.abs(steps - part), UNLIMITED)
-    size[overflow * part >= 1] = 0
-
-    same_sign = (np.signbit(got) == np.signbit(head)) | (rules.any_zero & (got == 0))
-    special = ~np.isfinite(head)
-    is_rounded = (steps == _rounding(truth, rules)) | (rules.may_round_to_zero & (steps == 0))
-    right = np.where(special, got == head, is_rounded & same_sign)
-    right |= np.isnan(head) & np.isnan(got)
-    size[special] = 0
-
-    if rules.exact:
-        past_limit = np.maximum(size, np.nextafter(rules.limit, np.inf))
-        size = np.where(right, np.minimum(size, rules.limit), past_limit)
-    size[
-        ~right & (prescribed | special | ((head == 0) & ((part == 0) | rules.exact & (got == 0))))
-    ] = WRONG
+    size = np.minimum(exact.ulp_error(got), UNLIMITED)
+    is_special, underflows = ~np.isfinite(exact.head), exact.head == 0
+    is_zero = underflows & (exact.fraction == 0)
+    # A zero for a result that underflows is the rounded one, or else it has the wrong sign.
+    sign_decides = underflows & (got == 0) & rules.exact
+    has_no_tolerance = prescribed | is_special | is_zero | sign_decides
+    if rules.exact or has_no_tolerance.any():
+        is_right = np.where(is_special, size == 0, _is_rounded(got, exact, rules))
+        if rules.exact:
+            past_limit = np.maximum(size, np.nextafter(rules.limit, np.inf))
+            size = np.where(is_right, np.minimum(size, rules.limit), past_limit)
+        size[has_no_tolerance & ~is_right] = WRONG
 
     if rules.flushes:
-        # Any result within the limit that is subnormal may become a zero, of either sign.
-        slack = 0 if rules.exact else min(rules.limit, 2.0**scalar.precision)
-        smallest = np.abs(head) + np.ldexp(np.abs(part) - slack, ulp) * (slack > 0)
-        size[(got == 0) & (smallest < scalar.info.tiny) & ((head != 0) | (part != 0))] = 0
+        size[(got == 0) & ~is_zero & _may_be_subnormal(exact, rules)] = 0
     if rules.finite_only:
-        size[
-            special | (np.abs(part) + rules.limit >= np.ldexp(greatest - np.abs(head), -ulp) + 1)
-        ] = 0
+        size[is_special | _may_overflow(exact, rules)] = 0
     return np.asarray(size)
 
 
-def absolute_error(got: Array, truth: Truth) -> Array:
-    distance = np.abs(got - truth.head - np.ldexp(truth.part, truth.ulp))
+def absolute_error(got: Array, exact: Exact) -> Array:
+    distance = np.abs(got - exact.head - np.ldexp(exact.fraction, exact.exponent))
     return np.asarray(np.fmin(distance, UNLIMITED))
 
 
-def rounded(truth: Truth, scalar: Scalar, rules: Rules) -> Array:
+def rounded(exact: Exact, rules: Rules) -> Array:
     """The correctly rounded results."""
-    step = np.ldexp(_rounding(truth, rules), truth.ulp)
-    result = np.where(step == 0, truth.head, truth.head + step)
-    return np.asarray(result).astype(scalar.dtype)
+    step = np.ldexp(_steps_to_rounded(exact, rules), exact.exponent)
+    return np.asarray(np.where(step == 0, exact.head, exact.head + step)).astype(exact.type.dtype)
 
 
-def _rounding(truth: Truth, rules: Rules) -> Array:
+def _is_rounded(got: Array, exact: Exact, rules: Rules) -> Array:
+    steps = exact.steps_to(got)
+    same_size = (steps == _steps_to_rounded(exact, rules)) | (
+        rules.may_round_to_zero & (steps == 0)
+    )
+    same_sign = (np.signbit(got) == np.signbit(exact.head)) | (rules.any_zero & (got == 0))
+    return np.asarray(same_size & same_sign)
+
+
+def _steps_to_rounded(exact: Exact, rules: Rules) -> Array:
     """The ulps, -1, 0 or 1, from the head to the correctly rounded result."""
-    size = np.abs(truth.part)
+    size = np.abs(exact.fraction)
     away, ties = size > 0.5, size == 0.5
-    away[ties] = np.fmod(np.ldexp(truth.head[ties], -truth.ulp[ties]), 2) != 0
-    return np.asarray(np.sign(truth.part) * (away & (not rules.rounds_to_zero)), np.float64)
+    away[ties] = np.fmod(np.ldexp(exact.head[ties], -exact.exponent[ties]), 2) != 0
+    return np.asarray(np.sign(exact.fraction) * (away & (not rules.rounds_to_zero)), np.float64)
+
+
+def _may_be_subnormal(exact: Exact, rules: Rules) -> Array:
+    """Where some result within the limit is subnormal, and so may become a zero of either sign."""
+    least = np.abs(exact.head)
+    if not rules.exact:
+        slack = min(rules.limit, 2.0**exact.type.precision)
+        least = least + np.ldexp(np.abs(exact.fraction) - slack, exact.exponent)
+    return np.asarray(least < exact.type.finfo.tiny)
+
+
+def _may_overflow(exact: Exact, rules: Rules) -> Array:
+    """Where infinity is within the limit."""
+    headroom = float(exact.type.finfo.max) - np.abs(exact.head)
+    steps_to_infinity = np.ldexp(headroom, -exact.exponent) + 1
+    return np.asarray(np.abs(exact.fraction) + rules.limit >= steps_to_infinity)

@@ -1,12 +1,13 @@
 """Rows that are made from those of the table: other overloads, limits and compiler options."""
 
-from dataclasses import replace
 from typing import Any
 
+import attrs
 import numpy as np
 
+from clcheck.kit.types import FLOAT, Array
+
 from .function import ROUNDED, Function, Limits, Reference, Unit
-from .scalars import FLOAT, Array
 from .table import ABSOLUTE, BUILT_INS, float_only
 
 _BY_NAME = {row.name: row for row in BUILT_INS}
@@ -14,7 +15,7 @@ _BY_NAME = {row.name: row for row in BUILT_INS}
 
 def _variant(name: str, of: str, **changes: Any) -> Function:
     row = _BY_NAME[of]
-    return replace(row, **{"name": name, "calls": of, "like": row.like or of, **changes})
+    return attrs.evolve(row, **{"name": name, "calls": of, "like": row.like or of, **changes})
 
 
 def _ten_bit(name: str, of: str = "", **changes: Any) -> Function:
@@ -43,14 +44,14 @@ def _sizes(low: float, high: float) -> Reference:
 
 
 def _away_from_one(x: Array) -> Any:
-    return (x > 0) & _sizes(_TINY, float(FLOAT.info.max))(x) & ~_near_one(x)
+    return (x > 0) & _sizes(_TINY, float(FLOAT.finfo.max))(x) & ~_near_one(x)
 
 
 def _near_one(x: Array) -> Any:
     return (x >= 0.5) & (x <= 2)
 
 
-_TINY, _BELOW_ONE, _BELOW_PI = float(FLOAT.info.tiny), 1 - 2.0**-24, 3.1415925
+_TINY, _BELOW_ONE, _BELOW_PI = float(FLOAT.finfo.tiny), 1 - 2.0**-24, 3.1415925
 _ANGLES = {"cos": _BELOW_PI, "sin": _BELOW_PI, "sincos": _BELOW_PI, "cospi": 1, "sinpi": 1}
 _LOGARITHMS = ("log", "log2", "log10")
 _TWICE_X = Unit("floor(|2x|)", lambda x: np.floor(abs(2 * x)))
@@ -70,7 +71,7 @@ VARIANTS = (
     _relaxed("divide", float_only(2.5, 3), _sizes(2.0**-62, 2.0**62)),
     _relaxed("acos", float_only(4096, 4096), _sizes(_TINY, _BELOW_ONE)),
     _relaxed("asin", float_only(4096, 4096), _sizes(_TINY, _BELOW_ONE)),
-    _relaxed("atan", float_only(4096, 4096), _sizes(_TINY, float(FLOAT.info.max))),
+    _relaxed("atan", float_only(4096, 4096), _sizes(_TINY, float(FLOAT.finfo.max))),
     _relaxed("exp", float_only(3, 4), _sizes(0, 87), allowance=_TWICE_X),
     _relaxed("exp2", float_only(3, 4), _sizes(0, 126), allowance=_TWICE_X),
     *(

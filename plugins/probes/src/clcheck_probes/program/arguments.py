@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from typing import Literal
 
+import attrs
 import numpy as np
 
-from clcheck import Array
+from clcheck.kit.types import Array, Type
 
-from .syntax import Mistake, quoted
-from .values import Type, boolean, bounded, is_null, one_of, real, type_named
+from .syntax import ParseError, quoted
+from .values import boolean, bounded, is_null, numbers, one_of, real, type_named
 
 MAX_BUFFER_BYTES = 256 << 20
 
@@ -32,13 +32,13 @@ _ADDRESSING_MODES = ("NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEA
 _FILTER_MODES = ("NEAREST", "LINEAR")
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Tolerance:
     amount: float = 0
     in_ulp: bool = False
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Data:
     """`count` elements. Only what the file spells out is kept, so a long `repeat` costs nothing."""
 
@@ -49,7 +49,7 @@ class Data:
 
     @property
     def nbytes(self) -> int:
-        return self.count * self.type.nbytes
+        return self.count * self.type.size
 
     @property
     def is_null(self) -> bool:
@@ -62,17 +62,17 @@ class Data:
         return whole_rounds[:size].reshape(self.count, self.type.width)
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Value:
     data: Data
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Buffer:
     data: Data
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Image:
     data: Data
     width: int
@@ -81,7 +81,7 @@ class Image:
     channel_type: str
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Sampler:
     normalized: bool
     addressing: str
@@ -95,35 +95,35 @@ Output = Buffer | Image
 def parse_input(text: str) -> tuple[int, Argument]:
     index, argument = _parse(text)
     if not isinstance(argument, Sampler) and argument.data.tolerance:
-        raise Mistake("only arg_out takes a tolerance")
+        raise ParseError("only arg_out takes a tolerance")
     return index, argument
 
 
 def parse_output(text: str) -> tuple[int, Output]:
     index, argument = _parse(text)
     if not isinstance(argument, Output):
-        raise Mistake("arg_out must be a buffer or an image")
+        raise ParseError("arg_out must be a buffer or an image")
     if isinstance(argument.data.fill, str):
-        raise Mistake(f"arg_out needs the expected values, so it cannot be {argument.data.fill}")
+        raise ParseError(f"arg_out needs the expected values, so it cannot be {argument.data.fill}")
     return index, argument
 
 
 def _parse(text: str) -> tuple[int, Argument]:
     words = text.split()
     if len(words) < 3:
-        raise Mistake("an argument needs an index, a type and a value")
+        raise ParseError("an argument needs an index, a type and a value")
     index = bounded(words[0], "the argument's index", high=2**32 - 1)
     if parse := _KINDS.get(words[1]):
         return index, parse(words[2:])
     if "[" in words[1]:
-        raise Mistake(f"'buffer' is missing before {quoted(words[1])}")
+        raise ParseError(f"'buffer' is missing before {quoted(words[1])}")
     return index, Value(_data(type_named(words[1]), 1, words[2:], []))
 
 
 def _buffer(words: list[str]) -> Buffer:
     shape = re.fullmatch(r"(\w++)\[(\w++)\]", words[0])
     if not shape:
-        raise Mistake(f"expected a type and a length such as int[4], not {quoted(words[0])}")
+        raise ParseError(f"expected a type and a length such as int[4], not {quoted(words[0])}")
     count = bounded(shape[2], "a buffer's length", low=1)
     return Buffer(_data(type_named(shape[1]), count, *_split(words[1:], ["tolerance"])))
 
@@ -134,19 +134,19 @@ def _image(words: list[str]) -> Image:
     values, properties = _split(described, _IMAGE_PROPERTIES)
     kind, columns, rows, order, channel = _properties(properties, _IMAGE_PROPERTIES)
     if kind.lower() != "2d":
-        raise Mistake(f"image_type must be 2d, not {quoted(kind)}: the format has no depth")
+        raise ParseError(f"image_type must be 2d, not {quoted(kind)}: the format has no depth")
     width, height = bounded(columns, "image_width", low=1), bounded(rows, "image_height", low=1)
     order = one_of(order, _CHANNEL_COUNTS, "channel order")
     channel = one_of(channel, _CHANNEL_BYTES | _PACKED_TEXEL_BYTES, "channel data type")
     texel = _PACKED_TEXEL_BYTES.get(channel) or _CHANNEL_COUNTS[order] * _CHANNEL_BYTES[channel]
     # The driver would read or write past the data. The padding of an `x` order is its own choice.
-    if element.nbytes != texel and not (order.endswith("x") and element.nbytes > texel):
-        raise Mistake(
-            f"a texel of {order} {channel} has {texel} bytes, but {words[0]} has {element.nbytes}"
+    if element.size != texel and not (order.endswith("x") and element.size > texel):
+        raise ParseError(
+            f"a texel of {order} {channel} has {texel} bytes, but {words[0]} has {element.size}"
         )
     data = _data(element, width * height, values, tolerance)
     if data.is_null:
-        raise Mistake("an image cannot be NULL")
+        raise ParseError("an image cannot be NULL")
     return Image(data, width, height, order, channel)
 
 
@@ -177,16 +177,16 @@ def _properties(words: list[str], names: Collection[str]) -> list[str]:
     pairs = zip(words[::2], words[1::2], strict=False)
     given = {one_of(name, names, "property"): value for name, value in pairs}
     if missing := [name for name in names if name not in given]:
-        raise Mistake(f"no value for {', '.join(missing)}")
+        raise ParseError(f"no value for {', '.join(missing)}")
     if len(words) > 2 * len(names):
-        raise Mistake(f"unexpected {quoted(words[2 * len(names)])} after the properties")
+        raise ParseError(f"unexpected {quoted(words[2 * len(names)])} after the properties")
     return [given[name] for name in names]
 
 
 def _data(element: Type, count: int, words: list[str], tolerance: list[str]) -> Data:
-    if count * element.nbytes > MAX_BUFFER_BYTES:
-        raise Mistake(
-            f"{count * element.nbytes} bytes are beyond the limit of "
+    if count * element.size > MAX_BUFFER_BYTES:
+        raise ParseError(
+            f"{count * element.size} bytes are beyond the limit of "
             f"{MAX_BUFFER_BYTES >> 20} MiB for one argument"
         )
     return Data(element, count, _fill(element, count, words), _tolerance(element, tolerance))
@@ -199,25 +199,29 @@ def _fill(element: Type, count: int, words: list[str]) -> Array | Literal["null"
         return "random"
     if words and words[0].lower() == "repeat":
         if len(words) == 1:
-            raise Mistake("repeat needs at least one value")
-        return element.numbers(words[1:])
-    numbers = element.numbers(words)
-    if len(numbers) != count * element.width:
-        raise Mistake(f"expected {count * element.width} values, found {len(numbers)}")
-    return numbers
+            raise ParseError("repeat needs at least one value")
+        return numbers(element, words[1:])
+    values = numbers(element, words)
+    if len(values) != count * element.width:
+        raise ParseError(f"expected {count * element.width} values, found {len(values)}")
+    return values
 
 
 def _tolerance(element: Type, words: list[str]) -> Tolerance | None:
     if not words:
         return None
     if len(words) < 2 or words[2:] not in ([], ["ulp"]):
-        raise Mistake(f"expected 'tolerance N' or 'tolerance N ulp', not {quoted(' '.join(words))}")
+        raise ParseError(
+            f"expected 'tolerance N' or 'tolerance N ulp', not {quoted(' '.join(words))}"
+        )
     in_ulp = len(words) == 3
-    if not element.is_floating:
+    if not element.is_float:
         if in_ulp:
-            raise Mistake(f"a tolerance in ulp needs a floating-point type, not {element.scalar}")
+            raise ParseError(
+                f"a tolerance in ulp needs a floating-point type, not {element.scalar}"
+            )
         return Tolerance(bounded(words[1], "the tolerance"))
     amount = real(words[1])
     if not amount >= 0:
-        raise Mistake(f"the tolerance must be at least 0, not {amount}")
+        raise ParseError(f"the tolerance must be at least 0, not {amount}")
     return Tolerance(amount, in_ulp)

@@ -1,10 +1,10 @@
 """Builds a file's program, with the options that piglit would use."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from clcheck import CL, CLError, Failure, Handle, Rig, Skip, expect, expect_code
+from clcheck import CL, CLError, Handle, Rig, Skip, expect, expect_code
+from clcheck.kit.types import c_std
 
 from .parser import Config, ProgramFile
 
@@ -17,18 +17,9 @@ def build(program: ProgramFile, rig: Rig) -> Handle:
     return make(program.code.content, _options(program.config, rig))
 
 
-@contextmanager
-def pointing_at(rig: Rig, program: ProgramFile, line: int) -> Iterator[None]:
-    """End a failure's message with its place.
-
-    The label has only the file's name: baselines hold it, and must survive a move or an edit.
-    """
-    with rig.subcase(program.path.name):
-        try:
-            yield
-        except Failure:
-            rig.note(f"{program.path}:{line}: the test that failed")
-            raise
+def pointing_at(rig: Rig, program: ProgramFile, line: int) -> AbstractContextManager[None]:
+    """The label has only the file's name: baselines hold it, and must survive a move or an edit."""
+    return rig.subcase(program.path.name, detail=f"{program.path}:{line}: the test that failed")
 
 
 def check_build(program: ProgramFile, rig: Rig) -> None:
@@ -48,19 +39,19 @@ def check_build(program: ProgramFile, rig: Rig) -> None:
 
 
 def _options(config: Config, rig: Rig) -> str:
-    version = _language_version(config, rig)
-    # -cl-std has no value for 1.0.
-    if version <= 10 or "-cl-std" in config.build_options:
+    standard = c_std(_language_version(config, rig))
+    if "-cl-std" in config.build_options:
         return config.build_options
-    return f"{config.build_options} -cl-std=CL{version // 10}.{version % 10}".lstrip()
+    return f"{config.build_options} {standard}".strip()
 
 
-def _language_version(config: Config, rig: Rig) -> int:
-    """The device's own OpenCL C version, brought into the file's range: 12 for 1.2."""
+def _language_version(config: Config, rig: Rig) -> tuple[int, int]:
+    """The device's own OpenCL C version, brought into the file's range."""
     text = rig.info(CL.DEVICE_OPENCL_C_VERSION).text
     found = re.search(r"(\d)\.(\d)", text)
-    version = int(found[1] + found[2]) if found else 10
+    version = int(found[1] + found[2]) if found else 10  # As the file has them: 12 for 1.2.
     # A 3.0 device that lacks parts of 2.0 answers 1.2. It can build for 3.0, but not for 2.0.
     if version < config.clc_version_min < 30:
         raise Skip(f"needs OpenCL C {config.clc_version_min / 10}, and the device has {text}")
-    return max(config.clc_version_min, min(version, config.clc_version_max or version))
+    capped = min(version, config.clc_version_max or version)
+    return divmod(max(config.clc_version_min, capped), 10)

@@ -19,18 +19,20 @@ from clcheck import (
     platform_extension,
     predicate,
 )
+from clcheck.kit.kernels import GUARD_BYTES
+from clcheck.kit.types import TYPES
 
 from .arguments import Buffer, Image, Sampler
 from .building import check_build
 from .naming import case_ids
 from .parser import Config, KernelTest, load
-from .running import GUARD, check_kernel
-from .syntax import Mistake
+from .running import check_kernel
+from .syntax import ParseError
 
 # How a device from before OpenCL 3.0, which lists no features, says that it has one.
 _OLD_FEATURES: dict[str, Callable[[Device], object]] = {
-    "int64": lambda d: d.profile != "EMBEDDED_PROFILE" or "cles_khr_int64" in d.extensions,
-    "fp64": lambda device: "cl_khr_fp64" in device.extensions,
+    "int64": TYPES["long"].is_supported,
+    "fp64": TYPES["double"].is_supported,
     "images": lambda device: device.limits[CL.DEVICE_IMAGE_SUPPORT],
     "3d_image_writes": lambda device: "cl_khr_3d_image_writes" in device.extensions,
 }
@@ -39,9 +41,9 @@ _OLD_FEATURES: dict[str, Callable[[Device], object]] = {
 def cases_of(path: Path) -> Iterator[Case]:
     try:
         program = load(path)
-    except Mistake as mistake:
+    except ParseError as error:
         # As a case it reaches every report, and the other files still run.
-        yield Case("parse", partial(_refuse, mistake.located(path)), f"{path.name} is well formed.")
+        yield Case("parse", partial(_refuse, error.located(path)), f"{path.name} is well formed.")
         return
     config = program.config
     needs = list(_file_needs(config))
@@ -99,7 +101,7 @@ def _test_needs(test: KernelTest) -> Iterator[Requirement]:
             yield _at_least("IMAGE2D_MAX_WIDTH", argument.width)
             yield _at_least("IMAGE2D_MAX_HEIGHT", argument.height)
         if isinstance(argument, Buffer | Image) and not argument.data.is_null:
-            yield _at_least("MAX_MEM_ALLOC_SIZE", argument.data.nbytes + GUARD.nbytes)
+            yield _at_least("MAX_MEM_ALLOC_SIZE", argument.data.nbytes + GUARD_BYTES)
 
 
 @cache

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
+import attrs
+
 from . import syntax
 from .arguments import Argument, Buffer, Output, Sampler, parse_input, parse_output
-from .syntax import Entry, Mistake, Section, at_line
+from .syntax import Entry, ParseError, Section, at_line
 from .values import boolean, bounded, is_null, one_of, posix_pattern
 
 MAX_TEST_BYTES = 1 << 30
@@ -20,7 +21,7 @@ Sizes = tuple[int, ...]
 def _sizes(text: str) -> Sizes:
     words = text.split()
     if len(words) > 3:
-        raise Mistake(f"expected at most three sizes, found {len(words)}")
+        raise ParseError(f"expected at most three sizes, found {len(words)}")
     return tuple(bounded(word, "a size") for word in words)
 
 
@@ -30,7 +31,7 @@ def _or_null(parse: Callable[[str], Any]) -> Callable[[str], Any]:
 
 def _version(text: str) -> int:
     if not re.fullmatch("0|[1-9][0-9]", text):
-        raise Mistake(f"write a version as two digits (12 for 1.2), not {syntax.quoted(text)}")
+        raise ParseError(f"write a version as two digits (12 for 1.2), not {syntax.quoted(text)}")
     return int(text)
 
 
@@ -38,7 +39,7 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Launch:
     """The keys of a [test], each with its parser. [config] gives their defaults."""
 
@@ -52,7 +53,7 @@ class Launch:
     name: Annotated[str, str] = ""
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Config(Launch):
     """The keys of [config]."""
 
@@ -67,8 +68,14 @@ class Config(Launch):
     build_options: Annotated[str, str] = ""
     expect_build_fail: Annotated[bool, boolean] = False
 
+    def __attrs_post_init__(self) -> None:
+        if 0 < self.clc_version_max < self.clc_version_min:
+            raise ParseError("clc_version_max is below clc_version_min")
+        if self.expect_build_fail and self.kernel_name:
+            raise ParseError("a program with expect_build_fail cannot have a kernel_name")
 
-@dataclass(frozen=True)
+
+@attrs.frozen
 class KernelTest:
     line: int
     launch: Launch
@@ -76,13 +83,13 @@ class KernelTest:
     outputs: dict[int, Output]
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Code:
     content: bytes
     is_binary: bool = False
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class ProgramFile:
     path: Path
     config: Config
@@ -90,15 +97,15 @@ class ProgramFile:
     tests: list[KernelTest]
 
 
-_LAUNCH_KEYS = {key.name: get_args(key.type)[1] for key in fields(Launch)}
-_CONFIG_KEYS = {key.name: get_args(key.type)[1] for key in fields(Config)}
+_LAUNCH_KEYS = {key.name: get_args(key.type)[1] for key in attrs.fields(Launch)}
+_CONFIG_KEYS = {key.name: get_args(key.type)[1] for key in attrs.fields(Config)}
 _ARGUMENT_KEYS = {"arg_in": parse_input, "arg_out": parse_output}
 _CODE_KEYS = ("program_source_file", "program_binary_file")
 _SECTIONS = ("config", "test", *syntax.VERBATIM_SECTIONS)
 
 
 def load(path: Path) -> ProgramFile:
-    """Read and parse a file. Whatever it holds, the only exception is a `Mistake`."""
+    """Read and parse a file. Whatever it holds, the only exception is a `ParseError`."""
     return parse(syntax.read_bytes(path), path)
 
 
@@ -113,34 +120,31 @@ def parse(data: bytes, path: Path) -> ProgramFile:
         with at_line(section.line):
             if section.name not in _SECTIONS:
                 known = ", ".join(f"[{name}]" for name in _SECTIONS)
-                raise Mistake(f"unknown section {syntax.quoted(section.name)}; use one of {known}")
+                raise ParseError(
+                    f"unknown section {syntax.quoted(section.name)}; use one of {known}"
+                )
             if section.name in syntax.VERBATIM_SECTIONS:
                 content = b"\n".join(section.verbatim)
                 codes.append((section.line, Code(content, section.name == "program binary")))
             elif section.name == "test":
                 if config is None:
-                    raise Mistake("[config] must come before the first [test]")
+                    raise ParseError("[config] must come before the first [test]")
                 tests.append(_test(section, config))
             elif config is None:
                 config, code_entries = _config(section)
                 # One more than is allowed is enough to report, and bounds what is read.
                 codes += [(entry.line, _code_file(entry, path)) for entry in code_entries[:2]]
             else:
-                raise Mistake("a second [config] section")
+                raise ParseError("a second [config] section")
     if config is None:
-        raise Mistake("there is no [config] section")
+        raise ParseError("there is no [config] section")
     return ProgramFile(path, config, _only_code(codes), tests)
 
 
 def _config(section: Section) -> tuple[Config, list[Entry]]:
     """The settings, and the entries that name a file with the program."""
     settings, code_entries = _settings(section, _CONFIG_KEYS, _CODE_KEYS)
-    config = Config(**settings)
-    if 0 < config.clc_version_max < config.clc_version_min:
-        raise Mistake("clc_version_max is below clc_version_min")
-    if config.expect_build_fail and config.kernel_name:
-        raise Mistake("a program with expect_build_fail cannot have a kernel_name")
-    return config, code_entries
+    return Config(**settings), code_entries
 
 
 def _settings(
@@ -153,7 +157,7 @@ def _settings(
         with at_line(entry.line):
             key = one_of(entry.key, known, f"[{section.name}] key")
             if key in settings:  # the lines of two tests, perhaps, of which one would be lost
-                raise Mistake(f"a second {key} in this section; is a [test] line missing?")
+                raise ParseError(f"a second {key} in this section; is a [test] line missing?")
             if key in keys:
                 settings[key] = keys[key](entry.value)
             else:
@@ -163,7 +167,7 @@ def _settings(
 
 def _test(section: Section, config: Config) -> KernelTest:
     if config.expect_build_fail:
-        raise Mistake("a program with expect_build_fail cannot have a [test]")
+        raise ParseError("a program with expect_build_fail cannot have a [test]")
     settings, argument_entries = _settings(section, _LAUNCH_KEYS, tuple(_ARGUMENT_KEYS))
     defaults = {key: getattr(config, key) for key in _LAUNCH_KEYS if key != "name"}
     test = KernelTest(section.line, Launch(**defaults | settings), {}, {})
@@ -172,11 +176,9 @@ def _test(section: Section, config: Config) -> KernelTest:
             _add_argument(test, entry)
     _check_launch(test.launch)
     arguments = (test.inputs | test.outputs).values()
-    if (
-        sum(each.data.nbytes for each in arguments if not isinstance(each, Sampler))
-        > MAX_TEST_BYTES
-    ):
-        raise Mistake(
+    total = sum(each.data.nbytes for each in arguments if not isinstance(each, Sampler))
+    if total > MAX_TEST_BYTES:
+        raise ParseError(
             f"the arguments are beyond the limit of {MAX_TEST_BYTES >> 30} GiB for a test"
         )
     return test
@@ -186,14 +188,16 @@ def _add_argument(test: KernelTest, entry: Entry) -> None:
     index, argument = _ARGUMENT_KEYS[entry.key](entry.value)
     arguments: dict[int, Any] = test.inputs if entry.key == "arg_in" else test.outputs
     if index in arguments:
-        raise Mistake(f"a second {entry.key} with index {index}")
+        raise ParseError(f"a second {entry.key} with index {index}")
     arguments[index] = argument
     if index in test.inputs and index in test.outputs:
         before, after = test.inputs[index], test.outputs[index]
         if not (isinstance(before, Buffer) and isinstance(after, Buffer)) or before.data.is_null:
-            raise Mistake(f"argument {index} is both in and out, so it must be a buffer with data")
+            raise ParseError(
+                f"argument {index} is both in and out, so it must be a buffer with data"
+            )
         if before.data.nbytes != after.data.nbytes:
-            raise Mistake(
+            raise ParseError(
                 f"argument {index} has {before.data.nbytes} bytes in arg_in "
                 f"and {after.data.nbytes} in arg_out"
             )
@@ -201,11 +205,11 @@ def _add_argument(test: KernelTest, entry: Entry) -> None:
 
 def _check_launch(launch: Launch) -> None:
     if not launch.kernel_name:
-        raise Mistake("neither this [test] nor [config] has a kernel_name")
+        raise ParseError("neither this [test] nor [config] has a kernel_name")
     for key, least in (("global_size", 1), ("local_size", 1), ("global_offset", 0)):
         sizes = getattr(launch, key)
         if sizes and (len(sizes) < launch.dimensions or min(sizes[: launch.dimensions]) < least):
-            raise Mistake(f"{key} needs a number of at least {least} for each dimension")
+            raise ParseError(f"{key} needs a number of at least {least} for each dimension")
 
 
 def _code_file(entry: Entry, beside: Path) -> Code:
@@ -215,16 +219,16 @@ def _code_file(entry: Entry, beside: Path) -> Code:
         return Code(content, is_binary=True)
     try:
         return Code(syntax.clean_text(content))
-    except Mistake as mistake:
-        raise Mistake(mistake.located(Path(entry.value)), entry.line) from None
+    except ParseError as error:
+        raise ParseError(error.located(Path(entry.value)), entry.line) from None
 
 
 def _only_code(codes: list[tuple[int, Code]]) -> Code:
     if not codes:
-        raise Mistake(f"there is no program: add a [program source] section or {_CODE_KEYS[0]}")
+        raise ParseError(f"there is no program: add a [program source] section or {_CODE_KEYS[0]}")
     line, code = codes[-1]
     if len(codes) > 1:
-        raise Mistake("a second program; a file has only one", line)
+        raise ParseError("a second program; a file has only one", line)
     if not code.content.strip():
-        raise Mistake("the program is empty", line)
+        raise ParseError("the program is empty", line)
     return code

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,15 +19,15 @@ from clcheck import (
     expect_ulp,
     unlike,
 )
+from clcheck.kit.kernels import GuardedBuffer, launch_or_skip, never_written
 
 from .arguments import Argument, Buffer, Data, Image, Output, Sampler, Tolerance, Value
 from .building import build, pointing_at
 from .parser import KernelTest, Launch, ProgramFile
 
 _POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
-# It follows each buffer. Some of piglit's kernels overrun theirs, and on a CPU that would damage
-# the worker's heap and crash some later, innocent case.
-GUARD = np.full(1024, 0xA5, np.uint8)
+
+Reader = Callable[[Array], Array]  # Reads a buffer or an image into an array like the one given.
 
 
 def check_kernel(program: ProgramFile, test: KernelTest, rig: Rig) -> None:
@@ -34,34 +35,33 @@ def check_kernel(program: ProgramFile, test: KernelTest, rig: Rig) -> None:
     with pointing_at(rig, program, test.line):
         kernel = rig.cl.kernel(build(program, rig), str(launch.kernel_name))
         expected = {index: _contents(rig, each.data) for index, each in test.outputs.items()}
-        objects = {
-            index: _bind_input(rig, kernel, index, each) for index, each in test.inputs.items()
-        }
+        readers: dict[int, Reader] = {}
+        for index, argument in test.inputs.items():
+            if reader := _bind_input(rig, kernel, index, argument):
+                readers[index] = reader
         for index in sorted(test.outputs.keys() - test.inputs.keys()):
-            # Whatever the kernel does not write stays wrong.
-            blank = unlike(expected[index])
-            objects[index] = _memory(rig, test.outputs[index], blank, CL.MEM_WRITE_ONLY)
-            _set(rig, kernel, index, np.uintp(objects[index]))
+            blank = unlike(expected[index])  # Whatever the kernel does not write stays wrong.
+            output = test.outputs[index]
+            readers[index] = _bind_memory(rig, kernel, index, output, blank, CL.MEM_WRITE_ONLY)
         event = _launch(rig, kernel, launch)
         if not test.outputs:
             rig.cl.wait(event)
             expect_equal(rig.cl.status(event), CL.COMPLETE, "the kernel's execution status")
         for index, output in test.outputs.items():
-            got = _read(rig, index, output, objects[index], expected[index])
+            got = readers[index](expected[index])
             _judge(f"argument {index}", output.data, got, expected[index], launch.expect_test_fail)
 
 
 def _contents(rig: Rig, data: Data) -> Array:
     """The data as it lies in memory: one row for each element, padding included."""
     if isinstance(data.fill, str):
-        return rig.random(data.type.dtype, (data.count, data.type.stride))
-    if data.type.width == data.type.stride:
+        return rig.random(data.type.dtype, (data.count, data.type.padded_width))
+    if data.type.width == data.type.padded_width:
         return data.elements()
     return np.pad(data.elements(), [(0, 0), (0, 1)])
 
 
-def _bind_input(rig: Rig, kernel: Handle, index: int, argument: Argument) -> int:
-    """Set the argument, and return the object that was made for it, or 0."""
+def _bind_input(rig: Rig, kernel: Handle, index: int, argument: Argument) -> Reader | None:
     match argument:
         case Value(data) if data.is_null:
             rig.call.clSetKernelArg(kernel, index, data.nbytes, None)
@@ -69,15 +69,12 @@ def _bind_input(rig: Rig, kernel: Handle, index: int, argument: Argument) -> int
             _bind_null(rig, kernel, index, data.nbytes)
         case Value(data):
             _set(rig, kernel, index, _contents(rig, data))
-        case _:
-            made = (
-                _sampler(rig, argument)
-                if isinstance(argument, Sampler)
-                else _memory(rig, argument, _contents(rig, argument.data), CL.MEM_READ_ONLY)
-            )
-            _set(rig, kernel, index, np.uintp(made))
-            return made
-    return 0
+        case Sampler():
+            _set(rig, kernel, index, np.uintp(_sampler(rig, argument)))
+        case Buffer(data) | Image(data):
+            contents = _contents(rig, data)
+            return _bind_memory(rig, kernel, index, argument, contents, CL.MEM_READ_ONLY)
+    return None
 
 
 def _set(rig: Rig, kernel: Handle, index: int, value: Array | np.generic) -> None:
@@ -97,18 +94,30 @@ def _sampler(rig: Rig, sampler: Sampler) -> Handle:
     return rig.cl.sampler(sampler.normalized, addressing, getattr(CL, f"FILTER_{sampler.filter}"))
 
 
-def _memory(rig: Rig, argument: Output, contents: Array, image_access: int) -> Handle:
-    if isinstance(argument, Buffer):
-        return rig.cl.buffer(_guarded(contents))
-    format = getattr(CL, argument.channel_order), getattr(CL, argument.channel_type)
-    if format not in rig.cl.image_formats(CL.MEM_OBJECT_IMAGE2D, image_access):
-        raise Skip(f"needs images of CL_{argument.channel_order}, CL_{argument.channel_type}")
-    size = argument.width, argument.height
-    return rig.cl.image(CL.MEM_OBJECT_IMAGE2D, format, size, contents, flags=image_access)
+def _bind_memory(
+    rig: Rig, kernel: Handle, index: int, argument: Output, contents: Array, image_access: int
+) -> Reader:
+    if isinstance(argument, Image):
+        image = _image(rig, argument, contents, image_access)
+        _set(rig, kernel, index, np.uintp(image))
+        return lambda like: rig.cl.read_image(image, like, (argument.width, argument.height))
+
+    def warn(overrun: str) -> None:  # Some of piglit's kernels overrun their buffers.
+        rig.warn(f"{overrun}, by the file's kernel or the driver")
+
+    # Bytes, since a buffer may go in as one type and come out as another.
+    buffer = GuardedBuffer(rig.cl, contents.ravel().view(np.uint8))
+    _set(rig, kernel, index, np.uintp(buffer.handle))
+    what = f"argument {index}"
+    return lambda like: buffer.read(what, warn=warn).view(like.dtype).reshape(like.shape)
 
 
-def _guarded(contents: Array) -> Array:
-    return np.concatenate([contents.ravel(), GUARD.view(contents.dtype)])
+def _image(rig: Rig, image: Image, contents: Array, access: int) -> Handle:
+    format = getattr(CL, image.channel_order), getattr(CL, image.channel_type)
+    if format not in rig.cl.image_formats(CL.MEM_OBJECT_IMAGE2D, access):
+        raise Skip(f"needs images of CL_{image.channel_order}, CL_{image.channel_type}")
+    size = image.width, image.height
+    return rig.cl.image(CL.MEM_OBJECT_IMAGE2D, format, size, contents, flags=access)
 
 
 def _launch(rig: Rig, kernel: Handle, launch: Launch) -> Handle:
@@ -116,24 +125,7 @@ def _launch(rig: Rig, kernel: Handle, launch: Launch) -> Handle:
         (sizes or ())[: launch.dimensions]
         for sizes in (launch.global_size, launch.local_size, launch.global_offset)
     )
-    if (items := math.prod(local)) > 1:
-        query = ("clGetKernelWorkGroupInfo", kernel, rig.device_id, CL.KERNEL_WORK_GROUP_SIZE)
-        most = rig.call.info(*query).number
-        most_each = rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array().tolist()
-        if items > most or any(n > limit for n, limit in zip(local, most_each, strict=False)):
-            raise Skip(
-                f"needs work-groups of {list(local)}; the limits are {most_each}, {most} in all"
-            )
-    return rig.cl.launch(kernel, size, local, offset=offset)
-
-
-def _read(rig: Rig, index: int, output: Output, memory: int, like: Array) -> Array:
-    if isinstance(output, Image):
-        return rig.cl.read_image(memory, like, (output.width, output.height))
-    got = rig.cl.read(memory, _guarded(like))
-    if got[like.size :].tobytes() != GUARD.tobytes():
-        rig.warn(f"argument {index} was written past its end, by the file's kernel or the driver")
-    return got[: like.size].reshape(like.shape)
+    return launch_or_skip(rig.cl, kernel, size, local, offset=offset)
 
 
 def _judge(what: str, data: Data, got: Array, expected: Array, must_differ: bool) -> None:
@@ -145,7 +137,7 @@ def _judge(what: str, data: Data, got: Array, expected: Array, must_differ: bool
     except Mismatch as mismatch:
         if must_differ:
             return
-        if got[mismatch.wrong].tobytes() == unlike(expected)[mismatch.wrong].tobytes():
+        if never_written(got, expected)[mismatch.wrong].all():
             hint = "that is what an output holds until it is written"
             raise Mismatch(f"{mismatch}\n{hint}", mismatch.wrong) from None
         raise

@@ -4,8 +4,9 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
+
+import attrs
 
 MAX_FILE_BYTES = 16 << 20
 
@@ -25,7 +26,7 @@ _STRAY_TEST = re.compile(
 _MARGIN = re.compile(rb"^[ \t]*+\*", re.MULTILINE)
 
 
-class Mistake(Exception):
+class ParseError(Exception):
     """Something wrong in a program file. It is never the driver's fault."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
@@ -39,11 +40,11 @@ class Mistake(Exception):
 
 @contextmanager
 def at_line(line: int) -> Iterator[None]:
-    """Give a line to the mistakes that do not know theirs."""
+    """Give a line to the errors that do not know theirs."""
     try:
         yield
-    except Mistake as mistake:
-        mistake.line = mistake.line or line
+    except ParseError as error:
+        error.line = error.line or line
         raise
 
 
@@ -52,19 +53,19 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-@dataclass(frozen=True)
+@attrs.frozen
 class Entry:
     line: int
     key: str
     value: str
 
 
-@dataclass
+@attrs.define
 class Section:
     line: int
     name: str
-    entries: list[Entry] = field(default_factory=list)
-    verbatim: list[bytes] = field(default_factory=list)
+    entries: list[Entry] = attrs.Factory(list)
+    verbatim: list[bytes] = attrs.Factory(list)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -73,18 +74,20 @@ def read_bytes(path: Path) -> bytes:
             next(path.iterdir(), None)  # if it cannot be read, that is what to report
         # Opening a pipe would block for ever.
         if path.exists() and not path.is_file():
-            raise Mistake(f"{quoted(path.name)} is not a regular file")
+            raise ParseError(f"{quoted(path.name)} is not a regular file")
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise Mistake(f"{quoted(path.name)} is beyond the limit of {MAX_FILE_BYTES >> 20} MiB")
+            raise ParseError(
+                f"{quoted(path.name)} is beyond the limit of {MAX_FILE_BYTES >> 20} MiB"
+            )
         return path.read_bytes()
     except OSError as error:
-        raise Mistake(f"cannot read {quoted(path.name)}: {error.strerror}") from None
+        raise ParseError(f"cannot read {quoted(path.name)}: {error.strerror}") from None
 
 
 def clean_text(data: bytes) -> bytes:
     """Undo what editors add. The text stays bytes, as the driver needs no encoding."""
     if b"\0" in data:
-        raise Mistake(
+        raise ParseError(
             "a NUL byte: the file is binary or UTF-16; save it as UTF-8",
             _line_at(data, data.index(b"\0")),
         )
@@ -95,11 +98,11 @@ def comment_sections(source: bytes) -> list[Section]:
     """The sections in the `/*! ... !*/` comment of an OpenCL C file; none if it has no such."""
     comments = [match for match in _MARKED_COMMENT.finditer(source) if match[2]]
     if len(comments) > 1:
-        raise Mistake("a second /*! ... !*/ comment", _line_at(source, comments[1].start()))
+        raise ParseError("a second /*! ... !*/ comment", _line_at(source, comments[1].start()))
     # Read as plain source, such a file would pass without those tests having run.
     start, end = comments[0].span() if comments else (0, 0)
     if stray := _STRAY_TEST.search(source, 0, start) or _STRAY_TEST.search(source, end):
-        raise Mistake("this section is not between /*! and !*/", _line_at(source, stray.start()))
+        raise ParseError("this section is not between /*! and !*/", _line_at(source, stray.start()))
     return (
         sections(_without_margin(comments[0][1][:-1]), _line_at(source, start)) if comments else []
     )
@@ -122,7 +125,7 @@ def sections(text: bytes, first_line: int = 1) -> list[Section]:
         elif statement := _statement(line, lines):
             entry = _entry(number, statement)
             if not found:
-                raise Mistake(f"{quoted(entry.key)} comes before the [config] section", number)
+                raise ParseError(f"{quoted(entry.key)} comes before the [config] section", number)
             found[-1].entries.append(entry)
     return found
 
@@ -134,16 +137,16 @@ def _statement(line: bytes, following: Iterator[tuple[int, bytes]]) -> str:
         parts.append(code[:-1])
         number, line = next(following, (0, b""))
         if _HEADER.fullmatch(line):
-            raise Mistake("the line before ends in \\, which would swallow this section", number)
+            raise ParseError("the line before ends in \\, which would swallow this section", number)
     return b"".join([*parts, code]).decode(errors="replace").strip()
 
 
 def _entry(line: int, statement: str) -> Entry:
     match = _ENTRY.fullmatch(statement)
     if not match:
-        raise Mistake(f"expected 'key: value' or '[section]', not {quoted(statement)}", line)
+        raise ParseError(f"expected 'key: value' or '[section]', not {quoted(statement)}", line)
     if not match[2]:
-        raise Mistake(f"{quoted(match[1])} has no value", line)
+        raise ParseError(f"{quoted(match[1])} has no value", line)
     return Entry(line, match[1], match[2].strip())
 
 

@@ -4,15 +4,13 @@ import difflib
 import re
 import warnings
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
-from clcheck import SCALARS, Array
+from clcheck.kit.types import TYPES, Array, Type
 
-from .syntax import Mistake, quoted
+from .syntax import ParseError, quoted
 
 _INTEGER = re.compile(r"[+-]?(?:(0x[0-9a-f]{1,64})|(0[0-7]{0,64})|[1-9][0-9]{0,64})", re.I | re.A)
 _INTEGER_BASES = {1: 16, 2: 8, None: 10}  # by the group of _INTEGER that matched
@@ -28,44 +26,6 @@ _MAX_PATTERN_LENGTH = 500
 _remembered = lru_cache(4096)
 
 
-@dataclass(frozen=True)
-class Type:
-    """A scalar or vector type of OpenCL C."""
-
-    scalar: str
-    width: int
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return SCALARS[self.scalar]
-
-    @property
-    def is_floating(self) -> bool:
-        return self.dtype.kind == "f"
-
-    @property
-    def stride(self) -> int:
-        """The scalars that one element takes in memory."""
-        return 4 if self.width == 3 else self.width
-
-    @property
-    def nbytes(self) -> int:
-        return self.stride * self.dtype.itemsize
-
-    def numbers(self, words: Sequence[str]) -> Array:
-        parse = real if self.is_floating else _low_bits
-        wide = np.fromiter(map(parse, words), "f8" if self.is_floating else "u8", len(words))
-        with np.errstate(over="ignore", under="ignore"):
-            return wide.astype(self.dtype)
-
-
-_TYPES = {
-    f"{scalar}{width if width > 1 else ''}": Type(scalar, width)
-    for scalar in SCALARS
-    for width in (1, 2, 3, 4, 8, 16)
-}
-
-
 def one_of(word: str, known: Collection[str], what: str) -> str:
     """The known spelling of `word`, whatever its case."""
     if word in known:
@@ -75,11 +35,18 @@ def one_of(word: str, known: Collection[str], what: str) -> str:
         return spellings[word.lower()]
     close = difflib.get_close_matches(word[:60].lower(), spellings, n=1)
     hint = f"did you mean {spellings[close[0]]}?" if close else f"use one of {', '.join(known)}"
-    raise Mistake(f"unknown {what} {quoted(word)}; {hint}")
+    raise ParseError(f"unknown {what} {quoted(word)}; {hint}")
 
 
 def type_named(word: str) -> Type:
-    return _TYPES[one_of(word, _TYPES, "type")]
+    return TYPES[one_of(word, TYPES, "type")]
+
+
+def numbers(type: Type, words: Sequence[str]) -> Array:
+    parse = real if type.is_float else _low_bits
+    wide = np.fromiter(map(parse, words), "f8" if type.is_float else "u8", len(words))
+    with np.errstate(over="ignore", under="ignore"):
+        return wide.astype(type.dtype)
 
 
 def is_null(word: str) -> bool:
@@ -94,7 +61,7 @@ def integer(word: str) -> int:
     """A decimal, hexadecimal or (after a zero) octal integer, as in C."""
     match = _INTEGER.fullmatch(word)
     if not match:
-        raise Mistake(f"{quoted(word)} is not an integer")
+        raise ParseError(f"{quoted(word)} is not an integer")
     return int(word, _INTEGER_BASES[match.lastindex])
 
 
@@ -102,7 +69,7 @@ def bounded(word: str, what: str, low: int = 0, high: int = 2**64 - 1) -> int:
     value = integer(word)
     if not low <= value <= high:
         limit = f"at least {low}" if value < low else f"at most {high}"
-        raise Mistake(f"{what} must be {limit}, not {value}")
+        raise ParseError(f"{what} must be {limit}, not {value}")
     return value
 
 
@@ -119,18 +86,18 @@ def real(word: str) -> float:
             return float.fromhex(word) if "x" in word.lower() else float(word)
     except (ValueError, OverflowError):
         pass
-    raise Mistake(f"{quoted(word)} is not a floating-point number")
+    raise ParseError(f"{quoted(word)} is not a floating-point number")
 
 
 def posix_pattern(text: str) -> re.Pattern[str]:
     """A POSIX extended regular expression. Python's differ from those only inside brackets."""
     if len(text) > _MAX_PATTERN_LENGTH:
-        raise Mistake(f"the pattern is beyond the limit of {_MAX_PATTERN_LENGTH} characters")
+        raise ParseError(f"the pattern is beyond the limit of {_MAX_PATTERN_LENGTH} characters")
     try:
         with warnings.catch_warnings(action="ignore"):
             return re.compile(_POSIX_BRACKET.sub(_python_bracket, text))
     except (re.error, OverflowError, RecursionError, ValueError) as error:
-        raise Mistake(f"{quoted(text)} is not a regular expression: {error}") from None
+        raise ParseError(f"{quoted(text)} is not a regular expression: {error}") from None
 
 
 def _python_bracket(match: re.Match[str]) -> str:

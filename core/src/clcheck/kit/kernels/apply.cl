@@ -9,7 +9,7 @@
     }                                                     \
     plane += get_global_size(0) * run;
 
-kernel void apply_${type}(${parameters}, uint run)
+kernel void ${name}(${parameters}, uint run)
 {
     const size_t first = get_global_id(0) * run;
     size_t plane = 0;

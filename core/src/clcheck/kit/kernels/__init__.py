@@ -1,0 +1,28 @@
+"""Building and running kernels: many to a build, at every width, guarded, and within limits."""
+
+from clcheck.kit.kernels.batch import Batch
+from clcheck.kit.kernels.expressions import (
+    ELEMENTS_PER_GROUP,
+    ELEMENTS_PER_ITEM,
+    ExpressionBatch,
+    ExpressionKernel,
+)
+from clcheck.kit.kernels.guarded import GUARD_BYTES, GuardedBuffer, never_written
+from clcheck.kit.kernels.limits import GroupLimits, launch_or_skip, most_elements
+from clcheck.kit.kernels.source import Expression, Operand
+
+__all__ = [
+    "ELEMENTS_PER_GROUP",
+    "ELEMENTS_PER_ITEM",
+    "GUARD_BYTES",
+    "Batch",
+    "Expression",
+    "ExpressionBatch",
+    "ExpressionKernel",
+    "GroupLimits",
+    "GuardedBuffer",
+    "Operand",
+    "launch_or_skip",
+    "most_elements",
+    "never_written",
+]
