@@ -62,7 +62,7 @@ def overrun(rig):
 
 @wrong.case("other_value")
 def other_value(rig):
-    count_to_four(rig, 4, np.int32([0, 1, 7, 3]))
+    count_to_four(rig, 4, np.int32([-(2**31), 1, 7, 3]))
 
 
 @right.case("largest_group")

@@ -3,24 +3,27 @@
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clcheck import CL
+from clcheck import CL, Failure, expect_close
 from clcheck.kit.kernels import GUARD_BYTES, Expression, GroupLimits, most_elements
-from clcheck.kit.types import DOUBLE, HALF
+from clcheck.kit.kernels.guarded import blank_for
+from clcheck.kit.numerics import bits_of, edge_values
+from clcheck.kit.types import DOUBLE, HALF, SCALAR_TYPES
 
 CASES = Path(__file__).with_name("kernels_cases.py").read_text()
 STATUSES = {"right": "pass", "wrong": "fail", "unmet": "skip"}
 # name: (its fingerprint, a part of its message)
 FAILURES = {
-    "never_written": (["the output: never written"], "1 of 4 never written, from [3]"),
+    "never_written": (["the output: wrong values"], "\n1 still as the output was filled"),
     "overrun": (["the output was written past its end"], "bytes 0 to 3 after it"),
-    "other_value": (["the output: wrong values"], "expected 7"),
+    "other_value": (["the output: wrong values"], "2 of 4 wrong"),
     "one_bad_kernel": (["k5: clBuildProgram gave CL_BUILD_PROGRAM_FAILURE"], "nonsense"),
     "some_widths": (["width 3", "width 4"], "the first came from (1234)"),
-    "skipped_store": (["width 2"], "2 of 2000 never written, from [2]"),
+    "skipped_store": (["width 2"], "\n2 still as the output was filled"),
     "store_too_wide": (["the output of test was written past its end"], "bytes 0 to 3"),
     "width_does_not_build": (["width 3 does not build"], "test does not build at width 3:"),
 }
@@ -33,6 +36,16 @@ def test_kernels(clcheck, driver):
     for name, (fingerprint, part) in FAILURES.items():
         result = run.results[f"kit.wrong.{name}"]
         assert (list(result.fingerprint), part in result.message) == (fingerprint, True)
+    assert "never written" not in run.results["kit.wrong.other_value"].message
+
+
+@pytest.mark.parametrize("type", SCALAR_TYPES, ids=str)
+def test_a_blank_is_far_from_the_expected_value_and_is_no_common_wrong_one(type):
+    expected = edge_values(type)
+    for blank, value in zip(blank_for(expected), expected, strict=True):
+        with pytest.raises(Failure):
+            expect_close(blank, value, 100)
+    assert bits_of(blank_for(np.zeros(1, type.dtype)))[0] not in bits_of(expected)
 
 
 def test_a_group_must_fit_each_dimension_and_the_total():

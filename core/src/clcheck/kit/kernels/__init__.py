@@ -7,7 +7,7 @@ from clcheck.kit.kernels.expressions import (
     ExpressionBatch,
     ExpressionKernel,
 )
-from clcheck.kit.kernels.guarded import GUARD_BYTES, GuardedBuffer, never_written
+from clcheck.kit.kernels.guarded import GUARD_BYTES, GuardedBuffer
 from clcheck.kit.kernels.limits import GroupLimits, launch_or_skip, most_elements
 from clcheck.kit.kernels.source import Expression, Operand
 
@@ -24,5 +24,4 @@ __all__ = [
     "Operand",
     "launch_or_skip",
     "most_elements",
-    "never_written",
 ]

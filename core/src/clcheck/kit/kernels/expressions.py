@@ -7,10 +7,10 @@ import numpy as np
 
 from clcheck.cl.calls import CLError, Handle
 from clcheck.cl.device import Device
-from clcheck.kit.compare import Mismatch, expect_same_bits, unlike
+from clcheck.kit.compare import Mismatch, expect_same_bits
 from clcheck.kit.context import Context
 from clcheck.kit.kernels.batch import Batch
-from clcheck.kit.kernels.guarded import Compare, GuardedBuffer, expect_written
+from clcheck.kit.kernels.guarded import Compare, GuardedBuffer, blank_for, expect_written
 from clcheck.kit.kernels.limits import GroupLimits, most_elements
 from clcheck.kit.kernels.source import Expression, cl_file
 from clcheck.kit.types import Array
@@ -122,7 +122,7 @@ class ExpressionKernel:
         for buffer, operand in zip(self._inputs, operands, strict=True):
             cl.write(buffer, _padded(operand, length))
         for output, values in zip(self._outputs, expected, strict=False):
-            output.write(_padded(unlike(values), length))
+            output.write(_padded(blank_for(values), length))
         with cl.call.scope():
             cl.launch(self._handle, length // ELEMENTS_PER_ITEM, self._local)
             results = [output.read(f"the output of {self._what}") for output in self._outputs]

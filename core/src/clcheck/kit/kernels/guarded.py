@@ -9,11 +9,11 @@ from clcheck.kit.compare import Mismatch, bits_of, expect_same_bits, unlike
 from clcheck.kit.context import Context
 from clcheck.kit.types import Array
 from clcheck.outcomes import Failure, Skip
-from clcheck.results.fingerprints import without_values
 
 GUARD_BYTES = 1024
 """What a `GuardedBuffer` takes beyond its contents."""
 _GUARD = np.full(GUARD_BYTES, 0xA5, np.uint8)
+_SCRAMBLE = 0x1593_A5C6_1593_1593
 
 Compare = Callable[[Array, Array, str], object]
 
@@ -49,7 +49,7 @@ class GuardedBuffer:
         :param cl: the context.
         :param expected: what the kernel should write.
         """
-        return cls(cl, unlike(expected))
+        return cls(cl, blank_for(expected))
 
     def write(self, contents: Array) -> None:
         """Replace the contents, and renew the guard.
@@ -89,24 +89,24 @@ class GuardedBuffer:
         expect_written(self.read(what), expected, what, compare)
 
 
-def never_written(got: Array, expected: Array) -> Array:
-    """Where an output still holds `unlike(expected)`, as it did before the kernel ran.
+def blank_for(expected: Array) -> Array:
+    """Values far from the expected ones, which even a faulty kernel is unlikely to compute.
 
-    :param got: what was read from it.
-    :param expected: what the kernel should have written.
+    `unlike` alone gives NaN and the least integer, and those are what faulty kernels give too.
     """
-    return np.asarray(bits_of(got) == bits_of(unlike(expected)))
+    blank = unlike(expected)
+    bits = bits_of(blank)
+    kept = np.finfo(blank.dtype).nexp + 2 if blank.dtype.kind == "f" else 1  # so a NaN stays one
+    bits ^= bits.dtype.type(_SCRAMBLE % 2 ** (8 * blank.itemsize - kept))
+    return blank
 
 
 def expect_written(got: Array, expected: Array, what: str, compare: Compare) -> None:
-    """Compare, and if all that is wrong is elements that were left alone, say so."""
+    """Compare, and say how many of the wrong elements are still `blank_for` the expected ones."""
     try:
         compare(got, expected, what)
     except Mismatch as mismatch:
-        wrong = mismatch.wrong
-        if wrong.shape != got.shape or not never_written(got, expected)[wrong].all():
-            raise
-        first = np.argwhere(wrong)[0].tolist()
-        message = f"{what}: {wrong.sum()} of {got.size} never written, from {first}"
-        symptom = without_values(f"{what}: never written")
-        raise Mismatch(message, wrong, symptoms=[symptom]) from None
+        if blanks := np.count_nonzero(bits_of(got) == bits_of(blank_for(expected))):
+            hint = f"{blanks} still as the output was filled: never written, it seems"
+            mismatch.args = (f"{mismatch}\n{hint}",)
+        raise

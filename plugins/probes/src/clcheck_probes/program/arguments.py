@@ -7,6 +7,8 @@ from typing import Literal
 import attrs
 import numpy as np
 
+from clcheck import CL
+from clcheck.kit.images import Format
 from clcheck.kit.types import Array, Type
 
 from .syntax import ParseError, quoted
@@ -14,16 +16,16 @@ from .values import boolean, bounded, is_null, numbers, one_of, real, type_named
 
 MAX_BUFFER_BYTES = 256 << 20
 
-_CHANNEL_COUNTS = {
-    "R": 1, "Rx": 1, "A": 1, "INTENSITY": 1, "LUMINANCE": 1, "RG": 2, "RGx": 2, "RA": 2,
-    "RGB": 3, "RGBx": 3, "RGBA": 4, "ARGB": 4, "BGRA": 4,
-}  # fmt: skip
-_CHANNEL_BYTES = {
-    "SNORM_INT8": 1, "UNORM_INT8": 1, "SIGNED_INT8": 1, "UNSIGNED_INT8": 1,
-    "SNORM_INT16": 2, "UNORM_INT16": 2, "SIGNED_INT16": 2, "UNSIGNED_INT16": 2, "HALF_FLOAT": 2,
-    "SIGNED_INT32": 4, "UNSIGNED_INT32": 4, "FLOAT": 4,
-}  # fmt: skip
-_PACKED_TEXEL_BYTES = {"UNORM_SHORT_565": 2, "UNORM_SHORT_555": 2, "UNORM_INT_101010": 4}
+# Those that the file format has names for.
+_CHANNEL_ORDERS = (
+    "R", "Rx", "A", "INTENSITY", "LUMINANCE", "RG", "RGx", "RA", "RGB", "RGBx", "RGBA", "ARGB",
+    "BGRA",
+)  # fmt: skip
+_CHANNEL_TYPES = (
+    "SNORM_INT8", "UNORM_INT8", "SIGNED_INT8", "UNSIGNED_INT8", "SNORM_INT16", "UNORM_INT16",
+    "SIGNED_INT16", "UNSIGNED_INT16", "HALF_FLOAT", "SIGNED_INT32", "UNSIGNED_INT32", "FLOAT",
+    "UNORM_SHORT_565", "UNORM_SHORT_555", "UNORM_INT_101010",
+)  # fmt: skip
 _IMAGE_PROPERTIES = (
     "image_type", "image_width", "image_height", "image_channel_order", "image_channel_data_type",
 )  # fmt: skip
@@ -136,9 +138,9 @@ def _image(words: list[str]) -> Image:
     if kind.lower() != "2d":
         raise ParseError(f"image_type must be 2d, not {quoted(kind)}: the format has no depth")
     width, height = bounded(columns, "image_width", low=1), bounded(rows, "image_height", low=1)
-    order = one_of(order, _CHANNEL_COUNTS, "channel order")
-    channel = one_of(channel, _CHANNEL_BYTES | _PACKED_TEXEL_BYTES, "channel data type")
-    texel = _PACKED_TEXEL_BYTES.get(channel) or _CHANNEL_COUNTS[order] * _CHANNEL_BYTES[channel]
+    order = one_of(order, _CHANNEL_ORDERS, "channel order")
+    channel = one_of(channel, _CHANNEL_TYPES, "channel data type")
+    texel = Format(getattr(CL, order), getattr(CL, channel)).size
     # The driver would read or write past the data. The padding of an `x` order is its own choice.
     if element.size != texel and not (order.endswith("x") and element.size > texel):
         raise ParseError(

@@ -19,7 +19,7 @@ from clcheck import (
     expect_ulp,
     unlike,
 )
-from clcheck.kit.kernels import GuardedBuffer, launch_or_skip, never_written
+from clcheck.kit.kernels import GuardedBuffer, launch_or_skip
 
 from .arguments import Argument, Buffer, Data, Image, Output, Sampler, Tolerance, Value
 from .building import build, pointing_at
@@ -137,7 +137,7 @@ def _judge(what: str, data: Data, got: Array, expected: Array, must_differ: bool
     except Mismatch as mismatch:
         if must_differ:
             return
-        if never_written(got, expected)[mismatch.wrong].all():
+        if got[mismatch.wrong].tobytes() == unlike(expected)[mismatch.wrong].tobytes():
             hint = "that is what an output holds until it is written"
             raise Mismatch(f"{mismatch}\n{hint}", mismatch.wrong) from None
         raise
