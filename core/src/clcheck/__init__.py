@@ -1,9 +1,12 @@
 """clcheck's public names. Whatever is not named here may change in any release."""
 
 from clcheck.cl.api import Api, Entry, Made, memory_at
-from clcheck.cl.calls import Answer, Calls, CLError, Handle
+from clcheck.cl.calls import Answer, Calls, CLError
 from clcheck.cl.constants import CL, name_of
+from clcheck.cl.declarations import read_declarations
 from clcheck.cl.device import Device, InteropDevice
+from clcheck.cl.handles import Handle, Pointer
+from clcheck.cl.registry import Registry
 from clcheck.cl.signatures import Signature
 from clcheck.cl.structs import ImageDesc, ImageFormat
 from clcheck.config import Config, Options
@@ -82,6 +85,8 @@ __all__ = [
     "Measure",
     "Mismatch",
     "Options",
+    "Pointer",
+    "Registry",
     "Requirement",
     "Result",
     "Rig",
@@ -118,6 +123,7 @@ __all__ = [
     "platform_version",
     "predicate",
     "printable",
+    "read_declarations",
     "read_text",
     "run_locally",
     "shares_with",

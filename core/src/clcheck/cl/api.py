@@ -8,10 +8,23 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from clcheck.cl.signatures import SIGNATURES, Signature
+from clcheck.cl.allocations import FREES, addresses_freed
+from clcheck.cl.arguments import new_struct, to_c
+from clcheck.cl.claims import Claims
+from clcheck.cl.constants import CL, learn_names
+from clcheck.cl.generated.entry_points import RawEntryPoints
+from clcheck.cl.handles import Pointer
+from clcheck.cl.khronos import KHRONOS
+from clcheck.cl.registry import Registry, dotted
+from clcheck.cl.revisions import OlderFunction
+from clcheck.cl.signatures import Signature, completed_from, signatures_of
+from clcheck.outcomes import Skip
 
 Entry = Callable[..., Any]
 _Wrapper = TypeVar("_Wrapper", bound=Entry)
+
+_NEVER_SET = 0x7FFF_FFFF  # what `errcode_ret` holds if the driver does not write it
+_TYPE_OF_LETTER = {"f": "float", "d": "double"}
 
 
 class Made(NamedTuple):
@@ -21,110 +34,197 @@ class Made(NamedTuple):
     code: int
 
 
-class Api:
+class Api(RawEntryPoints):
     """`api.clFinish(queue)` calls the driver with the C parameters, less `errcode_ret`.
 
-    An argument is an int, None (NULL), bytes or str, a numpy array, a list (an array of handles or
-    sizes), a ctypes object, or a pyopencl object. The answer is the error code, or `Made`.
+    An argument is an int, None (NULL), bytes or str, a numpy array, a list (an array of the
+    parameter's own element type), a dict (a struct), a ctypes object, or a pyopencl object. The
+    answer is the C function's, or `Made` if that has an `errcode_ret`.
+
+    `signatures` has each entry point's `Signature`, and `registry` every declaration.
+
+    :param address_of: finds an entry point, at its first call.
     """
 
     def __init__(self, address_of: Callable[[str], int]) -> None:
-        self.signatures: dict[str, Signature] = {}
+        self.registry = KHRONOS
+        self.signatures: dict[str, Signature] = dict(_khronos_signatures())
         self._address_of = address_of
+        self._claims = Claims()
+        # Innermost first. One without a name is for every entry point, and is told which.
+        self._wrappers: list[tuple[str | None, Entry]] = []
         self._borrowed: dict[int, object] = {}
-        for name, signature in SIGNATURES.items():
-            self.declare(name, signature)
+        self._allocations: dict[int, Pointer] = {}  # that some `Calls` will free
 
     def __getattr__(self, name: str) -> Entry:
-        raise AttributeError(f"{name} is not in the table of entry points; declare it first")
+        if name not in vars(self).get("signatures", ()):
+            raise AttributeError(f"{name} is not in the table of entry points; declare it first")
+        entry = self._converting(name, self._driver(name))
+        for wrapped, wrapper in self._wrappers:
+            if wrapped is None:
+                entry = self._converting(name, partial(wrapper, name, entry))
+            elif wrapped == name:
+                entry = self._converting(name, partial(wrapper, entry))
+        setattr(self, name, entry)
+        return entry
+
+    def include(self, declarations: Registry) -> None:
+        """Add a vendor's extension. An entry point that was known keeps its wrappers.
+
+        :param declarations: what `read_declarations` gave.
+        """
+        registry = self.registry | declarations
+        signatures = signatures_of(registry, list(declarations.functions))
+        self._claims.add(declarations, signatures)
+        self.registry = registry
+        learn_names(declarations)
+        for name, signature in signatures.items():
+            self._replace(name, signature)
 
     def declare(self, name: str, signature: Signature) -> None:
-        """Add an entry point, such as a vendor's own."""
+        """Add one entry point without a prototype. One that was known keeps its wrappers.
 
-        @cache
-        def function() -> Any:
-            return signature.prototype()(self._address_of(name))
-
-        def call(*arguments: int) -> int | Made:
-            if not signature.makes:
-                return int(function()(*arguments))
-            code = ctypes.c_int32(_NEVER_SET)
-            return Made(function()(*arguments, code) or 0, code.value)
-
-        self.signatures[name] = signature
-        self._install(name, call)
+        :param name: its C name.
+        :param signature: such as `Signature("pu")`, for a handle and a cl_uint.
+        """
+        self._claims.add(Registry(), {name: signature})
+        known = self.signatures.get(name)
+        self._replace(name, completed_from(known, signature) if known else signature)
 
     def wraps(self, *names: str) -> Callable[[_Wrapper], _Wrapper]:
         """A decorator that puts `wrapper(inner, *arguments)` in the place of these entry points.
 
         The wrapper sees what C would: every argument is an int, and NULL is 0.
+
+        :param names: of the entry points.
         """
 
         def install(wrapper: _Wrapper) -> _Wrapper:
             for name in names:
-                self._install(name, partial(wrapper, getattr(self, name)))
+                setattr(self, name, self._converting(name, partial(wrapper, getattr(self, name))))
+                self._wrappers.append((name, wrapper))
             return wrapper
 
         return install
+
+    def wraps_all(self, wrapper: _Wrapper) -> _Wrapper:
+        """A decorator like `wraps`, for every entry point, with those that are declared later.
+
+        :param wrapper: called as `wrapper(name, inner, *arguments)`.
+        """
+        for name in self.signatures.keys() & vars(self):
+            setattr(self, name, self._converting(name, partial(wrapper, name, getattr(self, name))))
+        self._wrappers.append((None, wrapper))
+        return wrapper
 
     def copy(self) -> "Api":
         """The table as it is now, for a wrapper that has to call what lies beneath it."""
         copy = Api.__new__(Api)
         vars(copy).update(vars(self))
+        copy.signatures, copy._wrappers = dict(self.signatures), list(self._wrappers)
+        copy._claims = Claims()
         return copy
+
+    def struct(self, type: str, /, **members: object) -> Any:
+        """A ctypes struct: `struct("cl_buffer_region", origin=0, size=64)`.
+
+        :param type: its C name.
+        :param members: values, as for arguments. Those left out are 0.
+        """
+        return new_struct(type, members, self.registry)
 
     def forget_borrowed(self) -> None:
         """Let go of the host memory that was lent to commands, once they have all finished."""
         self._borrowed.clear()
 
-    def _install(self, name: str, call: Entry) -> None:
+    def _replace(self, name: str, signature: Signature) -> None:
+        self.signatures[name] = signature
+        vars(self).pop(name, None)
+
+    def _driver(self, name: str) -> Entry:
+        """The innermost call, which takes and gives plain numbers."""
         signature = self.signatures[name]
-        count = len(signature.parameters.replace(" ", ""))
+        function: Entry | None = None
+        gives_pointer = signature.c_result is ctypes.c_void_p
+
+        def call(*arguments: int) -> Any:
+            nonlocal function
+            function = function or _bound(name, signature, self._address_of(name))
+            if signature.makes:
+                code = ctypes.c_int32(_NEVER_SET)
+                return Made(function(*arguments, code) or 0, code.value)
+            return (function(*arguments) or 0) if gives_pointer else function(*arguments)
+
+        return call
+
+    def _converting(self, name: str, call: Entry) -> Entry:
+        """The call, with a front that takes Python's values."""
+        signature, registry = self.signatures[name], self.registry
+        types = signature.types or [_TYPE_OF_LETTER.get(x, "void *") for x in signature.letters]
+        count, borrows = len(types), signature.borrows
+        if name in FREES:
+            call = partial(self._noting_frees, name, call)
 
         def entry(*arguments: object) -> Any:
             if len(arguments) != count:
-                raise TypeError(f"{name} takes {count} arguments, not {len(arguments)}")
+                names = f": {', '.join(signature.names)}" if signature.names else ""
+                raise TypeError(f"{name} takes {count} arguments, not {len(arguments)}{names}")
             alive: list[object] = []
-            plain = [a if type(a) is int else _as_int(a, alive) for a in arguments]
-            if signature.borrows and signature.borrows(plain):
+            plain = [
+                each if type(each) is int else to_c(each, types[index], registry, alive)
+                for index, each in enumerate(arguments)
+            ]
+            if borrows and borrows(plain):
                 # Were a failing case to free it, we would crash the driver and then blame it.
                 self._borrowed.update((id(each), each) for each in alive)
             return call(*plain)
 
-        setattr(self, name, entry)
+        return entry
+
+    def _noting_frees(self, name: str, call: Entry, *arguments: int) -> Any:
+        """Memory has no reference count: what a case has freed must not be freed for it again."""
+        # Before the call, after which another thread may be given the same address.
+        freed = [self._allocations.get(each) for each in addresses_freed(name, arguments)]
+        answer = call(*arguments)
+        is_void = KHRONOS.functions[name].result == "void"  # whatever a plugin has declared
+        if is_void or answer == CL.SUCCESS:
+            for pointer in filter(None, freed):
+                pointer.released = True
+        return answer
 
 
-_NEVER_SET = 0x7FFF_FFFF  # what `errcode_ret` holds if the driver does not write it
+@cache
+def _khronos_signatures() -> dict[str, Signature]:
+    return signatures_of(KHRONOS, list(KHRONOS.functions))
 
 
-def _as_int(value: Any, alive: list[object]) -> int:
-    """The number that C sees. Whatever it points to goes into `alive`."""
-    if value is None:
-        return 0
-    if isinstance(value, int | np.integer):
-        return int(value)
-    if isinstance(value, str | bytes):
-        value = ctypes.create_string_buffer(value.encode() if isinstance(value, str) else value)
-    elif isinstance(value, list | tuple):
-        value = (ctypes.c_size_t * len(value))(*[_as_int(each, alive) for each in value])
-    alive.append(value)
-    if isinstance(value, np.ndarray):
-        if not value.flags.c_contiguous:
-            raise ValueError("an array that is passed to the driver must be contiguous")
-        return int(value.ctypes.data)
-    if isinstance(value, ctypes._CFuncPtr | ctypes._Pointer):  # type: ignore[attr-defined]
-        return ctypes.cast(value, ctypes.c_void_p).value or 0
-    if hasattr(value, "int_ptr"):
-        return int(value.int_ptr)
-    try:
-        return ctypes.addressof(value)
-    except TypeError:
-        hint = ": pass its .handle or .queue" if hasattr(value, "handle") else ""
-        raise TypeError(f"a {type(value).__name__} is no argument for a C call{hint}") from None
+def _bound(name: str, signature: Signature, address: int) -> Entry:
+    """The C function. That of an older revision is not given the parameters that it lacks."""
+    prototype = signature.prototype()
+    if not isinstance(address, OlderFunction):
+        return prototype(address)  # type: ignore[no-any-return]
+    change = address.predates
+    lacking = [index for index, each in enumerate(signature.names) if each in change.parameters]
+    kept = [index for index in range(len(prototype._argtypes_)) if index not in lacking]
+    older = ctypes.CFUNCTYPE(prototype._restype_, *(prototype._argtypes_[n] for n in kept))(address)
+
+    def call(*arguments: int) -> Any:
+        for index in lacking:
+            if arguments[index]:
+                wanted = f"{change.extension} {dotted(change.revision)} or later"
+                raise Skip(f"needs {wanted}, for the {signature.names[index]} of {name}")
+        return older(*(arguments[index] for index in kept))
+
+    return call
 
 
 def memory_at(address: int, dtype: DTypeLike, count: int = 1) -> NDArray[Any]:
-    """A writable view of `count` elements at a C pointer. It is valid while that memory is."""
+    """A writable view of the memory at a C pointer. It is valid while that memory is.
+
+    :param address: the pointer.
+    :param dtype: the elements' type.
+    :param count: their number.
+    """
     if not count:
         return np.empty(0, dtype)
     if not address:

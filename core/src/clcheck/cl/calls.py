@@ -1,115 +1,72 @@
 """Calls that must succeed, and the ownership of what they make."""
 
 import ctypes
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
-
+from clcheck.cl.allocations import ALLOCATORS
+from clcheck.cl.answers import Answer, CLError
 from clcheck.cl.api import Api, Entry
-from clcheck.cl.constants import CL, name_of
+from clcheck.cl.arguments import to_c
+from clcheck.cl.constants import CL
+from clcheck.cl.generated.entry_points import CheckedEntryPoints
+from clcheck.cl.handles import Handle, Pointer
+from clcheck.cl.pyopencl_errors import as_failure
+from clcheck.cl.signatures import object_kinds
 from clcheck.outcomes import Failure
 
-_EXHAUSTED = (
-    CL.DEVICE_NOT_AVAILABLE,
-    CL.MEM_OBJECT_ALLOCATION_FAILURE,
-    CL.OUT_OF_RESOURCES,
-    CL.OUT_OF_HOST_MEMORY,
+__all__ = ["Answer", "CLError", "Calls", "Handle"]
+
+# The specification has commands hold these for as long as they need them. Memory is not held, and
+# with an extension's objects we take no chance.
+_HELD_BY_COMMANDS = frozenset(
+    ("Device", "Context", "CommandQueue", "MemObject", "Sampler", "Program", "Kernel", "Event")
 )
 
 
-class Handle(int):
-    """An OpenCL object. `kind` is as in the name of its release function: "MemObject", "Event"."""
-
-    kind: str
-    released = False
-
-    def __new__(cls, value: int, kind: str) -> "Handle":
-        handle = super().__new__(cls, value)
-        handle.kind = kind
-        return handle
-
-
-class CLError(Failure):
-    """A valid call that the driver refused."""
-
-    def __init__(self, function: str, code: int, log: str = "") -> None:
-        message = f"{function}: expected CL_SUCCESS, got {name_of(code)}"
-        symptom = f"{function} gave {name_of(code)}"
-        super().__init__(f"{message}\n{log}" if log else message, symptoms=[symptom])
-        self.code = code
-
-    @property
-    def concerns_the_device(self) -> bool:
-        """Whether the code speaks of the device or the process, and may so outlast the context."""
-        return self.code in _EXHAUSTED or not name_of(self.code).startswith("CL_")
-
-
-class Answer(bytes):
-    """The bytes that an info query returned."""
-
-    @property
-    def number(self) -> int:
-        """As an unsigned integer, a bit field or a handle."""
-        return int.from_bytes(self, sys.byteorder)
-
-    @property
-    def signed(self) -> int:
-        """As a signed integer."""
-        return int.from_bytes(self, sys.byteorder, signed=True)
-
-    @property
-    def text(self) -> str:
-        """As a string, up to its terminator."""
-        return self.partition(b"\0")[0].decode(errors="backslashreplace")
-
-    def array(self, dtype: DTypeLike = np.uintp) -> NDArray[Any]:
-        """As an array, by default of sizes or handles."""
-        size = np.dtype(dtype).itemsize
-        if len(self) % size:
-            raise Failure(f"expected an array of {size}-byte elements, got {len(self)} bytes")
-        return np.frombuffer(self, dtype)
-
-
-class Calls:
+class Calls(CheckedEntryPoints):
     """`call.clCreateBuffer(...)` takes the raw arguments, and raises `CLError` for an error code.
 
-    It returns the `Handle` that was made, if any, and releases it when the current scope ends.
+    It returns the `Handle` or `Pointer` that was made, if any, and releases it when the current
+    scope ends.
+
+    :param raw: the table to call through.
     """
 
     def __init__(self, raw: Api) -> None:
         self.raw = raw
         self._cleanup = ExitStack()
         self._unfinished: list[Handle] = []  # user events and queues
+        self._unheld_count = 0  # of objects so far that must outlast the commands that use them
 
     def __getattr__(self, name: str) -> Entry:
-        getattr(self.raw, name)
-        makes = self.raw.signatures[name].makes
+        raw = self.raw
+        getattr(raw, name)
 
-        def call(*arguments: object) -> int | None:
-            answer = getattr(self.raw, name)(*arguments)
-            code = answer.code if makes else answer
+        def call(*arguments: object) -> Any:
+            answer, signature = getattr(raw, name)(*arguments), raw.signatures[name]
+            if signature.makes:
+                answer, code = answer
+            elif signature.result == "cl_int":
+                answer, code = None, answer
+            else:
+                code = CL.SUCCESS
             if code != CL.SUCCESS:
                 raise CLError(name, code)
-            if not makes:
-                return None
-            if not answer.handle:
-                raise Failure(f"{name}: expected a pointer with CL_SUCCESS, got NULL")
-            if makes == "address":
-                return int(answer.handle)
-            handle = self.own(answer.handle, makes)
-            if makes == "CommandQueue" or name == "clCreateUserEvent":
-                self.settles(handle)
-            return handle
+            if signature.makes or signature.c_result is ctypes.c_void_p:
+                return self._take(name, arguments, answer)
+            return answer
 
         setattr(self, name, call)
         return call
 
     def info(self, function: str, *arguments: object) -> Answer:
-        """Query the size, then the value: `info("clGetEventInfo", event, CL.EVENT_CONTEXT)`."""
+        """Query the size, then the value: `info("clGetEventInfo", event, CL.EVENT_CONTEXT)`.
+
+        :param function: a `clGet...Info` entry point.
+        :param arguments: all but its last three.
+        """
         size = ctypes.c_size_t()
         getattr(self, function)(*arguments, 0, None, size)
         value = ctypes.create_string_buffer(size.value)
@@ -118,7 +75,12 @@ class Calls:
         return Answer(value.raw)
 
     def enqueue(self, function: str, *arguments: object, wait: Sequence[int] = ()) -> Handle:
-        """Call a `clEnqueue...` function, less its last three arguments, and return its event."""
+        """Enqueue a command and return its event.
+
+        :param function: a `clEnqueue...` entry point.
+        :param arguments: all but its last three.
+        :param wait: the events that it waits for.
+        """
         event = ctypes.c_void_p()
         getattr(self, function)(*arguments, len(wait), list(wait) or None, event)
         if not event.value:
@@ -126,29 +88,51 @@ class Calls:
         return self.own(event.value, "Event")
 
     def own(self, value: int, kind: str) -> Handle:
-        """Take over one reference to an object that a raw call made."""
+        """Take over one reference to an object that a raw call made.
+
+        :param value: the object.
+        :param kind: as in the name of its release function.
+        """
         handle = Handle(value, kind)
+        self._unheld_count += kind not in _HELD_BY_COMMANDS
         self.defer(self.release, handle)
         return handle
 
     def release(self, handle: Handle) -> None:
-        """Give an owned reference back before its scope ends."""
-        if not handle.released:
+        """Give an owned reference back, or free an allocation, before its scope ends.
+
+        :param handle: what a call made. As in C, no command may still use an allocation.
+        """
+        if isinstance(handle, Pointer):
+            self._free(handle)
+        elif not handle.released:
             handle.released = True
             getattr(self, f"clRelease{handle.kind}")(handle)
 
     def defer(self, function: Callable[..., object], *arguments: object) -> None:
-        """Call the function when the current scope ends; the last deferred is the first called."""
+        """Call a function when the current scope ends; the last deferred is the first called.
+
+        :param function: what to call.
+        :param arguments: what to call it with.
+        """
         self._cleanup.callback(function, *arguments)
 
-    def settles(self, handle: Handle) -> None:
-        """Complete this user event, or finish this queue, before anything is released."""
+    def finish_before_release(self, handle: Handle) -> None:
+        """Complete a user event, or finish a queue, before anything is released.
+
+        :param handle: one that a raw call made, or that another owner has.
+        """
         if not any(handle is known for known in self._unfinished):
             self._unfinished = [each for each in self._unfinished if not each.released] + [handle]
 
+    settles = finish_before_release  # its first name
+
     @contextmanager
     def owned_by(self, cleanup: ExitStack) -> Iterator[None]:
-        """Leave it to `cleanup` to release what is made inside."""
+        """Leave it to another owner to release what is made inside.
+
+        :param cleanup: that owner.
+        """
         outer, self._cleanup = self._cleanup, cleanup
         try:
             yield
@@ -158,16 +142,27 @@ class Calls:
     @contextmanager
     def scope(self) -> Iterator[None]:
         """Release what was made inside, at the end: for loops that would pile objects up."""
-        outer = list(self._unfinished)
+        outer_cleanup, outer, unheld = self._cleanup, list(self._unfinished), self._unheld_count
+
+        def end(has_failed: bool) -> None:
+            self._complete_events(but=outer)
+            made_unheld = self._unheld_count != unheld
+            if not (has_failed or made_unheld):
+                return
+            if not self._open_events():  # else a queue may be waiting for the case itself
+                self._finish_queues()
+            elif made_unheld:
+                outer_cleanup.push(cleanup.pop_all())
+
         with ExitStack() as cleanup, self.owned_by(cleanup):
             try:
                 yield
-            except Exception:
-                self._complete_events(but=outer)
-                if not self._open_events():  # else a queue may be waiting for the case itself
-                    self._finish_queues()
+            except Exception as error:
+                end(has_failed=True)
+                if failure := as_failure(error):
+                    raise failure from None
                 raise
-            self._complete_events(but=outer)
+            end(has_failed=False)
 
     def close(self) -> None:
         """Let every command finish, then release everything."""
@@ -175,6 +170,38 @@ class Calls:
             self._complete_events()
             self._finish_queues()
             self._unfinished = []
+
+    def _take(self, name: str, arguments: Sequence[object], value: int) -> int:
+        """Own the pointer that a call gave, if it is something to release."""
+        signature = self.raw.signatures[name]
+        kind = signature.makes or object_kinds(self.raw.registry).get(signature.result, "address")
+        if not value and signature.makes:
+            raise Failure(f"{name}: expected a pointer with CL_SUCCESS, got NULL")
+        if not value and not name.startswith("clGet"):  # a look-up may find nothing
+            raise Failure(f"{name}: expected a pointer, got NULL")
+        if allocator := ALLOCATORS.get(name):
+            pointer = self.raw._allocations[value] = Pointer(value, allocator.set_by)
+            pointer.context = to_c(arguments[0], "cl_context", self.raw.registry, [])
+            pointer.freed_by = allocator.freed_by
+            self._unheld_count += 1
+            self.defer(self._free, pointer)
+            return pointer
+        if kind == "address" or (not signature.makes and name.startswith("clGet")):
+            return int(value)
+        handle = self.own(value, kind)
+        if signature.must_finish or kind == "CommandQueue":
+            self.finish_before_release(handle)
+        return handle
+
+    def _free(self, pointer: Pointer) -> None:
+        if not pointer.freed_by:
+            raise ValueError("only the pointer that an allocation returned can be released")
+        if self.raw._allocations.get(pointer) is pointer:
+            del self.raw._allocations[pointer]
+        if not pointer.released:
+            pointer.released = True
+            options = [0] * (len(self.raw.signatures[pointer.freed_by].letters) - 2)
+            getattr(self, pointer.freed_by)(pointer.context, *options, pointer)
 
     # These ignore error codes: the case may have failed a command on purpose.
 

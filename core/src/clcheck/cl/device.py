@@ -4,20 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from clcheck.cl.calls import Answer, Calls, CLError
+from clcheck.cl.calls import Answer, Calls
 from clcheck.cl.constants import CL
+from clcheck.cl.queries import ask, ask_everything
+from clcheck.cl.registry import Revision
 
 Version = tuple[int, int]
 
-_LIMITS = (
-    "TYPE", "ADDRESS_BITS", "ENDIAN_LITTLE", "COMPILER_AVAILABLE", "LINKER_AVAILABLE",
-    "EXECUTION_CAPABILITIES", "QUEUE_PROPERTIES", "MAX_COMPUTE_UNITS", "MAX_WORK_GROUP_SIZE",
-    "MAX_MEM_ALLOC_SIZE", "GLOBAL_MEM_SIZE", "LOCAL_MEM_SIZE", "MEM_BASE_ADDR_ALIGN",
-    "HALF_FP_CONFIG", "SINGLE_FP_CONFIG", "DOUBLE_FP_CONFIG", "IMAGE_SUPPORT",
-    "IMAGE2D_MAX_WIDTH", "IMAGE2D_MAX_HEIGHT", "IMAGE3D_MAX_WIDTH", "IMAGE3D_MAX_HEIGHT",
-    "IMAGE3D_MAX_DEPTH", "IMAGE_MAX_BUFFER_SIZE", "IMAGE_MAX_ARRAY_SIZE",
-)  # fmt: skip
-_NAME_VERSION_SIZE = 68  # cl_name_version: a packed version, then 64 characters
+_LONGEST_NUMBER = 8  # bytes
 
 
 @dataclass(frozen=True)
@@ -53,8 +47,8 @@ class Device:
     platform_version_text: str
     platform_version: Version
     platform_extensions: frozenset[str]
-    # Common numeric queries, such as `limits[CL.DEVICE_LOCAL_MEM_SIZE]`; 0 where one is refused.
-    limits: Mapping[int, int] = field(hash=False)
+    # Any query as a number, such as `limits[CL.DEVICE_LOCAL_MEM_SIZE]`; 0 where there is no answer.
+    limits: Mapping[int, int] = field(hash=False, repr=False)
     assumed: frozenset[str] = frozenset()  # assumed, and not listed by the driver
     suite: str = ""  # its name in reports: no versions, and a mark if anything is emulated
     gl: InteropDevice = InteropDevice()
@@ -64,6 +58,19 @@ class Device:
     health_check: str = "a small kernel"  # what it could do when the run began, if anything
     facts: Mapping[str, str] = field(default_factory=dict, hash=False)  # that plugins added
     other_interops: Mapping[str, InteropDevice] = field(default_factory=dict, hash=False)
+    answers: Mapping[int, Answer] = field(default_factory=dict, compare=False, repr=False)
+
+    def info(self, query: int) -> Answer:
+        """Its answer to any query, for strings and arrays; empty if it has none.
+
+        :param query: such as `CL.DEVICE_MAX_WORK_ITEM_SIZES`.
+        """
+        return self.answers.get(query, Answer())
+
+    @property
+    def extension_versions(self) -> dict[str, Revision]:
+        """The version of each extension, if the device tells them."""
+        return dict(self.info(CL.DEVICE_EXTENSIONS_WITH_VERSION).name_versions)
 
     @property
     def interops(self) -> dict[str, InteropDevice]:
@@ -126,25 +133,27 @@ def is_interop_property(key: str) -> bool:
 
 
 def describe(call: Calls, index: int, device: int, assume: frozenset[str]) -> Device:
-    """Ask the driver about one device."""
+    """Ask the driver about one device.
 
-    def info(name: int) -> Answer:
-        try:
-            return call.info("clGetDeviceInfo", device, name)
-        except CLError:
-            return Answer()  # the query is optional, or newer than the device
+    :param call: the entry points.
+    :param index: its place among all devices.
+    :param device: the cl_device_id.
+    :param assume: extensions to take as listed.
+    """
+    version = parse_version(ask(call.raw, device, CL.DEVICE_VERSION).text)
+    listed = frozenset(ask(call.raw, device, CL.DEVICE_EXTENSIONS).text.split())
+    platform = ask(call.raw, device, CL.DEVICE_PLATFORM).number
+    answers = ask_everything(call.raw, device, version, listed)
+    info = answers.__getitem__
 
     def platform_info(name: int) -> str:
-        return call.info("clGetPlatformInfo", info(CL.DEVICE_PLATFORM).number, name).text.strip()
+        return call.info("clGetPlatformInfo", platform, name).text.strip()
 
-    version = parse_version(info(CL.DEVICE_VERSION).text)
-    c_versions = [parse_version(info(CL.DEVICE_OPENCL_C_VERSION).text)]
-    features = {}
-    if version >= (3, 0):
-        c_versions += [v for _, v in _name_versions(info(CL.DEVICE_OPENCL_C_ALL_VERSIONS))]
-        features = dict(_name_versions(info(CL.DEVICE_OPENCL_C_FEATURES)))
-    listed = frozenset(info(CL.DEVICE_EXTENSIONS).text.split())
-    limits = [getattr(CL, f"DEVICE_{name}") for name in _LIMITS]
+    c_versions = [
+        parse_version(info(CL.DEVICE_OPENCL_C_VERSION).text),
+        *(each[:2] for _, each in info(CL.DEVICE_OPENCL_C_ALL_VERSIONS).name_versions),
+    ]
+    features = dict(info(CL.DEVICE_OPENCL_C_FEATURES).name_versions)
     return Device(
         index=index,
         name=info(CL.DEVICE_NAME).text.strip(),
@@ -161,7 +170,8 @@ def describe(call: Calls, index: int, device: int, assume: frozenset[str]) -> De
         platform_version_text=platform_info(CL.PLATFORM_VERSION),
         platform_version=parse_version(platform_info(CL.PLATFORM_VERSION)),
         platform_extensions=frozenset(platform_info(CL.PLATFORM_EXTENSIONS).split()),
-        limits={name: info(name).number for name in limits},
+        limits={name: Answer(each[:_LONGEST_NUMBER]).number for name, each in answers.items()},
+        answers=answers,
     )
 
 
@@ -169,12 +179,3 @@ def parse_version(text: str) -> Version:
     """The first major.minor in the text, or (0, 0)."""
     found = re.search(r"(\d+)\.(\d+)", text)
     return (int(found[1]), int(found[2])) if found else (0, 0)
-
-
-def _name_versions(answer: Answer) -> list[tuple[str, Version]]:
-    entries = []
-    for start in range(0, len(answer), _NAME_VERSION_SIZE):
-        packed = Answer(answer[start : start + 4]).number
-        name = Answer(answer[start + 4 : start + _NAME_VERSION_SIZE]).text
-        entries.append((name, (packed >> 22, packed >> 12 & 0x3FF)))
-    return entries

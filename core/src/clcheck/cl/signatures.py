@@ -1,11 +1,12 @@
-"""The C signature of each raw entry point."""
+"""How to call each entry point, and what it makes and keeps: all worked out from its prototype."""
 
 import ctypes
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from clcheck.cl.constants import CL
+from clcheck.cl.generated.constants import CL
+from clcheck.cl.registry import Function, Registry
 
 _C_TYPES: dict[str, Any] = {
     "p": ctypes.c_void_p,  # a pointer or a handle
@@ -13,132 +14,163 @@ _C_TYPES: dict[str, Any] = {
     "i": ctypes.c_int32,
     "b": ctypes.c_uint64,  # a bit field
     "n": ctypes.c_size_t,
+    "f": ctypes.c_float,
+    "d": ctypes.c_double,
 }
+_SIZES = ("size_t", "intptr_t", "uintptr_t", "ptrdiff_t")
+
+Borrows = Callable[[Sequence[int]], bool]
 
 
 @dataclass(frozen=True)
 class Signature:
     """An entry point's parameters, one letter each: p(ointer), u(int), i(nt), b(it field), n(size).
 
-    A function that returns a pointer names what it `makes`, as in its `clRelease...` function, or
-    "address". Its last parameter, `errcode_ret`, is left out.
+    A function with an `errcode_ret` names what it `makes`, as in its `clRelease...` function, or
+    "address". That last parameter is left out, here and in `names` and `types`.
     """
 
     parameters: str
     makes: str = ""
     # Whether, with these arguments, the driver goes on using our memory after it has returned.
-    borrows: Callable[[Sequence[int]], bool] | None = None
+    borrows: Borrows | None = None
+    # Whether what it makes can hold commands back, as a queue or a user event can.
+    must_finish: bool = False
+    # From its prototype, if it has one: the parameters' names and C types, and the result's.
+    names: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    result: str = "cl_int"
+    c_result: Any = field(default=ctypes.c_int32, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.letters) - _C_TYPES.keys():
+            raise ValueError(f"a parameter is one of {', '.join(_C_TYPES)}, not {min(unknown)!r}")
+
+    @property
+    def letters(self) -> str:
+        """`parameters` without spaces."""
+        return self.parameters.replace(" ", "")
+
+    @property
+    def gives_code(self) -> bool:
+        """Whether it tells of success by an error code, as its result or in `errcode_ret`."""
+        return bool(self.makes) or self.result == "cl_int"
 
     def prototype(self) -> Any:
         """The ctypes function type."""
-        types = [_C_TYPES[letter] for letter in self.parameters.replace(" ", "")]
+        types = [_C_TYPES[letter] for letter in self.letters]
         if self.makes:
             return ctypes.CFUNCTYPE(ctypes.c_void_p, *types, ctypes.POINTER(ctypes.c_int32))
-        return ctypes.CFUNCTYPE(ctypes.c_int32, *types)
+        return ctypes.CFUNCTYPE(self.c_result, *types)
 
 
-def _unless_blocking(arguments: Sequence[int]) -> bool:
-    return not arguments[2]
+def are_called_alike(one: Signature, other: Signature) -> bool:
+    """Whether the two pass the same bits to the driver, and give the same kind of answer."""
+
+    def shape(signature: Signature) -> tuple[object, ...]:
+        types = [_C_TYPES[letter] for letter in signature.letters]
+        widths = [
+            (ctypes.sizeof(each), each in (ctypes.c_float, ctypes.c_double)) for each in types
+        ]
+        return widths, signature.makes or signature.c_result
+
+    return shape(one) == shape(other)
 
 
-def _if_host_pointer(arguments: Sequence[int]) -> bool:
-    return bool(arguments[1] & CL.MEM_USE_HOST_PTR)
+def completed_from(known: Signature, declared: Signature) -> Signature:
+    """Letters that agree with a prototype keep what only the prototype tells."""
+    if declared.types or not are_called_alike(known, declared):
+        return declared
+    rules = [rule for rule in (known.borrows, declared.borrows) if rule]
+    return replace(
+        known,
+        parameters=declared.parameters,
+        borrows=(lambda arguments: any(rule(arguments) for rule in rules)) if rules else None,
+        must_finish=known.must_finish or declared.must_finish,
+    )
 
 
-_INFO = "unpp"  # name, size, value, size returned
-_EVENTS = "upp"  # length of the wait list, wait list, event returned
-_COUNTED = (
-    "Device",
-    "Context",
-    "CommandQueue",
-    "MemObject",
-    "Sampler",
-    "Program",
-    "Kernel",
-    "Event",
-)
+def signatures_of(registry: Registry, names: Sequence[str]) -> dict[str, Signature]:
+    """The signatures of some of a registry's functions."""
+    kinds = object_kinds(registry)
+    letters = _Letters(registry)
+    signatures = {}
+    for name in names:
+        function = registry.functions[name]
+        parameters = dict(function.parameters)
+        c_result = registry.c_type(function.result)
+        makes = ""
+        if c_result is ctypes.c_void_p and [*parameters.values()][-1:] == ["cl_int *"]:
+            parameters.popitem()
+            makes = kinds.get(function.result, "address")
+        try:
+            if c_result:
+                letters[function.result]
+            spelt = "".join([letters[type] for type in parameters.values()])
+        except TypeError as problem:
+            raise ValueError(f"{name}: {problem}") from None
+        signatures[name] = Signature(
+            spelt,
+            makes,
+            _borrows(name, function),
+            must_finish=makes == "CommandQueue" or name == "clCreateUserEvent",
+            names=tuple(parameters),
+            types=tuple(parameters.values()),
+            result=function.result,
+            c_result=c_result,
+        )
+    return signatures
 
-SIGNATURES: dict[str, Signature] = {
-    **{f"clRetain{kind}": Signature("p") for kind in _COUNTED},
-    **{f"clRelease{kind}": Signature("p") for kind in _COUNTED},
-    **{f"clGet{kind}Info": Signature(f"p {_INFO}") for kind in _COUNTED},
-    "clGetPlatformInfo": Signature(f"p {_INFO}"),
-    "clGetImageInfo": Signature(f"p {_INFO}"),
-    "clGetEventProfilingInfo": Signature(f"p {_INFO}"),
-    "clGetProgramBuildInfo": Signature(f"pp {_INFO}"),
-    "clGetKernelWorkGroupInfo": Signature(f"pp {_INFO}"),
-    "clGetKernelArgInfo": Signature(f"pu {_INFO}"),
-    # Platforms, contexts and queues
-    "clGetPlatformIDs": Signature("upp"),
-    "clGetDeviceIDs": Signature("pbupp"),
-    "clCreateSubDevices": Signature("ppupp"),
-    "clCreateContext": Signature("puppp", "Context"),
-    "clCreateContextFromType": Signature("pbpp", "Context"),
-    "clSetContextDestructorCallback": Signature("ppp"),
-    "clCreateCommandQueue": Signature("ppb", "CommandQueue"),
-    "clCreateCommandQueueWithProperties": Signature("ppp", "CommandQueue"),
-    "clFlush": Signature("p"),
-    "clFinish": Signature("p"),
-    # Memory
-    "clCreateBuffer": Signature("pbnp", "MemObject", _if_host_pointer),
-    "clCreateBufferWithProperties": Signature(
-        "ppbnp", "MemObject", lambda a: _if_host_pointer(a[1:])
-    ),
-    "clCreateSubBuffer": Signature("pbup", "MemObject"),
-    "clCreateImage": Signature("pbppp", "MemObject", _if_host_pointer),
-    "clCreateImageWithProperties": Signature(
-        "ppbppp", "MemObject", lambda a: _if_host_pointer(a[1:])
-    ),
-    "clGetSupportedImageFormats": Signature("pbuupp"),
-    "clSetMemObjectDestructorCallback": Signature("ppp"),
-    "clCreateSampler": Signature("puuu", "Sampler"),
-    "clCreateSamplerWithProperties": Signature("pp", "Sampler"),
-    "clEnqueueReadBuffer": Signature(f"ppunnp {_EVENTS}", borrows=_unless_blocking),
-    "clEnqueueWriteBuffer": Signature(f"ppunnp {_EVENTS}", borrows=_unless_blocking),
-    "clEnqueueReadBufferRect": Signature(f"ppupppnnnnp {_EVENTS}", borrows=_unless_blocking),
-    "clEnqueueWriteBufferRect": Signature(f"ppupppnnnnp {_EVENTS}", borrows=_unless_blocking),
-    "clEnqueueCopyBuffer": Signature(f"pppnnn {_EVENTS}"),
-    "clEnqueueCopyBufferRect": Signature(f"ppppppnnnn {_EVENTS}"),
-    "clEnqueueFillBuffer": Signature(f"pppnnn {_EVENTS}"),
-    "clEnqueueReadImage": Signature(f"ppuppnnp {_EVENTS}", borrows=_unless_blocking),
-    "clEnqueueWriteImage": Signature(f"ppuppnnp {_EVENTS}", borrows=_unless_blocking),
-    "clEnqueueCopyImage": Signature(f"pppppp {_EVENTS}"),
-    "clEnqueueCopyImageToBuffer": Signature(f"pppppn {_EVENTS}"),
-    "clEnqueueCopyBufferToImage": Signature(f"pppnpp {_EVENTS}"),
-    "clEnqueueFillImage": Signature(f"ppppp {_EVENTS}"),
-    "clEnqueueMapBuffer": Signature(f"ppubnn {_EVENTS}", "address"),
-    "clEnqueueMapImage": Signature(f"ppubpppp {_EVENTS}", "address"),
-    "clEnqueueUnmapMemObject": Signature(f"ppp {_EVENTS}"),
-    "clEnqueueMigrateMemObjects": Signature(f"pupb {_EVENTS}"),
-    # Programs and kernels
-    "clCreateProgramWithSource": Signature("pupp", "Program"),
-    "clCreateProgramWithBinary": Signature("pupppp", "Program"),
-    "clBuildProgram": Signature("pupppp"),
-    "clCompileProgram": Signature("puppupppp"),
-    "clLinkProgram": Signature("puppuppp", "Program"),
-    "clUnloadPlatformCompiler": Signature("p"),
-    "clCreateKernel": Signature("pp", "Kernel"),
-    "clCreateKernelsInProgram": Signature("pupp"),
-    "clCloneKernel": Signature("p", "Kernel"),
-    "clSetKernelArg": Signature("punp"),
-    "clEnqueueNDRangeKernel": Signature(f"ppuppp {_EVENTS}"),
-    "clEnqueueTask": Signature(f"pp {_EVENTS}"),
-    "clEnqueueNativeKernel": Signature(f"pppnupp {_EVENTS}", borrows=lambda _: True),
-    # Events
-    "clCreateUserEvent": Signature("p", "Event"),
-    "clSetUserEventStatus": Signature("pi"),
-    "clSetEventCallback": Signature("pipp"),
-    "clWaitForEvents": Signature("up"),
-    "clEnqueueMarkerWithWaitList": Signature(f"p {_EVENTS}"),
-    "clEnqueueBarrierWithWaitList": Signature(f"p {_EVENTS}"),
-    # cl_khr_gl_sharing and cl_khr_gl_event
-    "clGetGLContextInfoKHR": Signature(f"p {_INFO}"),
-    "clCreateFromGLBuffer": Signature("pbu", "MemObject"),
-    "clCreateFromGLTexture": Signature("pbuiu", "MemObject"),
-    "clCreateFromGLRenderbuffer": Signature("pbu", "MemObject"),
-    "clGetGLObjectInfo": Signature("ppp"),
-    "clGetGLTextureInfo": Signature(f"p {_INFO}"),
-    "clEnqueueAcquireGLObjects": Signature(f"pup {_EVENTS}"),
-    "clEnqueueReleaseGLObjects": Signature(f"pup {_EVENTS}"),
-    "clCreateEventFromGLsyncKHR": Signature("pp", "Event"),
-}
+
+def object_kinds(registry: Registry) -> dict[str, str]:
+    """For each type of handle, what follows `clRelease` in the name of its release function."""
+    kinds: dict[str, str] = {}
+    for name in sorted(registry.functions, key=len):  # clReleaseDevice before clReleaseDeviceEXT
+        types = [*registry.functions[name].parameters.values()]
+        if name.startswith("clRelease") and len(types) == 1:
+            kinds.setdefault(types[0], name.removeprefix("clRelease"))
+    return kinds
+
+
+class _Letters(dict[str, str]):
+    """The letter of each C type. Arguments that are narrower than an int are passed as one."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
+    def __missing__(self, type: str) -> str:
+        c_type = self._registry.c_type(type)
+        if c_type is None or not issubclass(c_type, ctypes._SimpleCData):
+            raise TypeError(f"only numbers and pointers can be passed by value, not {type}")
+        *_, plain = self._registry.aliases(type)
+        letter = next((key for key, each in _C_TYPES.items() if each is c_type), "i")
+        if plain in _SIZES:
+            letter = "n"
+        elif c_type is ctypes.c_int64:
+            letter = "b"
+        return self.setdefault(type, letter)
+
+
+# Untyped pointers that the specification has the driver copy from, or fill, before it returns.
+_USED_AT_ONCE = ("pattern", "fill_color", "il", "buffer_create_info", "spec_value", "mapped_ptr")
+_COMMAND_RESULTS = ("cl_event *", "cl_sync_point_khr *", "cl_mutable_command_khr *")
+
+
+def _borrows(name: str, function: Function) -> Borrows | None:
+    """When in doubt it does: that costs some memory, and the opposite crashes a correct driver."""
+    names, types = list(function.parameters), list(function.parameters.values())
+    if name.startswith("clGet") or name == "clSetKernelArg":
+        return None
+    for index, each in enumerate(names):
+        if each.startswith("blocking"):
+            return lambda arguments: not arguments[index]
+    if "host_ptr" in names and "cl_mem_flags" in types:
+        flags = types.index("cl_mem_flags")
+        return lambda arguments: bool(arguments[flags] & CL.MEM_USE_HOST_PTR)
+    is_command = any(type in _COMMAND_RESULTS for type in types)
+    for each, type in function.parameters.items():
+        is_untyped = "void" in type and each not in _USED_AT_ONCE
+        is_output = type.endswith("*") and not type.startswith("const") and "void" not in type
+        if is_untyped or (is_command and is_output and type not in _COMMAND_RESULTS):
+            return lambda arguments: True
+    return None

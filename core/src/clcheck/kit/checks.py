@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, name_of
+from clcheck.cl.registry import ERROR_CODE
 from clcheck.outcomes import Failure
 from clcheck.results.fingerprints import without_values
 
@@ -22,24 +23,34 @@ def checks_so_far() -> int:
 
 
 def expect(condition: object, message: str, *, symptoms: Sequence[str] = ()) -> None:
-    """Fail with the message unless the condition holds. `symptoms` are as for `Failure`."""
+    """Fail with the message unless the condition holds.
+
+    :param condition: what the specification requires.
+    :param message: what was expected, and what came.
+    :param symptoms: as for `Failure`.
+    """
     count_check()
     if not condition:
         raise Failure(message, symptoms=symptoms)
 
 
 def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
-    """Check that a raw call gave one of the accepted codes, and no object along with an error."""
+    """Check that a raw call gave one of the accepted codes, and no object along with an error.
+
+    :param answer: what the call returned.
+    :param accepted: the codes that the specification allows.
+    :param what: names the call in the message.
+    """
     if not accepted:
         raise TypeError("expect_code needs at least one accepted code")
     code = answer.code if isinstance(answer, Made) else answer
     where = f"{what}: " if what else ""
-    wanted = " or ".join(map(name_of, accepted))
+    wanted = " or ".join(name_of(each, ERROR_CODE) for each in accepted)
+    named = name_of(code, ERROR_CODE)
     symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
-    expect(code in accepted, f"{where}expected {wanted}, got {name_of(code)}", symptoms=[symptom])
+    expect(code in accepted, f"{where}expected {wanted}, got {named}", symptoms=[symptom])
     # Only a failed link may hand out an object, for its log.
     if isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE:
-        got = "an object" if answer.handle else "NULL"
-        expect(
-            bool(answer.handle) == (code == CL.SUCCESS), f"{where}got {got} with {name_of(code)}"
-        )
+        got = f"{where}got {'an object' if answer.handle else 'NULL'} with"
+        symptom = without_values(f"{got} {name_of(code)}")
+        expect(bool(answer.handle) == (code == CL.SUCCESS), f"{got} {named}", symptoms=[symptom])

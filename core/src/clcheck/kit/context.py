@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import DTypeLike
 
-from clcheck.cl.calls import Calls, Handle
+from clcheck.cl.calls import Calls
 from clcheck.cl.constants import CL
+from clcheck.cl.handles import Handle, Pointer
 from clcheck.cl.structs import ImageDesc, ImageFormat
 from clcheck.kit.compare import unlike
 from clcheck.kit.images.formats import check_room
@@ -46,13 +47,19 @@ class Context(Programs):
 
     def new_queue(self, properties: int = 0) -> Handle:
         """Another queue on the device."""
-        queue: Handle = self.call.clCreateCommandQueue(self.handle, self.device_id, properties)
-        return queue
+        return self.call.clCreateCommandQueue(self.handle, self.device_id, properties)
 
     def as_pyopencl(self) -> "pyopencl.CommandQueue":
-        """The queue as a pyopencl object. Calls through pyopencl are not wrapped or traced."""
+        """The queue as a pyopencl object, whose `context` and `device` are pyopencl's too.
+
+        What the driver refuses pyopencl fails the case, as a `CLError` does. Calls through
+        pyopencl are not wrapped or traced.
+        """
         import pyopencl
 
+        # Its cache on disk would hand one build of a driver the binaries of another. The variable
+        # PYOPENCL_NO_CACHE does the same, but is read only once, when pyopencl is imported.
+        pyopencl._PYOPENCL_NO_CACHE = True
         return pyopencl.CommandQueue.from_int_ptr(self.queue)
 
     # Buffers
@@ -61,8 +68,7 @@ class Context(Programs):
         """A buffer that holds a copy of the data."""
         data = np.ascontiguousarray(data)
         flags |= CL.MEM_COPY_HOST_PTR
-        buffer: Handle = self.call.clCreateBuffer(self.handle, flags, data.nbytes, data)
-        return buffer
+        return self.call.clCreateBuffer(self.handle, flags, data.nbytes, data)
 
     def output(self, expected: Array) -> Handle:
         """A buffer in which every element is far from the expected one until it is written."""
@@ -112,10 +118,7 @@ class Context(Programs):
             check_room(data, format, size)
             data, flags = np.ascontiguousarray(data), flags | CL.MEM_COPY_HOST_PTR
         description = ImageDesc(type=kind, buffer=buffer, **axes)
-        image: Handle = self.call.clCreateImage(
-            self.handle, flags, ImageFormat(*format), description, data
-        )
-        return image
+        return self.call.clCreateImage(self.handle, flags, ImageFormat(*format), description, data)
 
     def read_image(
         self, image: int, like: Array, size: Sequence[int], origin: Sequence[int] = ()
@@ -138,8 +141,7 @@ class Context(Programs):
         filter: int = CL.FILTER_NEAREST,
     ) -> Handle:
         """A sampler."""
-        sampler: Handle = self.call.clCreateSampler(self.handle, normalized, addressing, filter)
-        return sampler
+        return self.call.clCreateSampler(self.handle, normalized, addressing, filter)
 
     def _transfer(
         self, function: str, image: int, data: Array, size: Sequence[int], origin: Sequence[int]
@@ -159,8 +161,16 @@ class Context(Programs):
         return kernel
 
     def set_arguments(self, kernel: int, *arguments: Argument) -> None:
-        """Set arguments: handles, None for NULL, `Local`, numpy scalars, arrays for vectors."""
+        """Set a kernel's arguments, from the first on.
+
+        :param kernel: the kernel.
+        :param arguments: each a `Handle`, a `Pointer`, None for NULL, a `Local`, a numpy scalar,
+            or an array for a vector or a struct.
+        """
         for index, argument in enumerate(arguments):
+            if isinstance(argument, Pointer):
+                getattr(self.call, argument.set_by)(kernel, index, argument)
+                continue
             if argument is None or isinstance(argument, Handle):
                 argument = np.uintp(argument or 0)
             if isinstance(argument, Local):
@@ -227,8 +237,7 @@ class Context(Programs):
 
     def user_event(self) -> Handle:
         """A user event. If the case leaves it open, it is completed at the end."""
-        event: Handle = self.call.clCreateUserEvent(self.handle)
-        return event
+        return self.call.clCreateUserEvent(self.handle)
 
     def status(self, event: int) -> int:
         """The event's execution status."""

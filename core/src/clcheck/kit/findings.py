@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import NamedTuple
 
-from clcheck.cl.calls import CLError
+from clcheck.cl.answers import CLError, as_in_symptoms
+from clcheck.cl.pyopencl_errors import as_failure
 from clcheck.errors import UsageError
 from clcheck.outcomes import Failure, Skip
 from clcheck.results import fingerprints
@@ -81,7 +82,7 @@ class Findings:
 
     def caught(self, error: BaseException, where: str = "") -> None:
         """File an exception under what it means; by default, as one of the current sub-case."""
-        where = where or self._subcase
+        error, where = as_failure(error) or error, where or self._subcase
         prefix = f"{where}: " if where else ""
         if isinstance(error, Skip):
             self.skips.append(str(error))
@@ -92,7 +93,8 @@ class Findings:
             self._stack = self._stack or _stack_of(error)
             if isinstance(error, Failure):
                 self.tainted |= isinstance(error, CLError) and error.concerns_the_device
-                said = error.symptoms or [fingerprints.without_values(str(error)) or "failed"]
+                first_line = fingerprints.without_values(as_in_symptoms(str(error)))
+                said = error.symptoms or [first_line or "failed"]
                 symptoms = [fingerprints.of_failure(where, str(each)) for each in said]
                 problem = self._blame(Status.FAIL, f"{prefix}{error}", symptoms)
                 self._report(problem._replace(is_refusal=isinstance(error, CLError)))

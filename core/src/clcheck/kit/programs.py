@@ -75,11 +75,10 @@ class Programs:
         return binaries[list(devices).index(self.device_id)].tobytes()
 
     def _from_source(self, text: bytes) -> Handle:
-        program: Handle = self.call.clCreateProgramWithSource(self.handle, 1, [text], [len(text)])
-        return program
+        return self.call.clCreateProgramWithSource(self.handle, 1, [text], [len(text)])
 
     def _try_build(self, program: Handle, options: str) -> int:
-        return int(self.call.raw.clBuildProgram(program, 1, [self.device_id], options, None, None))
+        return self.call.raw.clBuildProgram(program, 1, [self.device_id], options, None, None)
 
     def _built(self, program: Handle, options: str) -> Handle:
         if code := self._try_build(program, options):

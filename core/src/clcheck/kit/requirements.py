@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
 from clcheck.cl.constants import CL
 from clcheck.cl.device import Device, Version, parse_version
+from clcheck.cl.registry import dotted
 
 
 @dataclass(frozen=True)
@@ -27,14 +30,40 @@ class Requirement:
 
 
 def predicate(what: str, holds: Callable[[Device], object]) -> Requirement:
-    """Anything else: `predicate("a GPU", lambda device: device.is_gpu)` skips as "needs a GPU"."""
+    """Anything else: `predicate("a GPU", lambda device: device.is_gpu)` skips as "needs a GPU".
+
+    :param what: ends the reason for the skip.
+    :param holds: whether a device has it.
+    """
     return Requirement(lambda device: None if holds(device) else f"needs {what}")
 
 
 @cache
-def extension(name: str) -> Requirement:
-    """The device lists the extension, or `--assume-extension` names it."""
-    return predicate(name, lambda device: name in device.extensions)
+def extension(name: str, version: str = "") -> Requirement:
+    """The device lists the extension, or `--assume-extension` names it.
+
+    :param name: the extension.
+    :param version: a range, as pip writes one: ">=0.9.5,<1", "==0.9.*". A plain "0.9.5" means that
+        or later. A device that does not tell the extension's version is in no range.
+    """
+    listed = predicate(name, lambda device: name in device.extensions)
+    if not version:
+        return listed
+    try:
+        accepted = SpecifierSet(f">={version}" if version[0].isdigit() else version)
+    except InvalidSpecifier:
+        raise ValueError(f'a range is written like ">=0.9.5,<1", not {version!r}') from None
+    wanted = f"{name} {version}{' or later' * version[0].isdigit()}"
+
+    def missing(device: Device) -> str | None:
+        revision = device.extension_versions.get(name)
+        if revision is None:
+            return listed.missing(device) or f"needs {wanted}; the device tells no version of it"
+        if dotted(revision) not in accepted:
+            return f"needs {wanted}; the device has {dotted(revision)}"
+        return listed.missing(device)
+
+    return Requirement(missing)
 
 
 def no_extension(name: str) -> Requirement:

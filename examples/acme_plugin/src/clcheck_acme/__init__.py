@@ -1,9 +1,23 @@
-"""A vendor's plugin: a family, a flag and a reporter."""
+"""A vendor's plugin: a family with tests of extensions, a flag and a reporter."""
 
+import ctypes
 import json
 from collections import Counter
 
-from clcheck import Config, Family, Options, Rig, Run, expect_equal, extension, write_atomically
+import numpy as np
+
+from clcheck import (
+    CL,
+    Config,
+    Family,
+    Options,
+    Rig,
+    Run,
+    expect_equal,
+    extension,
+    predicate,
+    write_atomically,
+)
 
 SOURCE = """
 kernel void test(global T *out, global const T *in)
@@ -11,6 +25,11 @@ kernel void test(global T *out, global const T *in)
     out[get_global_id(0)] = FUNCTION(in[get_global_id(0)]);
 }
 """
+POPCOUNT = {"T": "uint", "FUNCTION": "popcount"}
+
+HAS_DEVICE_USM = predicate(
+    "USM on the device", lambda device: device.limits[CL.DEVICE_DEVICE_MEM_CAPABILITIES_INTEL]
+)
 
 family = Family("acme")
 
@@ -29,6 +48,66 @@ def reverses_bits(rig: Rig) -> None:
     values = rig.random("uint", rig.config.option.acme_samples)
     got = rig.cl.run_kernel(SOURCE, values, defines={"T": "uint", "FUNCTION": "bit_reverse"})
     expect_equal(got, [int(f"{value:032b}"[::-1], 2) for value in values.tolist()])
+
+
+@family.case("command_buffer", needs=[extension("cl_khr_command_buffer")])
+def replays_commands(rig: Rig) -> None:
+    """Each run of a command buffer copies, and then fills, as its sync points say."""
+    cl, call = rig.cl, rig.call
+    queue = cl.new_queue(rig.device.limits[CL.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR])
+    zeros = np.zeros(rig.config.option.acme_samples, np.uint32)
+    source, target = cl.buffer(zeros), cl.buffer(zeros)
+
+    commands = call.clCreateCommandBufferKHR(1, [queue], None)
+    copied, size = ctypes.c_uint32(), zeros.nbytes
+    call.clCommandCopyBufferKHR(
+        commands, None, None, source, target, 0, 0, size, 0, None, copied, None
+    )
+    call.clCommandFillBufferKHR(
+        commands, None, None, source, np.uint32([7]), 4, 0, size, 1, [copied.value], None, None
+    )
+    call.clFinalizeCommandBufferKHR(commands)
+
+    for run in ("first run", "second run"):
+        with rig.subcase(run):
+            values = rig.random("uint", len(zeros))
+            cl.write(source, values)
+            cl.wait(call.enqueue("clEnqueueCommandBufferKHR", 0, None, commands))
+            expect_equal(cl.read(target, values), values, "the copy")
+            expect_equal(cl.read(source, zeros + 7), zeros + 7, "the fill")
+
+
+@family.case("usm", needs=[extension("cl_intel_unified_shared_memory"), HAS_DEVICE_USM])
+def uses_device_memory(rig: Rig) -> None:
+    """A kernel reads and writes through pointers into one allocation of device memory."""
+    cl, call = rig.cl, rig.call
+    values = rig.random("uint", rig.config.option.acme_samples)
+    got, size = values.copy(), values.nbytes
+
+    memory = call.clDeviceMemAllocINTEL(cl.handle, rig.device_id, None, 2 * size, 0)
+    call.enqueue("clEnqueueMemcpyINTEL", cl.queue, CL.FALSE, memory, values, size)
+    kernel = cl.kernel(cl.build(SOURCE, defines=POPCOUNT), "test", memory + size, memory)
+    cl.launch(kernel, len(values))
+    call.enqueue("clEnqueueMemcpyINTEL", cl.queue, CL.TRUE, got, memory + size, size)
+    expect_equal(got, [value.bit_count() for value in values.tolist()])
+
+
+@family.case("pyopencl")
+def uses_pyopencl(rig: Rig) -> None:
+    """popcount works on pyopencl's arrays."""
+    import pyopencl  # here, so that listing the cases does not wait for it
+    import pyopencl.array
+
+    queue = rig.cl.as_pyopencl()
+    values = rig.random("uint", rig.config.option.acme_samples)
+    given = pyopencl.array.to_device(queue, values)
+    got = given.copy()
+
+    # pyopencl.Program(...).build() works too, but adds options of its own.
+    program = rig.cl.build(SOURCE, defines=POPCOUNT)
+    kernel = pyopencl.Kernel.from_int_ptr(rig.cl.kernel(program, "test"))
+    kernel(queue, values.shape, None, got.data, given.data)
+    expect_equal(got.get(), [value.bit_count() for value in values.tolist()])
 
 
 def clcheck_families() -> list[Family]:

@@ -1,0 +1,1 @@
+"""What scripts/generate_registry.py makes of Khronos's cl.xml."""
