@@ -56,6 +56,7 @@ def replays_commands(rig: Rig) -> None:
     cl, call = rig.cl, rig.call
     queue = cl.new_queue(rig.device.limits[CL.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR])
     zeros = np.zeros(rig.config.option.acme_samples, np.uint32)
+    sevens = zeros + 7
     source, target = cl.buffer(zeros), cl.buffer(zeros)
 
     commands = call.clCreateCommandBufferKHR(1, [queue], None)
@@ -64,7 +65,7 @@ def replays_commands(rig: Rig) -> None:
         commands, None, None, source, target, 0, 0, size, 0, None, copied, None
     )
     call.clCommandFillBufferKHR(
-        commands, None, None, source, np.uint32([7]), 4, 0, size, 1, [copied.value], None, None
+        commands, None, None, source, sevens, 4, 0, size, 1, [copied.value], None, None
     )
     call.clFinalizeCommandBufferKHR(commands)
 
@@ -74,7 +75,7 @@ def replays_commands(rig: Rig) -> None:
             cl.write(source, values)
             cl.wait(call.enqueue("clEnqueueCommandBufferKHR", 0, None, commands))
             expect_equal(cl.read(target, values), values, "the copy")
-            expect_equal(cl.read(source, zeros + 7), zeros + 7, "the fill")
+            expect_equal(cl.read(source, sevens), sevens, "the fill")
 
 
 @family.case("usm", needs=[extension("cl_intel_unified_shared_memory"), HAS_DEVICE_USM])
@@ -106,7 +107,7 @@ def uses_pyopencl(rig: Rig) -> None:
     # pyopencl.Program(...).build() works too, but adds options of its own.
     program = rig.cl.build(SOURCE, defines=POPCOUNT)
     kernel = pyopencl.Kernel.from_int_ptr(rig.cl.kernel(program, "test"))
-    kernel(queue, values.shape, None, got.data, given.data)
+    kernel(queue, values.shape, None, got.data, given.data)  # type: ignore[arg-type]
     expect_equal(got.get(), [value.bit_count() for value in values.tolist()])
 
 
