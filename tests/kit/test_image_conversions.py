@@ -173,7 +173,7 @@ def test_in_every_format_a_colour_that_was_read_is_written_as_its_code():
 @pytest.mark.parametrize("type", [*NORMALIZED, "SIGNED_INT8", "UNSIGNED_INT16", "UNSIGNED_INT32"])
 def test_random_texels_reach_both_ends(type):
     format, rng = named(type), np.random.default_rng(0)
-    ends = {int(each[0]) for each in format.code_range}
+    ends = {int(each) for each in format.code_range}
     assert ends <= {*random_codes(format, rng, 17).flat}
     written = allowed_writes(format, random_colours(format, rng, 35))
     assert ends <= {*written.low.flat, *written.high.flat}

@@ -6,7 +6,7 @@ from clcheck.cl.constants import CL
 from clcheck.cl.device import Device
 from clcheck.kit.images.allowed import Allowed
 from clcheck.kit.images.formats import Format, to_channels, to_components
-from clcheck.kit.numerics import Exact, Rounding, convert, is_subnormal
+from clcheck.kit.numerics import Rounding, convert, is_subnormal
 from clcheck.kit.types import FLOAT, HALF, Array, is_embedded, type_of
 
 _READ_ULPS, _EMBEDDED_READ_ULPS = 1.5, 2
@@ -82,7 +82,8 @@ def _normalized_reads(format: Format, codes: Array, ulps: float) -> Allowed:
 
 
 def _ulp(values: Array) -> Array:
-    return np.asarray(np.ldexp(1.0, Exact.of(values, FLOAT).exponent))
+    """Of normal floats that are no power of two. For those, `Exact` would be four times slower."""
+    return np.asarray(np.ldexp(1.0, np.frexp(values)[1] - FLOAT.precision))
 
 
 def _within_half_a_code(format: Format, codes: Array) -> tuple[Array, Array]:

@@ -144,10 +144,10 @@ class Format(NamedTuple):
 
     @property
     def code_range(self) -> tuple[Array, Array]:
-        """The lowest and the highest code of each channel, unless it `is_floating`."""
+        """The lowest and the highest code, unless it `is_floating`. Both broadcast over codes."""
         limits = np.iinfo(self.code_type)
-        highest = [2**bits - 1 for bits in self._type.bits] or [limits.max] * self.channels
-        return np.full(len(highest), limits.min), np.array(highest)
+        highest = [2**bits - 1 for bits in self._type.bits] or limits.max
+        return np.array(limits.min), np.array(highest)
 
     @property
     def colour_type(self) -> np.dtype[Any]:
@@ -226,7 +226,10 @@ def to_components(format: Format, channels: Array) -> Array:
 
 def to_channels(format: Format, colours: Array) -> Array:
     """Pick the components that are stored, in memory order."""
-    return colours.take(["rgba".index(component) for component in format._order.stored], -1)
+    stored = format._order.stored
+    if stored == "rgba":
+        return colours
+    return colours.take(["rgba".index(component) for component in stored], -1)
 
 
 def border_colour(format: Format) -> Array:
