@@ -1,0 +1,1 @@
+"""`--via-spirv`: every build goes through SPIR-V."""
