@@ -1,0 +1,18 @@
+"""Error codes: a valid call as data, plus one mistake for each case."""
+
+from clcheck.kit.errors.calls import Call, CallTable, Command, Mistake
+from clcheck.kit.errors.fixtures import Fixture, Fixtures, fixture, foreign
+from clcheck.kit.errors.warnings import WarnOnly, warn_only
+
+__all__ = [
+    "Call",
+    "CallTable",
+    "Command",
+    "Fixture",
+    "Fixtures",
+    "Mistake",
+    "WarnOnly",
+    "fixture",
+    "foreign",
+    "warn_only",
+]

@@ -1,0 +1,284 @@
+"""A valid call as data, the mistakes that can be made in it, and their cases."""
+
+import ctypes
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
+from types import FunctionType
+from typing import Any, Literal, TypeVar
+
+from attrs import evolve, field, frozen
+
+from clcheck.cl.api import Made
+from clcheck.cl.calls import Handle
+from clcheck.cl.constants import CL, name_of
+from clcheck.kit.checks import expect, expect_code
+from clcheck.kit.errors.fixtures import Fixture, Fixtures, foreign
+from clcheck.kit.errors.warnings import WarnOnly, warn_only
+from clcheck.kit.requirements import Requirement
+from clcheck.kit.rig import BaseRig
+
+_Case = TypeVar("_Case")
+
+
+@frozen(eq=False)
+class Mistake:
+    """What `Call.refuses` records: arguments that replace valid ones, and the codes for them."""
+
+    call: "Call" = field(repr=False)
+    name: str
+    codes: tuple[int, ...]
+    changes: Mapping[str, Any]
+    needs: Sequence[Requirement]  # with those of the call and of the fixtures
+    warn_only: WarnOnly | None = None
+    level: Literal["quick", "full"] = "quick"
+
+    def check(self, fixtures: Fixtures, before: Callable[[], object] | None = None) -> None:
+        """Make the call with this mistake, and judge the answer.
+
+        :param fixtures: makes the arguments.
+        :param before: is called between that and the call, such as `GL.glFinish`.
+        """
+        rig, lenient = fixtures.rig, self.warn_only
+        make = self.call.prepare(fixtures, **self.changes)
+        if before:
+            before()
+        why = lenient.why if lenient and lenient.applies_to(rig.device) else ""
+        if lenient and why and lenient.may_crash:
+            rig.undefined(why)
+        answer = make()
+        code = answer.code if isinstance(answer, Made) else answer
+        if lenient and lenient.codes and code not in lenient.codes:
+            why = ""
+        with warn_only(rig, why) if why else nullcontext():
+            expect_code(answer, *self.codes, what=self.call.function)
+
+
+class Call:
+    """An entry point with valid arguments.
+
+    It begins with the control `valid`, which changes nothing and must succeed, and with a mistake
+    `null_NAME` for each argument whose fixture has a code for NULL.
+
+    :param function: the entry point's name. It is also `id`, which begins the ids of the cases.
+    :param needs: what a device must have, besides what the fixtures need.
+    :param arguments: in the order of the C parameters, less `errcode_ret`, under any names. Each is
+        what `rig.raw` takes, a fixture, a function of the rig, or a list of these.
+    """
+
+    def __init__(self, function: str, /, *needs: Requirement, **arguments: Any) -> None:
+        if not all(isinstance(each, Requirement) for each in needs):
+            raise TypeError(f"{function}: after the name come requirements; give arguments by name")
+        self.function = self.id = function
+        self.arguments = arguments
+        self.needs = [*needs, *_needs_of(arguments.values())]
+        self.mistakes: dict[str, Mistake] = {}
+        self.refuses("valid", CL.SUCCESS)
+        for name, value in arguments.items():
+            if isinstance(value, Fixture) and value.null is not None:
+                self.refuses(f"null_{name}", value.null, **{name: None})
+
+    def refuses(
+        self,
+        name: str,
+        codes: int | Sequence[int],
+        /,
+        *conditions: Requirement | WarnOnly,
+        **changes: Any,
+    ) -> None:
+        """Add a mistake: `call.refuses("zero_size", CL.INVALID_BUFFER_SIZE, size=0)`.
+
+        :param name: ends the case's id. It replaces an earlier mistake of that name.
+        :param codes: the right answer, or several if several of the specification's rules fit.
+        :param conditions: requirements, and at most one `WarnOnly`. If a later version added the
+            error, require that version: an older driver may crash.
+        :param changes: the arguments that differ from the valid ones.
+        """
+        self._check_names("argument", changes, self.arguments)
+        codes = (codes,) if isinstance(codes, int) else tuple(codes)
+        if not codes:
+            raise TypeError(f"{self.function}, {name}: a mistake needs at least one code")
+        needs = [each for each in conditions if isinstance(each, Requirement)]
+        lenient = [each for each in conditions if isinstance(each, WarnOnly)]
+        if len(needs) + len(lenient[:1]) != len(conditions):
+            advice = "after the codes come requirements and one WarnOnly; several codes are a tuple"
+            raise TypeError(f"{self.function}, {name}: {advice}")
+        self.mistakes[name] = Mistake(
+            self,
+            name,
+            codes,
+            changes,
+            [*self.needs, *_needs_of(changes.values()), *needs],
+            lenient[0] if lenient else None,
+        )
+
+    def leave_to_full(self, *names: str) -> None:
+        """Keep mistakes out of the quick level, such as those that crash many drivers.
+
+        :param names: of mistakes that the call has.
+        """
+        self._check_names("mistake", names, self.mistakes)
+        for name in names:
+            self.mistakes[name] = evolve(self.mistakes[name], level="full")
+
+    def drop(self, *names: str) -> None:
+        """Remove mistakes that the call began with, if the specification has no code for them.
+
+        :param names: of mistakes that the call has.
+        """
+        self._check_names("mistake", names, self.mistakes)
+        for name in names:
+            del self.mistakes[name]
+
+    def prepare(self, fixtures: Fixtures, /, **changes: Any) -> Callable[[], int | Made]:
+        """Make the arguments now, and return a function that makes the raw call.
+
+        An object that the call makes, rightly or not, is released with the case's others.
+
+        :param fixtures: makes the arguments.
+        :param changes: the arguments that differ from the valid ones.
+        """
+        self._check_names("argument", changes, self.arguments)
+        rig = fixtures.rig
+        values = [_resolved(value, fixtures) for value in (self.arguments | changes).values()]
+        rig.call.defer(values.clear)  # a command may use them until the case ends
+
+        def make() -> int | Made:
+            answer: int | Made = getattr(rig.raw, self.function)(*values)
+            if isinstance(answer, Made) and answer.handle and answer.code == CL.SUCCESS:
+                _own(rig, self.function, answer.handle)
+            return answer
+
+        return make
+
+    def _check_names(self, what: str, names: Iterable[str], known: Mapping[str, object]) -> None:
+        for name in names:
+            if name not in known:
+                raise TypeError(f"{self.function} has no {what} {name!r}, only {', '.join(known)}")
+
+
+class Command(Call):
+    """A `clEnqueue...` function, given without its queue and its last three arguments.
+
+    Those are named `queue`, `waits`, `wait` and `event`. It begins with the mistakes of a `Call`,
+    and with `null_wait_list`, `wait_list_without_count`, `null_in_wait_list` and `foreign_event`.
+
+    :param function: the entry point's name.
+    :param needs: what a device must have, besides what the fixtures need.
+    :param arguments: those between the queue and the wait list, as for a `Call`.
+    """
+
+    def __init__(self, function: str, /, *needs: Requirement, **arguments: Any) -> None:
+        events = {"waits": 0, "wait": None, "event": None}
+        super().__init__(function, *needs, queue=Fixtures.queue, **arguments, **events)
+        bad_list = CL.INVALID_EVENT_WAIT_LIST
+        self.refuses("null_wait_list", bad_list, waits=1)
+        self.refuses("wait_list_without_count", bad_list, wait=[Fixtures.event])
+        self.refuses("null_in_wait_list", bad_list, waits=1, wait=[None])
+        self.refuses("foreign_event", CL.INVALID_CONTEXT, waits=1, wait=[foreign(Fixtures.event)])
+
+    def enqueue(self, fixtures: Fixtures, /, *wait: int, **changes: Any) -> Handle:
+        """Enqueue the valid command, and return its event.
+
+        :param fixtures: makes the arguments.
+        :param wait: the wait list.
+        :param changes: other valid arguments, such as another `queue`.
+        """
+        event = ctypes.c_void_p()
+        events = {"waits": len(wait), "wait": list(wait) or None, "event": event}
+        expect_code(self.prepare(fixtures, **changes, **events)(), CL.SUCCESS, what=self.function)
+        expect(event.value, f"{self.function}: expected an event, got NULL")
+        return fixtures.rig.call.own(event.value or 0, "Event")
+
+
+class CallTable:
+    """Calls, whose mistakes become the cases `FUNCTION.MISTAKE`. Iterating gives the calls.
+
+        table = CallTable(extension("cl_acme_widgets"))
+        call = table.call("clCreateWidgetACME", context=Fixtures.context, size=64)
+        call.refuses("zero_size", CL.INVALID_VALUE, size=0)
+        family.cases(lambda: table.cases(Case))
+
+    :param needs: what a device must have for every call.
+    """
+
+    def __init__(self, *needs: Requirement) -> None:
+        self._needs = needs
+        self._calls: list[Call] = []
+
+    def __iter__(self) -> Iterator[Call]:
+        return iter(self._calls)
+
+    def call(self, function: str, /, *needs: Requirement, **arguments: Any) -> Call:
+        """Add a `Call`, and return it.
+
+        :param function: the entry point's name.
+        :param needs: what a device must have for this call.
+        :param arguments: its valid arguments.
+        """
+        self._calls.append(call := Call(function, *self._needs, *needs, **arguments))
+        return call
+
+    def command(self, function: str, /, *needs: Requirement, **arguments: Any) -> Command:
+        """Add a `Command`, and return it.
+
+        :param function: the entry point's name.
+        :param needs: what a device must have for this command.
+        :param arguments: its valid arguments between the queue and the wait list.
+        """
+        self._calls.append(command := Command(function, *self._needs, *needs, **arguments))
+        return command
+
+    def cases(
+        self, case: Callable[..., _Case], run: Callable[..., None] | None = None
+    ) -> Iterator[_Case]:
+        """One case for each mistake of each call.
+
+        :param case: the class `clcheck.Case`, which the kit lies below.
+        :param run: the body of a case, `run(rig, mistake)`. The default is
+            `mistake.check(Fixtures(rig))`; give your own for a subclass or another context.
+        """
+        for call in self:
+            for name, mistake in call.mistakes.items():
+                codes = " or ".join(map(name_of, mistake.codes))
+                yield case(
+                    f"{call.id}.{name}",
+                    partial(_run, run or _check, mistake),
+                    f"{call.function} gives {codes} for this call: {name.replace('_', ' ')}.",
+                    mistake.needs,
+                    level=mistake.level,
+                    fresh_process=bool(mistake.warn_only and mistake.warn_only.may_crash),
+                )
+
+
+def _run(body: Callable[..., None], mistake: Mistake, rig: BaseRig) -> None:
+    body(rig, mistake)
+
+
+def _check(rig: BaseRig, mistake: Mistake) -> None:
+    mistake.check(Fixtures(rig))
+
+
+def _needs_of(values: Iterable[object]) -> Iterator[Requirement]:
+    for value in values:
+        if isinstance(value, Fixture):
+            yield from value.needs
+        elif isinstance(value, list):
+            yield from _needs_of(value)
+
+
+def _resolved(value: Any, fixtures: Fixtures) -> Any:
+    if isinstance(value, Fixture):
+        return fixtures.get(value)
+    if isinstance(value, list):
+        return [_resolved(each, fixtures) for each in value]
+    # Not `callable`, which a C function pointer is too.
+    return value(fixtures.rig) if isinstance(value, FunctionType | partial) else value
+
+
+def _own(rig: BaseRig, function: str, made: int) -> None:
+    kind = rig.raw.signatures[function].makes
+    if kind != "address":
+        handle = rig.call.own(made, kind)
+        if function == "clCreateUserEvent":  # an open one may hang a later case
+            rig.call.settles(handle)
