@@ -1,12 +1,7 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from clcheck import Failure
-from clcheck_gl_sync import races, stripes
+from clcheck_gl_sync import stripes
 
 SOFT = ("--soft-sharing", "-j", 1)
 NEVER_SIGNALLED = """
@@ -190,34 +185,3 @@ def test_no_stripe_has_the_clear_colour():
     assert (picture[:-2] != clear).all()
     reds = np.unique(picture[..., 0] - clear[0]).astype(int)
     assert {1 << number for number in range(stripes.STRIPES)} < set(reds)
-
-
-@given(spin=st.floats(1e-9, 1e-4), overhead=st.floats(0, 2e-3), stalls=st.sets(st.integers(0, 9)))
-def test_calibration_fits_any_device(spin, overhead, stalls):
-    now, lengths = 0.0, []
-
-    def work(spins):
-        nonlocal now
-        stalled = len(lengths) in stalls and len(lengths) % 3  # never three in a row
-        lengths.append(spins * spin)
-        now += spins * spin + overhead + (1 if stalled else 0)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(races, "time", SimpleNamespace(perf_counter=lambda: now))
-        spins = races.calibrated(object(), races.BUSY_SECONDS, work)
-    assert spins * spin > races.BUSY_SECONDS / 2
-    assert max(lengths) <= races.BUSY_SECONDS * 1.05  # no try comes near a watchdog
-
-
-@given(first=st.integers(0, 20), second=st.integers(0, 20))
-def test_watching_blames_only_a_wrong_order(first, second):
-    looks = iter(range(100))
-
-    def watch():
-        races.expect_not_before(lambda: next(looks) >= second, lambda: next(looks) >= first, "")
-
-    if second >= first:
-        watch()
-    elif second < first - 2:
-        with pytest.raises(Failure):
-            watch()

@@ -108,6 +108,11 @@ def plain_image(rig: Rig) -> Handle:
     return rig.shared.image(CL.MEM_OBJECT_IMAGE2D, _RGBA8.cl[0], _SIZE)
 
 
+def marker(rig: Rig) -> Handle:
+    """An event of the shared context."""
+    return rig.call.enqueue("clEnqueueMarkerWithWaitList", rig.shared.queue)
+
+
 def with_properties(*more: int) -> Callable[[Rig], list[int]]:
     """Makes the valid context properties, and these too."""
     return lambda rig: [*gl_properties(rig)[:-1], *more, 0]

@@ -1,10 +1,10 @@
 """GL_ARB_cl_event: GL sync objects that are linked to the event of a release."""
 
 from clcheck import CL, GL, Family, Handle, Rig, compiler, expect, expect_equal
+from clcheck.kit.races import expect_not_before, race
 from clcheck_gl_sync.commands import slow_writer
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import expect_not_before, race
 from clcheck_gl_sync.syncs import CL_EVENT, SHARES, Sync, sync_from_event
 
 family = Family("gl_sync.cl_event", needs=[*SHARES, CL_EVENT])

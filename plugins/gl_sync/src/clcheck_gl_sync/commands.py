@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from clcheck import CL, GL, Family, Rig, compiler, expect, expect_equal
+from clcheck.kit.races import expect_not_before, race, race_with_gate
 from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import expect_not_before, race, race_with_gate
 from clcheck_gl_sync.sides import BUFFER, SHAPE, CLSide, GLSide, new_buffer
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 

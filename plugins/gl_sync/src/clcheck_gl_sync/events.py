@@ -1,13 +1,12 @@
 """What the cases about events have in common."""
 
-import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 
 import numpy as np
 
 from clcheck import CL, GL, Handle, Rig, expect, expect_equal, name_of
-from clcheck_gl_sync.races import expect_soon
+from clcheck.kit.races import Callbacks, expect_soon
 from clcheck_gl_sync.sides import new_buffer
 from clcheck_gl_sync.syncs import Sync
 
@@ -59,20 +58,16 @@ class Callback:
     """Registers for an event's completion, and keeps what it is told."""
 
     def __init__(self, rig: Rig, event: int) -> None:
-        self._calls: list[tuple[int, int, int]] = []
-        self._expected = (event, CL.COMPLETE, 0x5EED)
-        function = rig.callback(self._note, ctypes.c_size_t, ctypes.c_int32, ctypes.c_size_t)
-        rig.call.clSetEventCallback(event, CL.COMPLETE, function, self._expected[2])
+        self._seen, self._expected = Callbacks.for_events(rig), (event, CL.COMPLETE, 0x5EED)
+        rig.call.clSetEventCallback(event, CL.COMPLETE, self._seen.function, self._expected[2])
 
     def was_called(self) -> bool:
         """Whether the driver has called it."""
-        return bool(self._calls)
+        return bool(self._seen.calls)
 
     def expect_one_call(self) -> None:
         """The event is complete, so the call is due."""
         expect_soon(self.was_called, "a callback for the completed event")
-        expect_equal(len(self._calls), 1, "calls of the callback")
-        expect_equal(self._calls[0], self._expected, "the callback's [event, status, user data]")
-
-    def _note(self, event: int, status: int, user_data: int) -> None:
-        self._calls.append((event, status, user_data))
+        calls = self._seen.calls
+        expect_equal(len(calls), 1, "calls of the callback")
+        expect_equal(calls[0], self._expected, "the callback's [event, status, user data]")

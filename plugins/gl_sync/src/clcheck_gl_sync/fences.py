@@ -5,17 +5,17 @@ from collections.abc import Callable
 from functools import partial
 
 from clcheck import CL, GL, Family, GLContext, Handle, Rig, device_version, expect, expect_equal
-from clcheck_gl_sync.events import Callback, completion, expect_info, finished_fence, shared_buffer
-from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import (
+from clcheck.kit.races import (
     BUSY_SECONDS,
-    MARGIN,
     expect_not_before,
     expect_soon,
-    outlasting,
+    hold_time,
+    outlasts,
     race,
-    time_of,
+    shortest_time,
 )
+from clcheck_gl_sync.events import Callback, completion, expect_info, finished_fence, shared_buffer
+from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.sides import TEXTURE, GLSide
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
 
@@ -45,7 +45,7 @@ def _with_busy_gl(
 
     def spins_for(seconds: float) -> int:
         # Scaled, since calibrating a long time takes many times as long.
-        longer = outlasting(consumer_takes * seconds / BUSY_SECONDS)
+        longer = hold_time(consumer_takes * seconds / BUSY_SECONDS)
         return int(side.spins(seconds) * (longer / seconds if longer > seconds else 1))
 
     race(rig, lambda seconds: attempt(partial(slow_fence, spins_for(seconds))), rounds)
@@ -64,7 +64,7 @@ def _race_acquire(rig: Rig, make_list: _MakeList, gl: GLContext | None = None) -
     def free_acquire() -> None:
         rig.shared.wait(handover.start_flushed("Acquire", signalled).result())
 
-    takes = time_of(rig, free_acquire)
+    takes = shortest_time(rig, free_acquire)
 
     def attempt(slow_fence: Callable[[], Sync]) -> bool:
         wait, last = make_list(slow_fence)
@@ -74,7 +74,7 @@ def _race_acquire(rig: Rig, make_list: _MakeList, gl: GLContext | None = None) -
         pending = time.perf_counter() - start
         rig.shared.wait(acquire.result())
         expect(last.signalled(), message)
-        return was_pending and pending > MARGIN * takes
+        return was_pending and outlasts(pending, takes)
 
     if gl:
         gl.make_current()

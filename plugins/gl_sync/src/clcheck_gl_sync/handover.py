@@ -7,8 +7,9 @@ guarantee cannot do their work for them.
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from attrs import frozen
 
 from clcheck import CL, GL, Context, GLContext, Handle, Requirement, Rig
 from clcheck_gl_sync.syncs import CL_EVENT, GL_EVENT, Sync
@@ -18,7 +19,7 @@ Work = Callable[..., Handle]
 """Enqueues CL's work, given the keywords `queue` and `wait`, and returns its last event."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Mechanism:
     """A way to hand over in one direction. `run` says whether the producer was still busy."""
 
@@ -182,7 +183,7 @@ TO_GL = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class RoundTrip:
     """A mechanism for each direction."""
 

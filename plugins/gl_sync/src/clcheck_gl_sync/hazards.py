@@ -1,21 +1,22 @@
 """One API comes to an object while the other is still at work on it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from attrs import frozen
+
 from clcheck import GL, Array, Family, Requirement, Rig, compiler, expect_equal
+from clcheck.kit.races import race
 from clcheck_gl_sync.events import finished_events, finished_fence
 from clcheck_gl_sync.handover import TO_CL, TO_GL, Handover, Mechanism
-from clcheck_gl_sync.races import race
 from clcheck_gl_sync.sides import BUFFER, KINDS, SHAPE, CLSide, GLSide, Kind, stepped
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
 family = Family("gl_sync.hazard", needs=[*SHARES, compiler()])
 
 
-@dataclass(frozen=True)
+@frozen
 class Hazard:
     """What the consumer does to the object, and what the producer is still doing."""
 
@@ -27,7 +28,7 @@ _STALE_READ = Hazard("reads", "writes")
 HAZARDS = (_STALE_READ, Hazard("overwrites", "reads"), Hazard("overwrites", "writes"))
 
 
-class _Party:
+class _Access:
     """One API's part: a step from the shared object to one of its own, or the other way."""
 
     def __init__(self, rig: Rig, side: GLSide | CLSide, shared: int, verb: str) -> None:
@@ -48,8 +49,8 @@ class _Party:
         return contents
 
 
-class _Scene:
-    """A fresh shared object, with a party for each API."""
+class _SharedObject:
+    """A fresh shared object, with an access by each API."""
 
     def __init__(self, rig: Rig, gl: GLSide, cl: CLSide, gl_does: str, cl_does: str) -> None:
         self._rig, self._gl = rig, gl
@@ -57,11 +58,11 @@ class _Scene:
         self._name = gl.new(self._contents)
         GL.glFinish()
         shared = cl.share(self._name)
-        self.gl, self.cl = _Party(rig, gl, self._name, gl_does), _Party(rig, cl, shared, cl_does)
+        self.gl, self.cl = _Access(rig, gl, self._name, gl_does), _Access(rig, cl, shared, cl_does)
         self.handover = Handover(rig, [shared])
         GL.glFinish()
 
-    def check(self, producer: _Party, consumer: _Party) -> None:
+    def check(self, producer: _Access, consumer: _Access) -> None:
         """Everything must be as if the producer had finished before the consumer began."""
         GL.glFinish()
         self._rig.shared.finish()
@@ -89,11 +90,11 @@ def gl_to_cl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
 
     def attempt(seconds: float) -> bool:
         spins = gl.spins(seconds)
-        scene = _Scene(rig, gl, cl, hazard.producer, hazard.consumer)
-        scene.gl.step(spins)
-        was_open = by.run(scene.handover, scene.cl.step)
-        scene.handover.before_cl_finish()
-        scene.check(scene.gl, scene.cl)
+        shared = _SharedObject(rig, gl, cl, hazard.producer, hazard.consumer)
+        shared.gl.step(spins)
+        was_open = by.run(shared.handover, shared.cl.step)
+        shared.handover.before_cl_finish()
+        shared.check(shared.gl, shared.cl)
         return was_open
 
     race(rig, attempt)
@@ -114,11 +115,11 @@ def cl_to_gl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
 
     def attempt(seconds: float) -> bool:
         spins = cl.spins(seconds)
-        scene = _Scene(rig, gl, cl, hazard.consumer, hazard.producer)
-        scene.handover.after_gl_finish(partial(scene.cl.step, spins))
-        was_open = by.run(scene.handover)
-        scene.gl.step()
-        scene.check(scene.cl, scene.gl)
+        shared = _SharedObject(rig, gl, cl, hazard.consumer, hazard.producer)
+        shared.handover.after_gl_finish(partial(shared.cl.step, spins))
+        was_open = by.run(shared.handover)
+        shared.gl.step()
+        shared.check(shared.cl, shared.gl)
         return was_open
 
     race(rig, attempt)

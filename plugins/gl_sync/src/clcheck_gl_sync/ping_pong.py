@@ -3,14 +3,14 @@
 from functools import partial
 
 from clcheck import GL, Family, Rig, compiler, expect_equal
+from clcheck.kit.races import BUSY_SECONDS
 from clcheck_gl_sync.handover import EXPLICIT, FINISH, IMPLICIT, Handover, RoundTrip
-from clcheck_gl_sync.races import BUSY_SECONDS
 from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
 from clcheck_gl_sync.syncs import SHARES
 
 family = Family("gl_sync.ping_pong", needs=[*SHARES, compiler()])
 
-_RALLIES, _ROUNDS = 10, 100  # the data is checked after each rally
+_BATCHES, _ROUNDS = 10, 100  # the data is checked after each batch
 _HALVINGS = (2, 12)  # of the usual busy time: a step lasts from a quarter of it to next to nothing
 
 
@@ -33,7 +33,7 @@ def ping_pong(rig: Rig, kind: Kind, trip: RoundTrip) -> None:
     cl_ping, cl_pong = cl.share(ping), cl.share(pong)
     handover = Handover(rig, [cl_ping, cl_pong])
     gl_was_busy = cl_was_busy = 0
-    for rally in range(_RALLIES):
+    for batch in range(_BATCHES):
         with rig.call.scope():
             for gl_key, cl_key in rig.random("uint", (_ROUNDS, 2)).tolist():
                 gl_spins, cl_spins = (slowest >> rig.rng.integers(*_HALVINGS, 2)).tolist()
@@ -42,9 +42,9 @@ def ping_pong(rig: Rig, kind: Kind, trip: RoundTrip) -> None:
                 gl_was_busy += trip.to_cl(handover, answer)
                 cl_was_busy += trip.to_gl(handover)
                 expected = stepped(stepped(expected, gl_key), cl_key)
-            expect_equal(gl.read(ping), expected, f"after {(rally + 1) * _ROUNDS} round trips")
+            expect_equal(gl.read(ping), expected, f"after {(batch + 1) * _ROUNDS} round trips")
             rig.shared.finish()
     for producer, count in {"GL": gl_was_busy, "CL": cl_was_busy}.items():
-        rig.measure(f"open races with {producer}", count, at=f"{_RALLIES * _ROUNDS} handovers")
+        rig.measure(f"open races with {producer}", count, at=f"{_BATCHES * _ROUNDS} handovers")
         if not count:
             rig.warn(f"the race was never open: {producer} had always finished by the handover")

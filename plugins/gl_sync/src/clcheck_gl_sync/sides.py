@@ -1,21 +1,21 @@
 """The one operation that both APIs do in a race: sink = source * 3 + key, as slowly as asked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from attrs import frozen
 
 from clcheck import CL, GL, Array, Context, GLContext, Handle, Requirement, Rig, images, opengl
-from clcheck_gl_sync.races import calibrated, lead_in
+from clcheck.kit.races import calibrate
 
 SIDE = 64
 SHAPE = (SIDE, SIDE, 4)  # of every buffer and texture, in uints
 _LIKE = np.zeros(SHAPE, np.uint32)
 
 
-@dataclass(frozen=True)
+@frozen
 class Kind:
     """A kind of shared object."""
 
@@ -82,6 +82,15 @@ def use(program: int, **uniforms: int) -> None:
         GL.glUniform1ui(GL.glGetUniformLocation(program, name), value)
 
 
+def lead_in(spins: int) -> range:
+    """One turn for each idle submission that goes before a slow one, and is as slow.
+
+    A GPU may switch between the APIs only between submissions. It would finish a single long one
+    before the consumer's, even for a driver that does not wait.
+    """
+    return range(3 if spins else 0)
+
+
 def gl_spins(name: str, seconds: float, draw: Callable[[int], None]) -> int:
     """How many make `draw(spins)` last that long. GL must have nothing else to do."""
 
@@ -89,7 +98,7 @@ def gl_spins(name: str, seconds: float, draw: Callable[[int], None]) -> int:
         draw(spins)
         GL.glFinish()
 
-    return calibrated((GL.glGetString(GL.GL_RENDERER), name), seconds, work)
+    return calibrate((GL.glGetString(GL.GL_RENDERER), name), seconds, work)
 
 
 class GLSide:
@@ -210,4 +219,4 @@ class CLSide:
         def work(spins: int) -> None:
             self._cl.wait(self.idle(spins))
 
-        return calibrated(("CL", self._kind.name), seconds, work)
+        return calibrate(("CL", self._kind.name), seconds, work)

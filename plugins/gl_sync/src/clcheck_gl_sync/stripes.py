@@ -19,15 +19,17 @@ from clcheck import (
     Rig,
     Skip,
     compiler,
+    detailed,
     expect_equal,
 )
+from clcheck.kit.races import race
 from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
-from clcheck_gl_sync.races import detailed, lead_in, race
 from clcheck_gl_sync.sides import (
     BUFFER,
     CLSide,
     draw_into,
     gl_spins,
+    lead_in,
     new_buffer,
     new_texture,
     slow_program,
@@ -129,9 +131,9 @@ def _paint(
     GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
     gl.make_current()
     expected = expected_picture()
-    spoilt = (got != expected).any(axis=(1, 2))
+    wrong_rows = (got != expected).any(axis=(1, 2))
     own_rows = np.arange(STRIPES) * _PITCH + _PITCH - 1  # no neighbour overlaps these
-    wrong = np.flatnonzero(spoilt[own_rows]).tolist()
+    wrong = np.flatnonzero(wrong_rows[own_rows]).tolist()
     with detailed(f"the wrong stripes are {wrong}"):
         expect_equal(got, expected, "the picture, by [row, column, channel]")
     return min(sum(gl_was_busy[:_HALF]), sum(cl_was_busy[_HALF:])) > _HALF // 2
@@ -151,7 +153,7 @@ def stripes_on_each_pair(rig: Rig, trip: RoundTrip) -> None:
     for drawing, reading in itertools.product(rig.gl_devices, repeat=2):
         drawer = "the device's own GL" if drawing == rig.device.gl.index else "another GL device"
         label = f"{drawer} draws and {'reads' if reading == drawing else 'a second one reads'}"
-        with rig.subcase(label), detailed(f"GL device {drawing} draws and {reading} reads"):
+        with rig.subcase(label, detail=f"GL device {drawing} draws and {reading} reads"):
             try:
                 gl = rig.new_gl(device=drawing)
                 reader = rig.new_gl(share=gl, device=reading)

@@ -1,21 +1,20 @@
 """Wait lists that reach into another queue, or that meet the implicit guarantee."""
 
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 
-from clcheck import CL, Family, Rig, expect
+from attrs import frozen
+
+from clcheck import Family, Rig, expect
+from clcheck.kit.races import open_later, race_with_gate
 from clcheck_gl_sync.events import copy_in, finished_events, shared_buffer
 from clcheck_gl_sync.handover import Handover
-from clcheck_gl_sync.races import race_with_gate
 from clcheck_gl_sync.syncs import SHARES
 
 family = Family("gl_sync", needs=SHARES)
 
 
-@dataclass(frozen=True)
+@frozen
 class Setting:
     """Whether the calling thread has GL's context, and whether another queue has the late event."""
 
@@ -45,22 +44,14 @@ def waits_for_a_late_event(rig: Rig, command: str, setting: Setting) -> None:
     def held(seconds: float) -> float:
         if command == "release":
             cl.wait(handover.enqueue("Acquire"))
-        gate, opened = cl.user_event(), threading.Event()
+        gate = cl.user_event()
         late = copy_in(rig, other, [gate]) if setting.other_queue else gate
-
-        def open_gate() -> None:
-            time.sleep(seconds)
-            opened.set()  # first, so that a pause here cannot blame the driver
-            rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
-
-        # The gate has a thread of its own, since any of the other calls may block.
-        with ThreadPoolExecutor(1, "gate") as thread:
-            due, opening = time.perf_counter() + seconds, thread.submit(open_gate)
+        due = time.perf_counter() + seconds
+        with open_later(rig, gate, seconds) as opened:
             rig.call.clFlush(other)
             left = due - time.perf_counter()
             cl.wait(handover.enqueue(command.title(), [first, late, *rest]))
             waited = opened.is_set()
-        opening.result()
         cl.finish(other)
         expect(
             waited, f"expected the {command} to end after every event in its list, but it did not"

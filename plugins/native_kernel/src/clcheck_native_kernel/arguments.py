@@ -54,11 +54,11 @@ def callers_block_is_untouched(rig: Rig) -> None:
     block[2] = rig.cl.buffer(np.zeros(4, np.uint32))
     original, calls = block.copy(), []
 
-    def scribble(address: int | None) -> None:
+    def overwrite(address: int | None) -> None:
         calls.append(address)
         block_at(address, np.uintp, len(block)).fill(0)
 
-    enqueue(rig, scribble, block, slots=[2])
+    enqueue(rig, overwrite, block, slots=[2])
     expect_equal(block, original, "the caller's block after the enqueue")
     rig.cl.finish()
     expect_equal(len(calls), 1, "calls of the function")

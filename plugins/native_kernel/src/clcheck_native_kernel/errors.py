@@ -1,95 +1,59 @@
-"""Every error code that can be provoked. Each case spoils one thing in a valid call."""
+"""Every error code that can be provoked. Each case makes one mistake in a valid call."""
 
 import ctypes
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from clcheck import (
-    CL,
-    Family,
-    Handle,
-    Rig,
-    expect_code,
-    expect_equal,
-    images,
-    predicate,
-)
+from clcheck import CL, Family, Rig, expect_code, expect_equal, predicate
+from clcheck.kit.errors import Command, Fixture, Fixtures, Mistake, fixture, foreign
+from clcheck.kit.races import Callbacks
 from clcheck_native_kernel.native import CAPABLE, runs_native_kernels
 
 family = Family("native_kernel.errors", smoke=["*"])
 
-Changes = dict[str, Any]
-_NO_BUFFERS: Changes = {"count": 0, "buffers": None, "locations": None}
+_CALLS = fixture(lambda fixtures: Callbacks(fixtures.rig, ctypes.c_size_t))
 
 
-def _image(rig: Rig) -> Handle:
-    format = min(rig.cl.image_formats(CL.MEM_OBJECT_IMAGE2D, CL.MEM_READ_WRITE))
-    return rig.cl.image(CL.MEM_OBJECT_IMAGE2D, format, (4, 4))
+def _passing(memory: Fixture[Any]) -> dict[str, Any]:
+    """The arguments for a block that holds one memory object."""
+    block = fixture(lambda fixtures: np.array([fixtures.get(memory)], np.uintp))
+    size = np.uintp().nbytes
+    return {"args": block, "size": size, "count": 1, "buffers": [memory], "locations": [block]}
 
 
-def _foreign_event(rig: Rig) -> Handle:
-    event = rig.new_context().user_event()
-    rig.call.clSetUserEventStatus(event, CL.COMPLETE)
-    return event
+_VALUE, _NO_BUFFERS = CL.INVALID_VALUE, {"count": 0, "buffers": None, "locations": None}
+_FUNCTION = fixture(lambda fixtures: fixtures.get(_CALLS).function, null=_VALUE)
+call = Command("clEnqueueNativeKernel", function=_FUNCTION, **_passing(Fixtures.buffer))
+call.drop("valid", "null_in_wait_list", "foreign_event")  # the last two have other names here
+call.refuses("null_event", CL.INVALID_EVENT_WAIT_LIST, waits=1, wait=[None])
+call.refuses("event_of_other_context", CL.INVALID_CONTEXT, waits=1, wait=[foreign(Fixtures.event)])
+call.refuses("null_args_with_size", _VALUE, args=None, **_NO_BUFFERS)
+call.refuses("null_args_with_buffers", _VALUE, args=None, size=0)
+call.refuses("args_without_size", _VALUE, size=0, **_NO_BUFFERS)
+call.refuses("null_mem_list", _VALUE, buffers=None)
+call.refuses("null_locations", _VALUE, locations=None)
+call.refuses("mem_list_without_count", _VALUE, count=0, locations=None)
+call.refuses("locations_without_count", _VALUE, count=0, buffers=None)
+# Unlike other commands, this one lists valid objects that "are not buffer objects" as an error.
+call.refuses("image_in_mem_list", CL.INVALID_MEM_OBJECT, **_passing(Fixtures.image))
 
 
-_MISTAKES: dict[str, tuple[int, Callable[[Rig], Changes]]] = {
-    "null_queue": (CL.INVALID_COMMAND_QUEUE, lambda _: {"queue": None}),
-    "null_function": (CL.INVALID_VALUE, lambda _: {"function": None}),
-    "null_args_with_size": (CL.INVALID_VALUE, lambda _: {**_NO_BUFFERS, "args": None}),
-    "null_args_with_buffers": (CL.INVALID_VALUE, lambda _: {"args": None, "size": 0}),
-    "args_without_size": (CL.INVALID_VALUE, lambda _: {**_NO_BUFFERS, "size": 0}),
-    "null_mem_list": (CL.INVALID_VALUE, lambda _: {"buffers": None}),
-    "null_locations": (CL.INVALID_VALUE, lambda _: {"locations": None}),
-    "mem_list_without_count": (CL.INVALID_VALUE, lambda _: {"count": 0, "locations": None}),
-    "locations_without_count": (CL.INVALID_VALUE, lambda _: {"count": 0, "buffers": None}),
-    # Unlike other commands, this one lists valid objects that "are not buffer objects" as an error.
-    "image_in_mem_list": (CL.INVALID_MEM_OBJECT, lambda rig: {"buffers": [_image(rig)]}),
-    "null_wait_list": (CL.INVALID_EVENT_WAIT_LIST, lambda _: {"waits": 1}),
-    "wait_list_without_count": (
-        CL.INVALID_EVENT_WAIT_LIST,
-        lambda rig: {"wait": [rig.call.enqueue("clEnqueueMarkerWithWaitList", rig.cl.queue)]},
-    ),
-    "null_event": (CL.INVALID_EVENT_WAIT_LIST, lambda _: {"waits": 1, "wait": [None]}),
-    "event_of_other_context": (
-        CL.INVALID_CONTEXT,
-        lambda rig: {"waits": 1, "wait": [_foreign_event(rig)]},
-    ),
-}
-
-
-def _expect_refusal(rig: Rig, code: int, changes: Changes) -> None:
-    calls: list[object] = []
-    buffers = changes.get("buffers") or [rig.cl.buffer(np.zeros(4, np.uint32))]
-    block = np.array(buffers, np.uintp)
-    valid = {
-        "queue": rig.cl.queue,
-        "function": rig.callback(calls.append, ctypes.c_void_p),
-        "args": block,
-        "size": block.nbytes,
-        "count": 1,
-        "buffers": buffers,
-        "locations": [block],
-        "waits": 0,
-        "wait": None,
-        "event": None,
-    }
-    expect_code(rig.raw.clEnqueueNativeKernel(*(valid | changes).values()), code)
+def _expect_refusal(rig: Rig, *codes: int, **changes: Any) -> None:
+    fixtures = Fixtures(rig)
+    expect_code(call.prepare(fixtures, **changes)(), *codes)
     rig.cl.finish()
-    expect_equal(len(calls), 0, "calls of the function after a refusal")
+    expect_equal(len(fixtures.get(_CALLS).calls), 0, "calls of the function after a refusal")
 
 
 @family.case(
-    "{mistake}",
-    mistake=_MISTAKES,
-    needs=lambda mistake: [CAPABLE, images()] if "image" in mistake else [CAPABLE],
+    "{mistake.name}",
+    mistake=call.mistakes.values(),
+    needs=lambda mistake: [CAPABLE, *mistake.needs],
 )
-def refuses_a_mistake(rig: Rig, mistake: str) -> None:
+def refuses_a_mistake(rig: Rig, mistake: Mistake) -> None:
     """An invalid call gives the specified error code, and the function never runs."""
-    code, changes = _MISTAKES[mistake]
-    _expect_refusal(rig, code, changes(rig))
+    _expect_refusal(rig, *mistake.codes, **mistake.changes)
 
 
 @family.case(
@@ -98,4 +62,4 @@ def refuses_a_mistake(rig: Rig, mistake: str) -> None:
 )
 def refuses_without_the_capability(rig: Rig) -> None:
     """A device without CL_EXEC_NATIVE_KERNEL gives CL_INVALID_OPERATION."""
-    _expect_refusal(rig, CL.INVALID_OPERATION, {})
+    _expect_refusal(rig, CL.INVALID_OPERATION)

@@ -14,13 +14,13 @@ from clcheck import (
     Rig,
     compiler,
     expect,
-    expect_code,
     expect_equal,
     memory_at,
     name_of,
     predicate,
 )
-from clcheck_native_kernel.native import CAPABLE, enqueue, enqueue_on, opening_soon
+from clcheck.kit.races import expect_terminated, open_later
+from clcheck_native_kernel.native import CAPABLE, enqueue, enqueue_on
 
 family = Family("native_kernel", needs=[CAPABLE])
 
@@ -30,7 +30,8 @@ _OUT_OF_ORDER = predicate(
         device.limits[CL.DEVICE_QUEUE_PROPERTIES] & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
     ),
 )
-_DAWDLE_SECONDS = 0.01  # lets a command that is not held back overtake the function
+_GATE_SECONDS = 0.05  # long enough for a driver that ignores the gate to have run the function
+_DELAY_SECONDS = 0.01  # lets a command that is not held back overtake the function
 
 
 @family.case("runs_once")
@@ -58,7 +59,7 @@ def waits_for_every_event(rig: Rig, length: int) -> None:
 
 def _expect_held_back(rig: Rig, wait: list[Handle], gate: Handle) -> None:
     was_open: list[bool] = []
-    with opening_soon(rig, gate) as opened:
+    with open_later(rig, gate, _GATE_SECONDS) as opened:
         enqueue(rig, lambda _: was_open.append(opened.is_set()), wait=wait)
         rig.cl.finish()
     expect_equal(len(was_open), 1, "calls of the function")
@@ -72,13 +73,7 @@ def failed_event_cancels(rig: Rig) -> None:
     gate, calls = context.user_event(), list[object]()
     event = enqueue(rig, calls.append, wait=[gate], queue=context.queue)
     rig.call.clSetUserEventStatus(gate, -1)
-    rig.undefined("after a command is terminated, its context is implementation-defined")
-    waited = rig.raw.clWaitForEvents(1, [event])
-    time.sleep(0.02)  # the wait may have returned before the function that it failed to cancel
-    if count := len(calls):
-        rig.undefined("")  # nothing was terminated, so nothing is excused
-    expect_equal(count, 0, "calls of the function")
-    expect_code(waited, CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, what="clWaitForEvents")
+    expect_terminated(rig, event, lambda: len(calls), "calls of the function")
 
 
 @family.case("event.info")
@@ -101,11 +96,11 @@ def event_completes_after_the_function(rig: Rig) -> None:
     """The event is queued or submitted while it waits, and complete once the function returned."""
     gate, returned = rig.cl.user_event(), threading.Event()
 
-    def dawdle(_: object) -> None:
-        time.sleep(_DAWDLE_SECONDS)
+    def slow_function(_: object) -> None:
+        time.sleep(_DELAY_SECONDS)
         returned.set()
 
-    event = enqueue(rig, dawdle, wait=[gate])
+    event = enqueue(rig, slow_function, wait=[gate])
     status = rig.cl.status(event)
     waiting = (CL.QUEUED, CL.SUBMITTED)
     expect(status in waiting, f"behind a user event: expected a status in {waiting}, got {status}")
@@ -132,7 +127,7 @@ def ordered_against_nd_ranges(rig: Rig, by: str) -> None:
     def flip(pointer: int) -> None:
         array = memory_at(pointer, np.uint32, 4096)
         flipped = array ^ 0x5A5A5A5A
-        time.sleep(_DAWDLE_SECONDS)
+        time.sleep(_DELAY_SECONDS)
         array[:] = flipped
 
     def after(event: Handle, on: int) -> list[Handle]:

@@ -9,7 +9,6 @@ from clcheck import (
     CL,
     Array,
     CLError,
-    Failure,
     Family,
     Handle,
     Rig,
@@ -17,6 +16,7 @@ from clcheck import (
     memory_at,
     unlike,
 )
+from clcheck.kit.errors import warn_only
 from clcheck_native_kernel.native import CAPABLE, enqueue_on
 
 family = Family("native_kernel", needs=[CAPABLE], smoke=["*"])
@@ -138,13 +138,11 @@ def sub_buffer_keeps_its_origin(rig: Rig) -> None:
     origin = max(rig.device.limits[CL.DEVICE_MEM_BASE_ADDR_ALIGN] // 8, 4)
     data = rig.random("uint", origin // 4 + _WORDS)
     sub_buffer = _sub_buffer(rig, rig.cl.buffer(data), origin, 4 * _WORDS)
-    try:
+    with warn_only(rig, "mem_list is defined for the results of clCreateBuffer"):
         (seen,) = _contents_seen(rig, [sub_buffer])
         assert seen is not None
         lost = " (its origin is lost)" if (seen == data[:_WORDS]).all() else ""
         expect_equal(seen, data[-_WORDS:], f"a sub-buffer at {origin}{lost}")
-    except Failure as failure:
-        rig.warn(str(failure))
 
 
 @family.case("mem_list.released_early")

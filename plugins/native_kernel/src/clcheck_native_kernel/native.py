@@ -1,15 +1,11 @@
 """Enqueues Python functions as native kernels."""
 
 import ctypes
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from clcheck import CL, Array, Device, Failure, Handle, Rig, memory_at, predicate
-
-_GATE_SECONDS = 0.05  # long enough for a driver that ignores the gate to have run the function
 
 
 def runs_native_kernels(device: Device) -> bool:
@@ -73,23 +69,3 @@ def block_at(address: int | None, dtype: type[np.generic], count: int) -> Array:
     if not address:
         raise Failure("expected the function to get a pointer to its arguments, got NULL")
     return memory_at(address, dtype, count)
-
-
-@contextmanager
-def opening_soon(rig: Rig, gate: Handle) -> Iterator[threading.Event]:
-    """Complete a user event from another thread, since some drivers block even in clFlush.
-
-    The flag is set just before the event is.
-    """
-    opened = threading.Event()
-
-    def open_gate() -> None:
-        opened.set()
-        rig.raw.clSetUserEventStatus(gate, CL.COMPLETE)
-
-    timer = threading.Timer(_GATE_SECONDS, open_gate)
-    timer.start()
-    try:
-        yield opened
-    finally:
-        timer.join()

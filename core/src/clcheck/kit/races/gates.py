@@ -59,16 +59,12 @@ def expect_held(rig: BaseRig, gate: int, event: int) -> None:
     :param gate: a user event that is not yet complete. It is completed here.
     :param event: the event of a command that must wait for it.
     """
-
-    def status() -> int:
-        return rig.call.info("clGetEventInfo", event, CL.EVENT_COMMAND_EXECUTION_STATUS).signed
-
-    seen: list[int] = []
-    with open_later(rig, gate, _GRACE_SECONDS, before=lambda: seen.append(status())):
-        rig.call.clWaitForEvents(1, [event])
+    cl, seen = rig.cl, list[int]()
+    with open_later(rig, gate, _GRACE_SECONDS, before=lambda: seen.append(cl.status(event))):
+        cl.wait(event)
     (early,) = seen
     expect(early > CL.COMPLETE, f"expected it to wait for the user event, got the status {early}")
-    expect_equal(status(), CL.COMPLETE, "the status after waiting")
+    expect_equal(cl.status(event), CL.COMPLETE, "the status after waiting")
 
 
 def expect_terminated(rig: BaseRig, event: int, effect: Callable[[], ArrayLike], what: str) -> None:

@@ -1,24 +1,11 @@
-"""Every error code that can be provoked. Each case spoils one thing in a valid call."""
+"""Every error code that can be provoked. Each case makes one mistake in a valid call."""
 
-from collections.abc import Iterator
-from functools import partial
-
-from clcheck import (
-    CL,
-    GL,
-    Case,
-    Family,
-    Made,
-    Rig,
-    expect_code,
-    extension,
-    images,
-    name_of,
-)
+from clcheck import CL, GL, Case, Family, Rig, expect_code, extension, images
+from clcheck.kit.errors import Fixtures, Mistake
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.drawing import multisample_texture
 from clcheck_gl_images.formats import FORMATS
-from clcheck_gl_images.mistakes import CALLS, Call, Mistake
+from clcheck_gl_images.mistakes import table
 from clcheck_gl_images.sharing import SHARES, Image, acquired
 from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import MULTISAMPLE_TARGETS, TEXTURE_2D, padded
@@ -27,27 +14,13 @@ from clcheck_gl_images.texels import blank
 family = Family("gl_images.errors", SHARES, smoke=["*"])
 
 
-def _provoke(rig: Rig, call: Call, mistake: Mistake) -> None:
-    arguments = call.valid(rig) | mistake.change(rig)
-    GL.glFinish()
-    answer = getattr(rig.raw, call.function)(*arguments.values())
-    if isinstance(answer, Made) and answer.handle and answer.code == CL.SUCCESS:
-        rig.call.own(answer.handle, rig.raw.signatures[call.function].makes)
-    if mistake.may_pass and (answer.code if isinstance(answer, Made) else answer) == CL.SUCCESS:
-        rig.warn(f"{call.function} succeeds, where {name_of(mistake.codes[0])} is likely meant")
-    else:
-        expect_code(answer, *mistake.codes, what=call.function)
+def _check(rig: Rig, mistake: Mistake) -> None:
+    fixtures = Fixtures(rig, rig.shared)
+    mistake.call.prepare(fixtures)  # the valid objects exist too, whichever the mistake replaces
+    mistake.check(fixtures, before=GL.glFinish)
 
 
-@family.cases
-def _mistakes() -> Iterator[Case]:
-    for call_name, call in CALLS.items():
-        for name, mistake in call.mistakes.items():
-            codes = " or ".join(map(name_of, mistake.codes))
-            rule = f"{call.function} gives {codes} for this mistake: {name.replace('_', ' ')}."
-            run = partial(_provoke, call=call, mistake=mistake)
-            yield Case(f"{call_name}.{name}", run, rule, [*call.needs, *mistake.needs])
-
+family.cases(lambda: table.cases(Case, _check))
 
 _OPAQUE = {"depth_stencil": "cl_khr_gl_depth_images", "multisample": "cl_khr_gl_msaa_sharing"}
 

@@ -39,6 +39,6 @@ def clcheck_families() -> list[Family]:
 
 
 def clcheck_provide(name: str, bench: Bench) -> AbstractContextManager[Context] | None:
-    from clcheck_probes.api import scene
+    from clcheck_probes.api import fixtures
 
-    return scene.foreign_context(bench) if name == scene.FOREIGN else None
+    return fixtures.foreign_context(bench) if name == fixtures.FOREIGN else None

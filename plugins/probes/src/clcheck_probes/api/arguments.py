@@ -6,29 +6,21 @@ import numpy as np
 
 from clcheck import (
     CL,
-    SCALARS,
     Array,
     Handle,
     Local,
-    Requirement,
     Rig,
     compiler,
     device_version,
-    extension,
     platform_version,
-    predicate,
 )
+from clcheck.kit.types import TYPES, Type
 from clcheck_probes.api import kit
-from clcheck_probes.api.scene import Scene
+from clcheck_probes.api.fixtures import Fixtures
 
 family = kit.area("arguments", compiler())
 
-_FULL = predicate("the full profile", lambda device: not kit.is_embedded(device))
-_TYPES: dict[str, list[Requirement]] = {
-    **{name: [] for name in ("char", "ushort", "int", "float")},
-    "ulong": [_FULL],
-    "double": [_FULL, extension("cl_khr_fp64")],
-}
+_TYPES = [TYPES[name] for name in ("char", "ushort", "int", "float", "ulong", "double")]
 _RECORD = np.dtype(
     {
         "names": ["tag", "vector", "list", "last"],
@@ -40,7 +32,9 @@ _RECORD = np.dtype(
 
 
 def _kernel(rig: Rig, name: str, *arguments: Any) -> Handle:
-    return rig.cl.kernel(rig.cl.build(kit.source("values.cl")), f"take_{name}", *arguments)
+    defines = {f"HAS_{type}".upper(): 1 for type in _TYPES if type.is_supported(rig.device)}
+    program = rig.cl.build(kit.source("values.cl"), defines=defines)
+    return rig.cl.kernel(program, f"take_{name}", *arguments)
 
 
 def _expect_output(rig: Rig, name: str, expected: Array, *arguments: Any) -> None:
@@ -49,15 +43,16 @@ def _expect_output(rig: Rig, name: str, expected: Array, *arguments: Any) -> Non
     kit.expect_holds(rig.cl, output, expected, "what the kernel got")
 
 
-@family.case("value.{type}", type=_TYPES, needs=lambda type: _TYPES[type], group="values")
-def passes_values(rig: Rig, type: str) -> None:
+@family.case("value.{type}", type=_TYPES, needs=lambda type: type.needs, group="values")
+def passes_values(rig: Rig, type: Type) -> None:
     """A scalar and vectors of every width arrive intact; one of three has the size of four."""
-    values = rig.random(type, 36)
-    if SCALARS[type].kind == "f":
-        values = rig.rng.normal(size=36).astype(SCALARS[type])
+    values = rig.random(type.dtype, 36)
+    if type.is_float:
+        values = rig.rng.normal(size=36).astype(type.dtype)
     values[[1, 7]] = 11, 22
     v1, _, v2, _, _, v4, v8, v16 = np.split(values, [1, 2, 4, 7, 8, 12, 20])
-    _expect_output(rig, type, values, v1, np.uint8(11), v2, values[4:8], np.uint8(22), v4, v8, v16)
+    arguments = (v1, np.uint8(11), v2, values[4:8], np.uint8(22), v4, v8, v16)
+    _expect_output(rig, type.name, values, *arguments)
 
 
 @family.case("value.struct", group="values")
@@ -112,7 +107,7 @@ def captures_arguments(rig: Rig) -> None:
     """A launch keeps the arguments of that moment, and an argument stays until it is set again."""
     values = rig.random("uint", 64)
     buffer, gate = rig.cl.buffer(values), rig.cl.user_event()
-    kernel, addend = Scene(rig).step_kernel(buffer, 0), np.zeros(1, np.uint32)
+    kernel, addend = Fixtures(rig).step_kernel(buffer, 0), np.zeros(1, np.uint32)
     for step in (1, 20, 300):
         addend[0] = step
         rig.call.clSetKernelArg(kernel, 1, 4, addend)
@@ -128,7 +123,7 @@ def clones_arguments(rig: Rig) -> None:
     """A clone starts with the kernel's arguments, and then has its own."""
     values = rig.random("uint", 64)
     buffer = rig.cl.buffer(values)
-    kernel = Scene(rig).step_kernel(buffer, 1)
+    kernel = Fixtures(rig).step_kernel(buffer, 1)
     clone = rig.call.clCloneKernel(kernel)
     rig.call.clSetKernelArg(kernel, 1, 4, np.array([20], np.uint32))
     for each in (clone, kernel):

@@ -6,7 +6,7 @@ import numpy as np
 
 from clcheck import CL, Array, Handle, Rig, compiler, expect_equal, memory_at
 from clcheck_probes.api import kit
-from clcheck_probes.api.scene import Scene
+from clcheck_probes.api.fixtures import Fixtures
 
 family = kit.area("buffers", smoke=["*"])
 
@@ -249,7 +249,7 @@ def copies_whatever_the_flags(rig: Rig, flag: str) -> None:
 
 
 def _step(store: _Store, buffer: Handle, offset: int, count: int) -> None:
-    store.rig.cl.launch(Scene(store.rig).step_kernel(buffer, 5), count)
+    store.rig.cl.launch(Fixtures(store.rig).step_kernel(buffer, 5), count)
     words = store.bytes[offset:].view(np.uint32)[:count]
     words[:] = 3 * words + 5
 

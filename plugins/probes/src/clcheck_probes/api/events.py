@@ -1,9 +1,8 @@
 """Events, the order of commands, and profiling."""
 
-import ctypes
+import re
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -15,73 +14,58 @@ from clcheck import (
     compiler,
     device_version,
     expect,
-    expect_code,
     expect_equal,
     name_of,
 )
+from clcheck.kit.errors import Command, warn_only
+from clcheck.kit.races import Callbacks, expect_held, expect_terminated
 from clcheck_probes.api import kit
-from clcheck_probes.api.errors.call import Command
 from clcheck_probes.api.errors.cases import COMMANDS
-from clcheck_probes.api.scene import Scene
+from clcheck_probes.api.fixtures import Fixtures
 
 family = kit.area("events", smoke=["*"])
 
-_GATE_SECONDS = 0.02  # for a driver that ignores the gate to show it
 _STAMPS = ("QUEUED", "SUBMIT", "START", "END", "COMPLETE")
 
 
 def _needs(command: Command) -> list[Requirement]:
-    return command.needs({})
+    return command.needs
 
 
-def _enqueue(scene: Scene, command: Command, queue: int, *wait: int) -> Handle:
-    event = ctypes.c_void_p()
-    changes = {"queue": queue, "waits": len(wait), "wait": list(wait) or None, "event": event}
-    if "blocking" in command.arguments:
-        changes["blocking"] = CL.FALSE
-    expect_code(command.prepare(scene, **changes)(), CL.SUCCESS, what=command.function)
-    expect(event.value, f"{command.function}: expected an event, got NULL")
-    return scene.rig.call.own(event.value or 0, "Event")
+def _enqueue(fixtures: Fixtures, command: Command, queue: int, *wait: int) -> Handle:
+    without_blocking = {"blocking": CL.FALSE} if "blocking" in command.arguments else {}
+    return command.enqueue(fixtures, *wait, queue=queue, **without_blocking)
 
 
-def _expect_held(rig: Rig, gate: Handle, event: Handle) -> None:
-    """Wait for the event, while another thread checks that it is stuck and then opens the gate."""
-
-    def look_and_open() -> int:
-        time.sleep(_GATE_SECONDS)
-        try:
-            return rig.cl.status(event)
-        finally:
-            rig.call.clSetUserEventStatus(gate, CL.COMPLETE)
-
-    with ThreadPoolExecutor(1) as pool:
-        early = pool.submit(look_and_open)
-        rig.cl.wait(event)
-    status = early.result()
-    expect(status > CL.COMPLETE, f"expected it to wait for the user event, got the status {status}")
-    expect_equal(rig.cl.status(event), CL.COMPLETE, "the status after waiting")
+def _command_type(command: Command) -> int:
+    """CL_COMMAND_READ_BUFFER for clEnqueueReadBuffer."""
+    name = command.function.removeprefix("clEnqueue").removesuffix("WithWaitList")
+    return int(getattr(CL, "COMMAND_" + re.sub("(?<=[a-z])(?=[A-Z])", "_", name).upper()))
 
 
 @family.case("info.{command.function}", command=COMMANDS, needs=_needs)
 def describes_its_command(rig: Rig, command: Command) -> None:
     """A command's event has its type, queue and context, and is complete after clFinish."""
-    event = _enqueue(Scene(rig), command, rig.cl.queue)
+    event = _enqueue(Fixtures(rig), command, rig.cl.queue)
     rig.cl.finish()
     expect_equal(rig.cl.status(event), CL.COMPLETE, "the status after clFinish")
     names = (CL.EVENT_COMMAND_QUEUE, CL.EVENT_CONTEXT, CL.EVENT_COMMAND_TYPE)
     queue, context, type = (rig.call.info("clGetEventInfo", event, name).number for name in names)
     kit.expect_same((queue, context), (rig.cl.queue, rig.cl.handle), "the queue and the context")
-    wanted = f"CL_EVENT_COMMAND_TYPE: expected {name_of(command.type)}"
-    expect(type == command.type, f"{wanted}, got {name_of(type)}")
+    wanted = _command_type(command)
+    message = f"CL_EVENT_COMMAND_TYPE: expected {name_of(wanted)}, got {name_of(type)}"
+    expect(type == wanted, message)
 
 
 @family.case("waits.{command.function}", command=COMMANDS, needs=_needs)
 def waits_for_its_list(rig: Rig, command: Command) -> None:
     """A command does not complete before every event of its wait list has."""
-    scene = Scene(rig, rig.new_context())  # what a wait leaves behind may show only at its release
-    done = scene.user_event_at(CL.COMPLETE)
-    event = _enqueue(scene, command, scene.queue, done, scene.user_event, done)
-    _expect_held(rig, scene.user_event, event)
+    fixtures = Fixtures(
+        rig, rig.new_context()
+    )  # what a wait leaves behind may show only at its release
+    done = fixtures.user_event_at(CL.COMPLETE)
+    event = _enqueue(fixtures, command, fixtures.queue, done, fixtures.user_event, done)
+    expect_held(rig, fixtures.user_event, event)
 
 
 def _stamps(rig: Rig, event: int) -> list[int]:
@@ -93,8 +77,8 @@ def _stamps(rig: Rig, event: int) -> list[int]:
 @family.case("profiling.{command.function}", command=COMMANDS, needs=_needs)
 def stamps_in_order(rig: Rig, command: Command) -> None:
     """A command is queued, submitted, started, ended and completed in that order."""
-    scene = Scene(rig)
-    event = _enqueue(scene, command, scene.profiled_queue)
+    fixtures = Fixtures(rig)
+    event = _enqueue(fixtures, command, fixtures.profiled_queue)
     rig.cl.wait(event)
     stamps = _stamps(rig, event)
     named = dict(zip(_STAMPS, stamps, strict=False))
@@ -104,9 +88,9 @@ def stamps_in_order(rig: Rig, command: Command) -> None:
 @family.case("profiling.in_order_queue", needs=[compiler()])
 def stamps_one_after_another(rig: Rig) -> None:
     """In an in-order queue a kernel starts no earlier than the one before it ended."""
-    scene = Scene(rig)
-    events = [rig.cl.launch(scene.kernel, 64, queue=scene.profiled_queue) for _ in range(4)]
-    rig.cl.finish(scene.profiled_queue)
+    fixtures = Fixtures(rig)
+    events = [rig.cl.launch(fixtures.kernel, 64, queue=fixtures.profiled_queue) for _ in range(4)]
+    rig.cl.finish(fixtures.profiled_queue)
     times = [stamp for event in events for stamp in _stamps(rig, event)[2:4]]
     expect(times == sorted(times), f"expected starts and ends that never fall, got {times}")
 
@@ -114,11 +98,11 @@ def stamps_one_after_another(rig: Rig) -> None:
 @family.case("profiling.nanoseconds")
 def counts_nanoseconds(rig: Rig) -> None:
     """The time between two commands agrees with the host's clock, to a factor of two."""
-    scene, host, device = Scene(rig), [], []
+    fixtures, host, device = Fixtures(rig), [], []
     for pause in (0, 0.05):
         time.sleep(pause)
         before = time.perf_counter_ns()
-        rig.cl.wait(event := scene.write_on(scene.profiled_queue))
+        rig.cl.wait(event := fixtures.write_on(fixtures.profiled_queue))
         host.append((before, time.perf_counter_ns()))
         device.append(_stamps(rig, event)[3])
     tick = rig.info(CL.DEVICE_PROFILING_TIMER_RESOLUTION).number
@@ -131,16 +115,16 @@ def _after(rig: Rig, function: str, queue: int) -> Handle:
     return rig.call.enqueue(f"clEnqueue{function}WithWaitList", queue)
 
 
-def _write_after_barrier(scene: Scene, queue: int) -> Handle:
-    _after(scene.rig, "Barrier", queue)
-    return scene.write_on(queue)
+def _write_after_barrier(fixtures: Fixtures, queue: int) -> Handle:
+    _after(fixtures.rig, "Barrier", queue)
+    return fixtures.write_on(queue)
 
 
 # What must wait for an earlier command, though it names none: the queue's bits, and the command.
 _OUT_OF_ORDER = CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
-_FOLLOWERS: dict[str, tuple[int, Callable[[Scene, int], Handle]]] = {
-    "in_order": (0, Scene.write_on),
-    "marker": (_OUT_OF_ORDER, lambda scene, queue: _after(scene.rig, "Marker", queue)),
+_FOLLOWERS: dict[str, tuple[int, Callable[[Fixtures, int], Handle]]] = {
+    "in_order": (0, Fixtures.write_on),
+    "marker": (_OUT_OF_ORDER, lambda fixtures, queue: _after(fixtures.rig, "Marker", queue)),
     "barrier": (_OUT_OF_ORDER, _write_after_barrier),
 }
 
@@ -152,10 +136,10 @@ _FOLLOWERS: dict[str, tuple[int, Callable[[Scene, int], Handle]]] = {
 )
 def follows_earlier_commands(rig: Rig, name: str) -> None:
     """An in-order queue, a marker and a barrier each wait for the commands before them."""
-    scene, (bits, follow) = Scene(rig), _FOLLOWERS[name]
+    fixtures, (bits, follow) = Fixtures(rig), _FOLLOWERS[name]
     queue = rig.cl.new_queue(bits)
-    scene.write_on(queue, scene.user_event)
-    _expect_held(rig, scene.user_event, follow(scene, queue))
+    fixtures.write_on(queue, fixtures.user_event)
+    expect_held(rig, fixtures.user_event, follow(fixtures, queue))
 
 
 @family.case(
@@ -166,13 +150,13 @@ def follows_earlier_commands(rig: Rig, name: str) -> None:
 def orders_by_events(rig: Rig, queues: str) -> None:
     """A chain of events orders kernels across two queues, and in an out-of-order one."""
     bits = [0, 0] if queues == "two_queues" else [_OUT_OF_ORDER]
-    scene, values = Scene(rig), rig.random("uint", 64)
-    lanes, buffer = [rig.cl.new_queue(each) for each in bits], rig.cl.buffer(values)
+    fixtures, values = Fixtures(rig), rig.random("uint", 64)
+    targets, buffer = [rig.cl.new_queue(each) for each in bits], rig.cl.buffer(values)
     last: list[Handle] = []
     for step in range(12):
-        lane = lanes[step % len(lanes)]
-        last = [rig.cl.launch(scene.step_kernel(buffer, step), 64, wait=last, queue=lane)]
-        rig.call.clFlush(lane)
+        queue = targets[step % len(targets)]
+        last = [rig.cl.launch(fixtures.step_kernel(buffer, step), 64, wait=last, queue=queue)]
+        rig.call.clFlush(queue)
         values = 3 * values + step
     rig.cl.wait(*last)
     kit.expect_holds(rig.cl, buffer, values)
@@ -181,14 +165,10 @@ def orders_by_events(rig: Rig, queues: str) -> None:
 @family.case("flush")
 def runs_after_a_flush(rig: Rig) -> None:
     """After clFlush a command completes, and calls back, with no call that waits for it."""
-    event, seen = Scene(rig).write_on(rig.cl.queue), _listener(rig)
+    event, seen = Fixtures(rig).write_on(rig.cl.queue), Callbacks.for_events(rig)
     rig.call.clSetEventCallback(event, CL.COMPLETE, seen.function, 1)
     rig.call.clFlush(rig.cl.queue)
-    kit.expect_same(seen.take(1), [(event, CL.COMPLETE, 1)], "the callback's arguments")
-
-
-def _listener(rig: Rig) -> kit.Callbacks:
-    return kit.Callbacks(rig, ctypes.c_size_t, ctypes.c_int32, ctypes.c_size_t)
+    kit.expect_same(seen.wait(1), [(event, CL.COMPLETE, 1)], "the callback's arguments")
 
 
 @family.case(
@@ -199,27 +179,27 @@ def _listener(rig: Rig) -> kit.Callbacks:
 )
 def calls_back(rig: Rig, status: str, when: str) -> None:
     """Each callback is called with its status and data, even if that status has been passed."""
-    scene, seen, code = Scene(rig), _listener(rig), getattr(CL, status.upper())
-    event = scene.pending_event if when == "early" else scene.event
+    fixtures, seen, code = Fixtures(rig), Callbacks.for_events(rig), getattr(CL, status.upper())
+    event = fixtures.pending_event if when == "early" else fixtures.event
     for data in (1, 2):
         rig.call.clSetEventCallback(event, code, seen.function, data)
     if status != "submitted" and when == "early":
-        expect_equal(seen.calls.qsize(), 0, "callbacks of a command that cannot start")
-    rig.call.clSetUserEventStatus(scene.user_event, CL.COMPLETE)
+        expect_equal(len(seen.calls), 0, "callbacks of a command that cannot start")
+    rig.call.clSetUserEventStatus(fixtures.user_event, CL.COMPLETE)
     rig.cl.wait(event)
-    kit.expect_same(sorted(seen.take(2)), [(event, code, 1), (event, code, 2)], "callbacks")
+    kit.expect_same(sorted(seen.wait(2)), [(event, code, 1), (event, code, 2)], "callbacks")
 
 
 @family.case("failed_user_event.callback")
 def reports_the_error(rig: Rig) -> None:
     """A user event that is set to an error has that status, and calls back."""
-    event, seen = rig.cl.user_event(), _listener(rig)
+    event, seen = rig.cl.user_event(), Callbacks.for_events(rig)
     rig.call.clSetEventCallback(event, CL.COMPLETE, seen.function, 1)
     rig.call.clSetUserEventStatus(event, -99)
     expect_equal(rig.cl.status(event), -99, "the status")
-    status = seen.take(1, seconds=1)[0][1]  # no device is involved
+    status = seen.wait(1, seconds=1)[0][1]  # no device is involved
     expect(status <= CL.COMPLETE, f"expected the callback to get an error, got the status {status}")
-    with kit.unclear(rig, "the error is promised for a command, which a user event is not"):
+    with warn_only(rig, "the error is promised for a command, which a user event is not"):
         expect(status < 0, "expected the callback to get an error, got CL_COMPLETE")
 
 
@@ -231,11 +211,5 @@ def terminates_what_waits(rig: Rig) -> None:
     read = (cl.queue, cl.buffer(~host), CL.FALSE, 0, host.size, host)
     event = rig.call.enqueue("clEnqueueReadBuffer", *read, wait=[gate])
     rig.call.clSetUserEventStatus(gate, -99)
-    rig.undefined("after a command is terminated, its context is implementation-defined")
-    code = rig.raw.clWaitForEvents(1, [event])
-    time.sleep(_GATE_SECONDS)
-    if (target := host.copy()).any():
-        rig.undefined("")  # nothing was terminated, so nothing is excused
-    expect_equal(target, 0, "the target of a terminated read")
-    expect_code(code, CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, what="clWaitForEvents")
+    expect_terminated(rig, event, host.copy, "the target of a terminated read")
     expect(cl.status(event) < 0, f"expected a negative status, got {cl.status(event)}")

@@ -1,12 +1,9 @@
 """What the modules of this family share."""
 
 import ctypes
-import queue
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,8 +11,6 @@ from clcheck import (
     CL,
     Array,
     Context,
-    Device,
-    Failure,
     Family,
     Handle,
     Requirement,
@@ -26,14 +21,15 @@ from clcheck import (
     expect_equal,
     predicate,
 )
+from clcheck.kit.errors import warn_only
 
+unclear = warn_only  # as images/ names it
 SOURCES = Path(__file__).parent / "cl"
 NO_EVENTS = (0, None, None)
 OUT_OF_ORDER = predicate(
     "out-of-order queues",
     lambda d: d.limits[CL.DEVICE_QUEUE_PROPERTIES] & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
 )
-IMAGES_3D = predicate("3D images", lambda device: device.limits[CL.DEVICE_IMAGE3D_MAX_DEPTH])
 NEWEST = (3, 1)
 STALE = "a count is stale at once, and only meant for debugging"
 
@@ -47,26 +43,6 @@ def area(name: str, *needs: Requirement, smoke: Sequence[str] | None = None) -> 
 def source(name: str) -> str:
     """The text of a file in cl/."""
     return (SOURCES / name).read_text()
-
-
-def is_embedded(device: Device) -> bool:
-    """Whether the embedded profile's lower limits apply."""
-    return device.profile == "EMBEDDED_PROFILE"
-
-
-def newest_standard(device: Device) -> str:
-    """The option that selects the device's newest OpenCL C."""
-    return "-cl-std=CL{}.{}".format(*device.c_version)
-
-
-@contextmanager
-def unclear(rig: Rig, why: str) -> Iterator[None]:
-    """Turn a failure into a warning."""
-    try:
-        yield
-    except Failure as failure:
-        first, newline, rest = str(failure).partition("\n")
-        rig.warn(f"{first} ({why}){newline}{rest}")
 
 
 def expect_same(got: object, expected: object, what: str) -> None:
@@ -141,22 +117,3 @@ def box(memory: Array, origin: Sequence[int], region: Sequence[int], *pitches: i
     layer = pitches[1] or row * region[1]
     start = origin[2] * layer + origin[1] * row + origin[0]
     return np.ndarray(tuple(region[::-1]), np.uint8, memory, start, (layer, row, 1))
-
-
-class Callbacks:
-    """Collects the arguments of a driver's callbacks, on whichever thread they come."""
-
-    def __init__(self, rig: Rig, *parameters: Any) -> None:
-        self.calls: queue.SimpleQueue[tuple[int, ...]] = queue.SimpleQueue()
-        self.function = rig.callback(lambda *arguments: self.calls.put(arguments), *parameters)
-
-    def take(self, count: int, seconds: float = 5) -> list[tuple[int, ...]]:
-        """Wait for so many calls."""
-        calls: list[tuple[int, ...]] = []
-        try:
-            while len(calls) < count:
-                calls.append(self.calls.get(timeout=seconds))
-        except queue.Empty:
-            late = f"expected {count} callbacks in {seconds} s, got {len(calls)}"
-            raise Failure(f"{late}\ntheir arguments: {calls}" if calls else late) from None
-        return calls

@@ -5,6 +5,7 @@ import ctypes
 import numpy as np
 
 from clcheck import CL, Context, Rig, Skip, expect, expect_code, expect_equal
+from clcheck.kit.errors import warn_only
 from clcheck_probes.api import kit
 
 family = kit.area("platform", smoke=["*"])
@@ -94,7 +95,7 @@ def ignores_a_repeated_device(rig: Rig) -> None:
     """A device that is given twice is ignored the second time."""
     _expect_working(rig, cl := rig.new_context(devices=[rig.device_id] * 2))
     count = rig.call.info("clGetContextInfo", cl.handle, CL.CONTEXT_NUM_DEVICES).number
-    with kit.unclear(rig, "the query may count the list as it was given"):
+    with warn_only(rig, "the query may count the list as it was given"):
         expect_equal(count, 1, "CL_CONTEXT_NUM_DEVICES")
 
 

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from clcheck import CL, Handle, Rig, compiler, expect, expect_code, expect_equal
+from clcheck.kit.races import Callbacks
+from clcheck.kit.types import c_std
 from clcheck_probes.api import kit
+from clcheck_probes.api.fixtures import Fixtures
 from clcheck_probes.api.info.facts import name_versions
-from clcheck_probes.api.scene import Scene
 
 family = kit.area("programs", compiler())
 
@@ -96,7 +98,7 @@ def selects_the_language(rig: Rig, version: tuple[int, int]) -> None:
     # OpenCL C 1.1 has no such macro.
     condition = f"__OPENCL_C_VERSION__=={version[0]}{version[1]}0" if version > (1, 1) else "1"
     text = f"#define REQUIRE {condition if listed else 1}\n{kit.source('answer.cl')}"
-    code = _build(rig, kit.unbuilt(rig.cl, text), "-cl-std=CL{}.{}".format(*version))
+    code = _build(rig, kit.unbuilt(rig.cl, text), c_std(version))
     refusals = (CL.BUILD_PROGRAM_FAILURE, CL.INVALID_BUILD_OPTIONS)
     expect_code(code, *((CL.SUCCESS,) if listed else refusals), what="clBuildProgram")
 
@@ -125,7 +127,7 @@ def fails_to_build(rig: Rig, mistake: str) -> None:
 @family.case("rebuild")
 def builds_again(rig: Rig) -> None:
     """Each build replaces the one before, whether that failed or not."""
-    program = Scene(rig).unbuilt_program
+    program = Fixtures(rig).unbuilt_program
     expect_code(_build(rig, program, "-D REQUIRE=0"), CL.BUILD_PROGRAM_FAILURE)
     for options in ("", "-D ANSWER=7"):
         expect_code(_build(rig, program, options), CL.SUCCESS, what=f"building with {options!r}")
@@ -136,12 +138,12 @@ def builds_again(rig: Rig) -> None:
 @family.case("callback.{outcome}", outcome=["success", "error"])
 def calls_back(rig: Rig, outcome: str) -> None:
     """The callback of a build gets the program and its data, whether or not the build succeeds."""
-    program = Scene(rig).unbuilt_program
-    seen = kit.Callbacks(rig, ctypes.c_size_t, ctypes.c_size_t)
+    program = Fixtures(rig).unbuilt_program
+    seen = Callbacks(rig, ctypes.c_size_t, ctypes.c_size_t)
     fails = outcome == "error"
     code = _build(rig, program, "-D REQUIRE=0" * fails, seen.function, 77)
     expect_code(code, CL.SUCCESS, *[CL.BUILD_PROGRAM_FAILURE] * fails, what="clBuildProgram")
-    calls = seen.take(1, seconds=20)  # the whole build may still be to come
+    calls = seen.wait(1, seconds=20)  # the whole build may still be to come
     kit.expect_same(calls, [(program, 77)], "the callback's arguments")
     _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR if fails else CL.BUILD_SUCCESS)
 
@@ -156,7 +158,7 @@ def reloads_the_compiler(rig: Rig) -> None:
 @family.case("all_kernels")
 def makes_all_kernels(rig: Rig) -> None:
     """clCreateKernelsInProgram makes each kernel of the program once."""
-    program = Scene(rig).program
+    program = Fixtures(rig).program
     kernels = [
         rig.call.own(k, "Kernel") for k in kit.listed(rig, "clCreateKernelsInProgram", program)
     ]

@@ -17,8 +17,9 @@ from clcheck import (
     expect,
     expect_equal,
 )
+from clcheck.kit.types import newest_c_std
 from clcheck_probes.api import kit
-from clcheck_probes.api.scene import Scene
+from clcheck_probes.api.fixtures import Fixtures
 
 family = kit.area("ranges", compiler())
 
@@ -76,7 +77,7 @@ def _expect_range(
     options: str = "",
 ) -> None:
     kernel, buffer, blank = _locator(rig, math.prod(size), options)
-    Scene(rig).need_groups(kernel, local)
+    Fixtures(rig).need_groups(kernel, local)
     rig.cl.launch(kernel, size, local, offset=offset)
     _expect_records(rig.cl.read(buffer, blank), size, local, offset)
 
@@ -110,7 +111,7 @@ def takes_a_variable_dimension(rig: Rig) -> None:
 def runs_the_largest_group(rig: Rig) -> None:
     """A work-group may be as large as CL_KERNEL_WORK_GROUP_SIZE says."""
     widest = int(rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()[0])
-    local = min(Scene(rig).group_limit(_locator(rig, 1)[0]), widest)
+    local = min(Fixtures(rig).group_limit(_locator(rig, 1)[0]), widest)
     # Two groups show more than one, where there is room for their records.
     room = rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE] // (4 * _RECORD) - 1
     if room < local:
@@ -126,7 +127,7 @@ def runs_smaller_last_groups(rig: Rig) -> None:
         and not rig.info(CL.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT).number
     ):
         raise Skip("needs non-uniform work-groups")
-    _expect_range(rig, [11, 7], [4, 3], [2, 1], kit.newest_standard(rig.device))
+    _expect_range(rig, [11, 7], [4, 3], [2, 1], newest_c_std(rig.device))
 
 
 @family.case("empty.{size}", size=["zero", "null"], needs=[device_version("2.1")], group="locate")
@@ -149,9 +150,11 @@ def runs_a_task(rig: Rig) -> None:
 @family.case("required_size")
 def runs_the_required_size(rig: Rig) -> None:
     """A kernel runs with the size that it requires, and its work-items share local memory."""
-    scene, values, table = Scene(rig), rig.random("uint", 32), rig.random("short", 8)
+    fixtures, values, table = Fixtures(rig), rig.random("uint", 32), rig.random("short", 8)
     expected = values[table & 31] + values[7::-1] + 1
     output = rig.cl.output(expected)
-    rig.cl.set_arguments(scene.shaped_kernel, output, rig.cl.buffer(values), rig.cl.buffer(table))
-    rig.cl.launch(scene.shaped_kernel, [4, 2, 1], [4, 2, 1])
+    rig.cl.set_arguments(
+        fixtures.shaped_kernel, output, rig.cl.buffer(values), rig.cl.buffer(table)
+    )
+    rig.cl.launch(fixtures.shaped_kernel, [4, 2, 1], [4, 2, 1])
     kit.expect_holds(rig.cl, output, expected)

@@ -1,58 +1,67 @@
 """Retain and release, and how long objects live."""
 
 import ctypes
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from attrs import frozen
 
 from clcheck import (
     CL,
     Handle,
-    Requirement,
     Rig,
     compiler,
     device_version,
     expect_code,
     expect_equal,
-    images,
 )
+from clcheck.kit.errors import Fixture, fixture, warn_only
+from clcheck.kit.races import Callbacks
 from clcheck_probes.api import kit
-from clcheck_probes.api.scene import Scene
+from clcheck_probes.api.fixtures import Fixtures
 
 family = kit.area("references", smoke=["*"])
 
 
-def _bare_context(scene: Scene) -> Any:
-    given = [CL.CONTEXT_PLATFORM, scene.platform, 0]
-    return scene.rig.call.clCreateContext(given, 1, [scene.device], None, None)
+@fixture
+def _bare_context(fixtures: Fixtures) -> Any:
+    given = [CL.CONTEXT_PLATFORM, fixtures.platform, 0]
+    return fixtures.rig.call.clCreateContext(given, 1, [fixtures.device], None, None)
 
 
-# How to make one, its count's parameter, the code for NULL, and what it needs.
-_OBJECTS: dict[str, tuple[Callable[[Scene], Handle], int, int, list[Requirement]]] = {
-    "context": (_bare_context, CL.CONTEXT_REFERENCE_COUNT, CL.INVALID_CONTEXT, []),
-    "queue": (lambda s: s.profiled_queue, CL.QUEUE_REFERENCE_COUNT, CL.INVALID_COMMAND_QUEUE, []),
-    "buffer": (lambda s: s.buffer, CL.MEM_REFERENCE_COUNT, CL.INVALID_MEM_OBJECT, []),
-    "sub_buffer": (lambda s: s.sub_buffer, CL.MEM_REFERENCE_COUNT, CL.INVALID_MEM_OBJECT, []),
-    "image": (lambda s: s.image, CL.MEM_REFERENCE_COUNT, CL.INVALID_MEM_OBJECT, [images()]),
-    "sampler": (lambda s: s.sampler, CL.SAMPLER_REFERENCE_COUNT, CL.INVALID_SAMPLER, [images()]),
-    "program": (lambda s: s.unbuilt_program, CL.PROGRAM_REFERENCE_COUNT, CL.INVALID_PROGRAM, []),
-    "kernel": (lambda s: s.kernel, CL.KERNEL_REFERENCE_COUNT, CL.INVALID_KERNEL, [compiler()]),
-    "event": (lambda s: s.user_event, CL.EVENT_REFERENCE_COUNT, CL.INVALID_EVENT, []),
+@frozen
+class _Counted:
+    """An object that has a reference count."""
+
+    fixture: Fixture[Handle]
+    parameter: int  # of the query for its count
+    invalid: int  # the code for NULL
+
+
+_OBJECTS = {
+    "context": _Counted(_bare_context, CL.CONTEXT_REFERENCE_COUNT, CL.INVALID_CONTEXT),
+    "queue": _Counted(Fixtures.profiled_queue, CL.QUEUE_REFERENCE_COUNT, CL.INVALID_COMMAND_QUEUE),
+    "buffer": _Counted(Fixtures.buffer, CL.MEM_REFERENCE_COUNT, CL.INVALID_MEM_OBJECT),
+    "sub_buffer": _Counted(Fixtures.sub_buffer, CL.MEM_REFERENCE_COUNT, CL.INVALID_MEM_OBJECT),
+    "image": _Counted(Fixtures.image, CL.MEM_REFERENCE_COUNT, CL.INVALID_MEM_OBJECT),
+    "sampler": _Counted(Fixtures.sampler, CL.SAMPLER_REFERENCE_COUNT, CL.INVALID_SAMPLER),
+    "program": _Counted(Fixtures.unbuilt_program, CL.PROGRAM_REFERENCE_COUNT, CL.INVALID_PROGRAM),
+    "kernel": _Counted(Fixtures.kernel, CL.KERNEL_REFERENCE_COUNT, CL.INVALID_KERNEL),
+    "event": _Counted(Fixtures.user_event, CL.EVENT_REFERENCE_COUNT, CL.INVALID_EVENT),
 }
 
 
-@family.case("count.{name}", name=_OBJECTS, needs=lambda name: _OBJECTS[name][3])
+@family.case("count.{name}", name=_OBJECTS, needs=lambda name: _OBJECTS[name].fixture.needs)
 def counts(rig: Rig, name: str) -> None:
     """Retain and release succeed, and refuse NULL. A count that does not follow is a warning."""
-    make, parameter, invalid, _ = _OBJECTS[name]
-    handle, seen = make(Scene(rig)), []
+    counted = _OBJECTS[name]
+    handle, seen = Fixtures(rig).get(counted.fixture), []
     for verb in ("Retain", "Retain", "Release", "Release", ""):
-        seen.append(rig.call.info(f"clGet{handle.kind}Info", handle, parameter).number)
+        seen.append(rig.call.info(f"clGet{handle.kind}Info", handle, counted.parameter).number)
         if verb:
             getattr(rig.call, f"cl{verb}{handle.kind}")(handle)
-            expect_code(getattr(rig.raw, f"cl{verb}{handle.kind}")(None), invalid)
-    with kit.unclear(rig, kit.STALE):
+            expect_code(getattr(rig.raw, f"cl{verb}{handle.kind}")(None), counted.invalid)
+    with warn_only(rig, kit.STALE):
         kit.expect_same(seen, [1, 2, 3, 2, 1], "counts over two retains and two releases")
 
 
@@ -96,24 +105,22 @@ def outlives_its_handle(rig: Rig, released: str) -> None:
 )
 def calls_destructors(rig: Rig, name: str) -> None:
     """Destructor callbacks run after the last release, the newest first, with their data."""
-    handle, seen = (
-        _OBJECTS[name][0](Scene(rig)),
-        kit.Callbacks(rig, ctypes.c_size_t, ctypes.c_size_t),
-    )
+    handle = Fixtures(rig).get(_OBJECTS[name].fixture)
+    seen = Callbacks(rig, ctypes.c_size_t, ctypes.c_size_t)
     for data in (1, 2, 3):
         getattr(rig.call, f"clSet{handle.kind}DestructorCallback")(handle, seen.function, data)
     getattr(rig.call, f"clRetain{handle.kind}")(handle)
     getattr(rig.call, f"clRelease{handle.kind}")(handle)
-    expect_equal(seen.calls.qsize(), 0, "callbacks while a reference is left")
+    expect_equal(len(seen.calls), 0, "callbacks while a reference is left")
     rig.call.release(handle)
-    kit.expect_same(seen.take(3), [(handle, 3), (handle, 2), (handle, 1)], "callbacks")
+    kit.expect_same(seen.wait(3), [(handle, 3), (handle, 2), (handle, 1)], "callbacks")
 
 
 @family.case("argument_not_retained", needs=[compiler()])
 def does_not_retain_arguments(rig: Rig) -> None:
     """A kernel holds no reference to its argument. Only a count shows that, so it is a warning."""
     buffer = rig.cl.buffer(np.zeros(4, np.uint32))
-    Scene(rig).step_kernel(buffer, 0)
+    Fixtures(rig).step_kernel(buffer, 0)
     count = rig.call.info("clGetMemObjectInfo", buffer, CL.MEM_REFERENCE_COUNT).number
-    with kit.unclear(rig, kit.STALE):
+    with warn_only(rig, kit.STALE):
         expect_equal(count, 1, "CL_MEM_REFERENCE_COUNT")

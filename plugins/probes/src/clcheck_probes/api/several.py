@@ -17,7 +17,7 @@ class _Pair:
         self.cl: Context = rig.new_context(devices=self.devices)
         second = rig.call.clCreateCommandQueue(self.cl.handle, self.devices[1], 0)
         self.queues = [self.cl.queue, second]
-        self.program = kit.unbuilt(self.cl, kit.source("scene.cl"))
+        self.program = kit.unbuilt(self.cl, kit.source("fixtures.cl"))
 
     def build(self, *devices: int) -> None:
         self.rig.call.clBuildProgram(self.program, len(devices), devices or None, "", None, None)

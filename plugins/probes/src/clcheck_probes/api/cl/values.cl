@@ -1,4 +1,4 @@
-#ifdef cl_khr_fp64
+#ifdef HAS_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
@@ -20,11 +20,11 @@ WIDTHS(char)
 WIDTHS(ushort)
 WIDTHS(int)
 WIDTHS(float)
-#ifndef __EMBEDDED_PROFILE__
+#ifdef HAS_ULONG
 WIDTHS(ulong)
-#ifdef cl_khr_fp64
-WIDTHS(double)
 #endif
+#ifdef HAS_DOUBLE
+WIDTHS(double)
 #endif
 
 typedef struct {

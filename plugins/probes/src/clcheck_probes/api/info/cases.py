@@ -24,11 +24,12 @@ from clcheck import (
     platform_version,
     predicate,
 )
+from clcheck.kit.errors import warn_only
 from clcheck_probes.api import kit
+from clcheck_probes.api.fixtures import Fixtures
 from clcheck_probes.api.info.facts import ANY, Rule, expect_fact, name_versions
 from clcheck_probes.api.info.objects import SUBJECTS
 from clcheck_probes.api.info.table import NAME_VERSIONS, QUERIES, Query, Type
-from clcheck_probes.api.scene import Scene
 
 family = kit.area("info", smoke=["*"])
 
@@ -52,7 +53,7 @@ class _Asker:
 
     def __init__(self, rig: Rig, query: Query) -> None:
         self.rig, self.query = rig, query
-        self.arguments = next(SUBJECTS[query.function](Scene(rig))).arguments
+        self.arguments = next(SUBJECTS[query.function](Fixtures(rig))).arguments
         returned = ctypes.c_size_t(-1)
         expect_code(self.call(0, None, returned), CL.SUCCESS, what="asking for the size")
         self.size = returned.value
@@ -88,7 +89,7 @@ def has_its_size(rig: Rig, query: Query) -> None:
         expect(
             size and not value[-1], f"expected a final NUL\nit ends in {value.tobytes()[-20:]!r}"
         )
-        with kit.unclear(rig, "padding is not forbidden"):
+        with warn_only(rig, "padding is not forbidden"):
             expect_equal(size, value.tobytes().index(0) + 1, "the size of the string")
     returned = ctypes.c_size_t(-1)
     asker.ask(size + 24, returned, CL.SUCCESS)
@@ -106,14 +107,14 @@ def refuses_a_short_buffer(rig: Rig, query: Query) -> None:
 def has_its_value(rig: Rig, query: Query) -> None:
     """The value agrees with how the object was made, with other answers and with the minima."""
     compared = False
-    for subject in SUBJECTS[query.function](Scene(rig)):
+    for subject in SUBJECTS[query.function](Fixtures(rig)):
         fact = subject.facts.get(query.name, ANY)
         if fact is not ANY:
             compared = True
-            why = fact.unclear if isinstance(fact, Rule) else ""
+            why = fact.warn_only if isinstance(fact, Rule) else ""
             with rig.subcase(subject.label):
                 answer = rig.call.info(query.function, *subject.arguments, query.code)
-                with kit.unclear(rig, why) if why else nullcontext():
+                with warn_only(rig, why) if why else nullcontext():
                     expect_fact(answer, fact, _shown(answer, query.type), _is_number(query.type))
     if not compared:
         raise Skip("needs a device for which the specification limits this value")
@@ -167,6 +168,8 @@ def _cases() -> Iterator[Case]:
 @family.case("work_group_info_without_device", needs=[compiler()], group="programs")
 def implies_the_only_device(rig: Rig) -> None:
     """With one device in the context, clGetKernelWorkGroupInfo takes NULL for it."""
-    scene = Scene(rig)
-    got = rig.call.info("clGetKernelWorkGroupInfo", scene.kernel, None, CL.KERNEL_WORK_GROUP_SIZE)
-    expect_equal(got.number, scene.group_limit(scene.kernel), "CL_KERNEL_WORK_GROUP_SIZE")
+    fixtures = Fixtures(rig)
+    got = rig.call.info(
+        "clGetKernelWorkGroupInfo", fixtures.kernel, None, CL.KERNEL_WORK_GROUP_SIZE
+    )
+    expect_equal(got.number, fixtures.group_limit(fixtures.kernel), "CL_KERNEL_WORK_GROUP_SIZE")

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from clcheck import CL, Answer, CLError, Rig
+from clcheck.kit.types import is_embedded
 from clcheck_probes.api import kit
+from clcheck_probes.api.fixtures import Fixtures
 from clcheck_probes.api.info.facts import (
     ANY,
     Fact,
@@ -19,7 +23,6 @@ from clcheck_probes.api.info.facts import (
     one_of,
 )
 from clcheck_probes.api.info.table import QUERIES, WIDTHS
-from clcheck_probes.api.scene import Scene
 
 _KB, _MB, _GB = 1 << 10, 1 << 20, 1 << 30
 # Minima of the full profile in 1.2 and from 2.0 on, then the same of the embedded profile.
@@ -86,7 +89,7 @@ _PARTITIONS = range(CL.DEVICE_PARTITION_EQUALLY, CL.DEVICE_PARTITION_BY_AFFINITY
 
 _PROFILE = matches("(FULL|EMBEDDED)_PROFILE", "FULL_PROFILE or EMBEDDED_PROFILE")
 VERSION = matches(r"OpenCL [1-9]\d*\.\d+ .*", "'OpenCL <major>.<minor> <anything>'")
-_NAME = matches(r".*\S.*", "a name")._replace(unclear="the specification does not forbid it")
+_NAME = matches(r".*\S.*", "a name").as_warning("the specification does not forbid it")
 
 
 def _numeric(version: tuple[int, int]) -> Rule:
@@ -102,9 +105,9 @@ def _names(names: Iterable[str]) -> Rule:
     )
 
 
-def platforms(scene: Scene) -> Iterator[Subject]:
+def platforms(fixtures: Fixtures) -> Iterator[Subject]:
     """The device's platform."""
-    rig = scene.rig
+    rig = fixtures.rig
     lists = [
         set(rig.call.info("clGetDeviceInfo", device, CL.DEVICE_EXTENSIONS).text.split())
         for device in kit.all_devices(rig)
@@ -115,22 +118,22 @@ def platforms(scene: Scene) -> Iterator[Subject]:
         "PLATFORM_VERSION": VERSION,
         "PLATFORM_NAME": _NAME,
         "PLATFORM_VENDOR": _NAME,
-        "PLATFORM_EXTENSIONS": common._replace(unclear="the platform may have absent devices"),
+        "PLATFORM_EXTENSIONS": common.as_warning("the platform may have absent devices"),
         "PLATFORM_NUMERIC_VERSION": _numeric(rig.device.platform_version),
         "PLATFORM_EXTENSIONS_WITH_VERSION": _names(rig.device.platform_extensions),
     }
-    yield Subject("the platform", (scene.platform,), facts)
+    yield Subject("the platform", (fixtures.platform,), facts)
 
 
-def devices(scene: Scene) -> Iterator[Subject]:
+def devices(fixtures: Fixtures) -> Iterator[Subject]:
     """The device."""
-    claims = _Claims(scene.rig)
+    claims = _Claims(fixtures.rig)
     facts = claims.identity() | claims.limits() | claims.capabilities() | claims.lists()
     named = {f"DEVICE_{name}": fact for name, fact in facts.items()}
     named = {query.name: one_of(0, 1) for query in QUERIES if query.type.is_bool} | named
-    yield Subject("the device", (scene.device,), named | {"DRIVER_VERSION": _NAME})
+    yield Subject("the device", (fixtures.device,), named | {"DRIVER_VERSION": _NAME})
     yield Subject(
-        "the device", (scene.device,), {"DEVICE_MAX_WRITE_IMAGE_ARGS": claims.write_images()}
+        "the device", (fixtures.device,), {"DEVICE_MAX_WRITE_IMAGE_ARGS": claims.write_images()}
     )
 
 
@@ -141,7 +144,7 @@ class _Claims:
         self.rig = rig
         self.version = rig.device.version
         self.is_2x = self.version[0] == 2  # the versions in which most features are required
-        self.embedded = kit.is_embedded(rig.device)
+        self.embedded = is_embedded(rig.device)
         self.extensions = self.ask("EXTENSIONS").text.split()
 
     def ask(self, name: str) -> Answer:
@@ -170,7 +173,7 @@ class _Claims:
             "VERSION": VERSION,
             "NUMERIC_VERSION": _numeric(self.version),
             "OPENCL_C_VERSION": matches(c_grammar, f"the form {c_grammar}"),
-            "PLATFORM": platform._replace(wanted="a listed platform", detail=platform.wanted),
+            "PLATFORM": evolve(platform, wanted="a listed platform", detail=platform.wanted),
             "PARENT_DEVICE": 0,
             "REFERENCE_COUNT": 1,
             "PARTITION_TYPE": Rule("nothing, or one 0", lambda a: a.array().tolist() in ([], [0])),
@@ -204,7 +207,7 @@ class _Claims:
             lacking["HALF"] = 0
         if self.embedded and "cles_khr_int64" not in self.extensions:
             lacking["LONG"] = ANY
-        width = at_least(1)._replace(unclear="the specification gives no minimum")
+        width = at_least(1).as_warning("the specification gives no minimum")
         for name in WIDTHS:
             facts[name] = lacking.get(name.rpartition("_")[2], width)
         return facts
@@ -214,7 +217,7 @@ class _Claims:
         if self.version < (2, 0) or not self.has("IMAGE_SUPPORT"):
             return ANY
         least = at_least(8 if self.embedded else 64)
-        return least._replace(unclear="the Khronos suite asks only for the minimum of 1.2")
+        return least.as_warning("the Khronos suite asks only for the minimum of 1.2")
 
     @property
     def has_doubles(self) -> bool:

@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
 
 import numpy as np
+from attrs import evolve, frozen
 
 from clcheck import Answer, Array, expect
 
 _NAME_VERSION = np.dtype([("version", np.uint32), ("name", "S64")])
 
 
-class Rule(NamedTuple):
+@frozen
+class Rule:
     """`holds(answer)`; `wanted` says the same in words."""
 
     wanted: str
     holds: Callable[[Answer], object]
-    unclear: str = ""  # why breaking it is only a warning
+    warn_only: str = ""  # why breaking it is only a warning
     detail: str = ""  # the part of what is wanted that varies with the host
+
+    def as_warning(self, why: str) -> "Rule":
+        """The same rule, where the specification does not plainly require it."""
+        return evolve(self, warn_only=why)
 
 
 # What `at_least(0)` and its like come to. Nothing can break it, so it does not count as a check.
@@ -27,7 +32,8 @@ ANY = Rule("anything", lambda answer: True)
 Fact = int | str | list[int] | Array | Rule
 
 
-class Subject(NamedTuple):
+@frozen
+class Subject:
     """An object to ask about, and what is known of it, by parameter."""
 
     label: str

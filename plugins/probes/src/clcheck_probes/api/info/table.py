@@ -1,12 +1,14 @@
 """Every parameter of every info function, with its type and the version that brought it."""
 
 import ctypes
-from typing import NamedTuple
+
+from attrs import frozen
 
 from clcheck import CL
 
 
-class Type(NamedTuple):
+@frozen
+class Type:
     """A type of `size` bytes, or an array of any length with elements of that size."""
 
     size: int
@@ -15,7 +17,8 @@ class Type(NamedTuple):
     is_bool: bool = False
 
 
-class Query(NamedTuple):
+@frozen
+class Query:
     """One parameter of one function."""
 
     function: str
