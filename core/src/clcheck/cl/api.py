@@ -171,7 +171,7 @@ class Api(RawEntryPoints):
                 raise TypeError(f"{name} takes {count} arguments, not {len(arguments)}{names}")
             alive: list[object] = []
             plain = [
-                each if type(each) is int else to_c(each, types[index], registry, alive)
+                int(each) if isinstance(each, int) else to_c(each, types[index], registry, alive)
                 for index, each in enumerate(arguments)
             ]
             if borrows and borrows(plain):

@@ -9,6 +9,12 @@ import numpy as np
 from clcheck.cl.registry import Registry
 
 _FLOATS = (ctypes.c_float, ctypes.c_double)
+# Made once, since every call pays for these tests.
+_INTEGERS = (int, np.integer)
+_REALS = (float, np.floating)
+_TEXTS = (str, bytes)
+_COLLECTIONS = (list, tuple, dict)
+_CTYPES_VALUES = (ctypes._SimpleCData, ctypes.Array)
 
 
 def to_c(value: Any, type: str, registry: Registry, alive: list[object]) -> Any:
@@ -21,13 +27,16 @@ def to_c(value: Any, type: str, registry: Registry, alive: list[object]) -> Any:
     """
     if value is None:
         return 0
-    if isinstance(value, int | np.integer):
+    if isinstance(value, _INTEGERS):
         return int(value)
-    if isinstance(value, str | bytes):
+    if isinstance(value, _CTYPES_VALUES):
+        alive.append(value)
+        return ctypes.addressof(value)
+    if isinstance(value, _TEXTS):
         value = ctypes.create_string_buffer(_encoded(value))
-    elif isinstance(value, list | tuple | dict):
+    elif isinstance(value, _COLLECTIONS):
         value = _array([value] if isinstance(value, dict) else value, type, registry, alive)
-    elif isinstance(value, float | np.floating) and registry.c_type(type) in _FLOATS:
+    elif isinstance(value, _REALS) and registry.c_type(type) in _FLOATS:
         return float(value)
     alive.append(value)
     if isinstance(value, np.ndarray):
@@ -76,7 +85,7 @@ def _array(values: Any, pointer: str, registry: Registry, alive: list[object]) -
 
 def _stored(value: Any, type: str, registry: Registry, alive: list[object]) -> Any:
     """What ctypes takes for an element or a member."""
-    if value.__class__ is int:
+    if isinstance(value, int):
         return value
     c_type = registry.c_type(type)
     if issubclass(c_type, ctypes.Array):

@@ -90,6 +90,7 @@ class Registry:
     versions: Mapping[str, Feature] = attrs.Factory(dict)
     extensions: Mapping[str, Feature] = attrs.Factory(dict)
     _c_types: dict[str, Any] = attrs.field(factory=dict, init=False)
+    _pointees: dict[str, str | None] = attrs.field(factory=dict, init=False)
 
     @cached_property
     def CL(self) -> Any:
@@ -126,10 +127,11 @@ class Registry:
 
         :param type: a C type.
         """
-        *_, plain = self.aliases(type)
-        if "(" in plain:
-            return "void"
-        return plain[:-1].strip() if plain.endswith("*") else None
+        if type not in self._pointees:
+            *_, plain = self.aliases(type)
+            pointee = plain[:-1].strip() if plain.endswith("*") else None
+            self._pointees[type] = "void" if "(" in plain else pointee
+        return self._pointees[type]
 
     def c_type(self, type: str) -> Any:
         """The ctypes type, or None for void and for an opaque struct. A pointer is `c_void_p`.
