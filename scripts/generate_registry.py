@@ -5,12 +5,15 @@
 
 import argparse
 import hashlib
+import json
 import math
 import re
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+
+import attrs
 
 from clcheck.cl.allocations import ALLOCATORS
 from clcheck.cl.declarations.registry_xml import read_xml
@@ -50,20 +53,18 @@ def constants(registry: Registry) -> Iterator[str]:
         yield f"    {name.removeprefix('CL_')} = {text}"
 
 
-def tables(registry: Registry) -> Iterator[str]:
-    """All but the constants."""
+def tables(registry: Registry, credit: str) -> str:
+    """All but the constants, a row to a line. JSON loads fast where Python keeps no bytecode."""
 
-    def table(name: str, type: str, rows: Mapping[str, object]) -> str:
-        return f"{name}: dict[str, {type}] = {dict(rows)!r}"
+    def table(name: str, rows: Mapping[str, object]) -> str:
+        lines = [f'  "{key}": {json.dumps(row, default=attrs.asdict)}' for key, row in rows.items()]
+        return f'"{name}": {{\n' + ",\n".join(lines) + "\n}"
 
-    yield '"""The functions, types, groups of constants, versions and extensions."""'
-    yield "from clcheck.cl.registry import Feature, Function, Struct"
-    yield table("FUNCTIONS", "Function", registry.functions)
-    yield table("TYPES", "str", registry.types)
-    yield table("STRUCTS", "Struct", registry.structs)
-    yield table("GROUPS", "tuple[str, ...]", registry.groups)
-    yield table("VERSIONS", "Feature", registry.versions)
-    yield table("EXTENSIONS", "Feature", registry.extensions)
+    notice = [line.lstrip("# ") for line in credit.splitlines()]
+    names = ("functions", "types", "structs", "groups", "versions", "extensions")
+    parts = [f'"credit": {json.dumps(notice, indent=2)}']
+    parts += [table(name, getattr(registry, name)) for name in names]
+    return "{\n" + ",\n".join(parts) + "\n}\n"
 
 
 def raw_result(name: str, signature: Signature) -> str:
@@ -107,7 +108,6 @@ def empty_classes(registry: Registry) -> Iterator[str]:
 
 FILES = {
     "constants.py": constants,
-    "tables.py": tables,
     "entry_points.py": empty_classes,
     "entry_points.pyi": stubs,
 }
@@ -132,6 +132,7 @@ def main() -> None:
         digest=hashlib.sha256(options.registry.read_bytes()).hexdigest(),
         copyright=notice[0],
     )
+    (options.out / "tables.json").write_text(tables(registry, credit))
     for name, lines in FILES.items():
         formatted = subprocess.check_output(
             [sys.executable, "-m", "ruff", "format", "--stdin-filename", FOLDER / name],

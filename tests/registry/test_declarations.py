@@ -1,6 +1,7 @@
 """A vendor's extension, as a C header and as a fragment of the registry."""
 
 import ctypes
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from clcheck import Api, Calls, Made, name_of, read_declarations
 from clcheck.cl.declarations.c_header import read_c
-from clcheck.cl.khronos import KHRONOS
+from clcheck.cl.khronos import KHRONOS, load_tables
 from drivers import ROOT
 from harness import need
 
@@ -190,6 +191,13 @@ def test_a_macro_has_the_value_that_a_compiler_gives_it(expressions):
     assert not subprocess.run(command, input=source, capture_output=True, text=True).stderr
 
 
+def test_the_manuals_extension_is_read():
+    manual = (ROOT / "docs/entry-points.md").read_text()
+    declared = read_declarations(re.search(r'read_declarations\("""(.*?)"""', manual, re.S)[1])
+    assert declared.groups == {"cl_device_info": ("CL_DEVICE_NUM_COUNTERS_ACME",)}
+    assert len(declared.extensions["cl_acme_counters"].members) == 3
+
+
 def test_khronos_own_header_is_read():
     header = Path("/usr/include/CL/cl_egl.h")
     need("cl-headers", header.exists())
@@ -216,8 +224,7 @@ def test_the_generator_writes_what_the_reader_read(tmp_path):
     script = ROOT / "scripts/generate_registry.py"
     subprocess.run([sys.executable, script, tmp_path / "cl.xml", "--out", tmp_path], check=True)
     written = {}
-    for name in ("tables.py", "constants.py"):
-        exec((tmp_path / name).read_text(), written)
-    assert written["FUNCTIONS"] == read_declarations(FRAGMENT).functions
+    exec((tmp_path / "constants.py").read_text(), written)
+    assert load_tables(tmp_path).functions == read_declarations(FRAGMENT).functions
     assert written["CL"].INVALID_COUNTER_ACME == -7001
     assert "# Copyright 2026 Acme" in (tmp_path / "entry_points.pyi").read_text()

@@ -174,7 +174,6 @@ class Calls(CheckedEntryPoints):
     def _take(self, name: str, arguments: Sequence[object], value: int) -> int:
         """Own the pointer that a call gave, if it is something to release."""
         signature = self.raw.signatures[name]
-        kind = signature.makes or object_kinds(self.raw.registry).get(signature.result, "address")
         if not value and signature.makes:
             raise Failure(f"{name}: expected a pointer with CL_SUCCESS, got NULL")
         if not value and not name.startswith("clGet"):  # a look-up may find nothing
@@ -186,6 +185,7 @@ class Calls(CheckedEntryPoints):
             self._unheld_count += 1
             self.defer(self._free, pointer)
             return pointer
+        kind = signature.makes or object_kinds(self.raw.registry).get(signature.result, "address")
         if kind == "address" or (not signature.makes and name.startswith("clGet")):
             return int(value)
         handle = self.own(value, kind)

@@ -46,7 +46,10 @@ class Context(Programs):
         self.queue: Handle = owner.clCreateCommandQueue(handle, device_id, 0)
 
     def new_queue(self, properties: int = 0) -> Handle:
-        """Another queue on the device."""
+        """Another queue on the device.
+
+        :param properties: its CL.QUEUE_... bits.
+        """
         return self.call.clCreateCommandQueue(self.handle, self.device_id, properties)
 
     def as_pyopencl(self) -> "pyopencl.CommandQueue":
@@ -65,17 +68,30 @@ class Context(Programs):
     # Buffers
 
     def buffer(self, data: Array, flags: int = CL.MEM_READ_WRITE) -> Handle:
-        """A buffer that holds a copy of the data."""
+        """A buffer that holds a copy of the data.
+
+        :param data: its contents.
+        :param flags: its CL.MEM_... flags.
+        """
         data = np.ascontiguousarray(data)
         flags |= CL.MEM_COPY_HOST_PTR
         return self.call.clCreateBuffer(self.handle, flags, data.nbytes, data)
 
     def output(self, expected: Array) -> Handle:
-        """A buffer in which every element is far from the expected one until it is written."""
+        """A buffer in which every element is far from the expected one until it is written.
+
+        :param expected: what a kernel is to write.
+        """
         return self.buffer(unlike(expected))
 
     def read(self, buffer: int, like: Array, *, offset: int = 0, queue: int = 0) -> Array:
-        """Read an array of `like`'s type and shape. What the driver leaves out is unlike it."""
+        """Read an array of `like`'s type and shape. What the driver leaves out is unlike it.
+
+        :param buffer: the buffer.
+        :param like: what is expected.
+        :param offset: in bytes.
+        :param queue: the queue, if not the context's own.
+        """
         got = unlike(like)
         self.call.clEnqueueReadBuffer(
             queue or self.queue, buffer, CL.TRUE, offset, got.nbytes, got, 0, None, None
@@ -83,7 +99,13 @@ class Context(Programs):
         return got
 
     def write(self, buffer: int, data: Array, *, offset: int = 0, queue: int = 0) -> None:
-        """Write the data, blocking."""
+        """Write the data, blocking.
+
+        :param buffer: the buffer.
+        :param data: what to write.
+        :param offset: in bytes.
+        :param queue: the queue, if not the context's own.
+        """
         data = np.ascontiguousarray(data)
         self.call.clEnqueueWriteBuffer(
             queue or self.queue, buffer, CL.TRUE, offset, data.nbytes, data, 0, None, None
@@ -92,7 +114,11 @@ class Context(Programs):
     # Images and samplers
 
     def image_formats(self, kind: int, flags: int = CL.MEM_READ_ONLY) -> set[tuple[int, int]]:
-        """The supported (channel order, channel type) pairs for a CL.MEM_OBJECT_... kind."""
+        """The supported (channel order, channel type) pairs for a CL.MEM_OBJECT_... kind.
+
+        :param kind: the kind of image.
+        :param flags: how it is to be used.
+        """
         count = ctypes.c_uint32()
         self.call.clGetSupportedImageFormats(self.handle, flags, kind, 0, None, count)
         formats = np.zeros((count.value, 2), np.uint32)
@@ -112,7 +138,15 @@ class Context(Programs):
         flags: int = CL.MEM_READ_WRITE,
         buffer: int | None = None,
     ) -> Handle:
-        """An image. `size` is the width, then the height, then the depth or number of layers."""
+        """An image. `size` is the width, then the height, then the depth or number of layers.
+
+        :param kind: a CL.MEM_OBJECT_... kind.
+        :param format: its channel order and channel type.
+        :param size: one number for each of its axes.
+        :param data: its texels, as they are stored.
+        :param flags: its CL.MEM_... flags.
+        :param buffer: the buffer that it is made from.
+        """
         axes = dict(zip(AXES[kind], size, strict=True))
         if data is not None:
             check_room(data, format, size)
@@ -123,7 +157,13 @@ class Context(Programs):
     def read_image(
         self, image: int, like: Array, size: Sequence[int], origin: Sequence[int] = ()
     ) -> Array:
-        """Read a region's texels as they are stored, into an array like `like`."""
+        """Read a region's texels as they are stored, into an array like `like`.
+
+        :param image: the image.
+        :param like: what is expected.
+        :param size: the region's width, height and depth, as far as the image has them.
+        :param origin: the region's first texel.
+        """
         got = unlike(like)
         self._transfer("clEnqueueReadImage", image, got, size, origin)
         return got
@@ -131,7 +171,13 @@ class Context(Programs):
     def write_image(
         self, image: int, data: Array, size: Sequence[int], origin: Sequence[int] = ()
     ) -> None:
-        """Write a region's texels, blocking."""
+        """Write a region's texels, blocking.
+
+        :param image: the image.
+        :param data: the texels, as they are stored.
+        :param size: the region's width, height and depth, as far as the image has them.
+        :param origin: the region's first texel.
+        """
         self._transfer("clEnqueueWriteImage", image, np.ascontiguousarray(data), size, origin)
 
     def sampler(
@@ -140,7 +186,12 @@ class Context(Programs):
         addressing: int = CL.ADDRESS_CLAMP_TO_EDGE,
         filter: int = CL.FILTER_NEAREST,
     ) -> Handle:
-        """A sampler."""
+        """A sampler.
+
+        :param normalized: whether coordinates run from 0 to 1.
+        :param addressing: a CL.ADDRESS_... mode.
+        :param filter: a CL.FILTER_... mode.
+        """
         return self.call.clCreateSampler(self.handle, normalized, addressing, filter)
 
     def _transfer(
@@ -155,7 +206,12 @@ class Context(Programs):
     # Kernels
 
     def kernel(self, program: int, name: str, *arguments: Argument) -> Handle:
-        """A kernel of a built program, with these arguments set."""
+        """A kernel of a built program, with these arguments set.
+
+        :param program: the program.
+        :param name: the kernel's name.
+        :param arguments: as for `set_arguments`.
+        """
         kernel: Handle = self.call.clCreateKernel(program, name)
         self.set_arguments(kernel, *arguments)
         return kernel
@@ -190,14 +246,27 @@ class Context(Programs):
         wait: Sequence[int] = (),
         queue: int = 0,
     ) -> Handle:
-        """Enqueue an ND-range and return its event."""
+        """Enqueue an ND-range and return its event.
+
+        :param kernel: the kernel.
+        :param size: the global size.
+        :param local: the local size; by default the driver chooses.
+        :param offset: the global offset.
+        :param wait: the events that it waits for.
+        :param queue: the queue, if not the context's own.
+        """
         sizes = list(size) if isinstance(size, Sequence) else [size]
         ranges = (len(sizes), list(offset) or None, sizes, list(local) or None)
         target = queue or self.queue
         return self.call.enqueue("clEnqueueNDRangeKernel", target, kernel, *ranges, wait=wait)
 
     def task(self, kernel: int, *, wait: Sequence[int] = (), queue: int = 0) -> Handle:
-        """Enqueue a task and return its event."""
+        """Enqueue a task and return its event.
+
+        :param kernel: the kernel.
+        :param wait: the events that it waits for.
+        :param queue: the queue, if not the context's own.
+        """
         return self.call.enqueue("clEnqueueTask", queue or self.queue, kernel, wait=wait)
 
     def run_kernel(
@@ -213,6 +282,12 @@ class Context(Programs):
         An array becomes a buffer, and a numpy scalar is passed by value. The output has the first
         input's shape, and its type unless `returns` names another. An element that the kernel
         never wrote fails the case.
+
+        :param source: OpenCL C.
+        :param inputs: the arguments after the output.
+        :param returns: the output's type.
+        :param defines: macros to put before the source.
+        :param options: the build options.
         """
         program = self.build(source, options, defines=defines)
         blank = np.empty(inputs[0].shape, dtype_of(inputs[0].dtype if returns is None else returns))
@@ -240,13 +315,22 @@ class Context(Programs):
         return self.call.clCreateUserEvent(self.handle)
 
     def status(self, event: int) -> int:
-        """The event's execution status."""
+        """The event's execution status.
+
+        :param event: the event.
+        """
         return self.call.info("clGetEventInfo", event, CL.EVENT_COMMAND_EXECUTION_STATUS).signed
 
     def wait(self, *events: int) -> None:
-        """Wait for the events."""
+        """Wait for the events.
+
+        :param events: one or more.
+        """
         self.call.clWaitForEvents(len(events), events)
 
     def finish(self, queue: int = 0) -> None:
-        """Wait for everything in the queue."""
+        """Wait for everything in the queue.
+
+        :param queue: the queue, if not the context's own.
+        """
         self.call.clFinish(queue or self.queue)

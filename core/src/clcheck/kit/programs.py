@@ -32,6 +32,11 @@ class Programs:
         """Build valid source; a refusal fails the case, with the log.
 
         The program is kept for later cases on this worker, unless `cache` is false.
+
+        :param source: OpenCL C.
+        :param options: the build options.
+        :param defines: macros to put before the source.
+        :param cache: whether to keep it.
         """
         macros = "".join(f"#define {name} {value}\n" for name, value in (defines or {}).items())
         text = macros.encode() + (source.encode() if isinstance(source, str) else source)
@@ -48,26 +53,40 @@ class Programs:
         return self.call.own(program, "Program")
 
     def build_binary(self, binary: bytes, options: str = "") -> Handle:
-        """Build a program from what `binary` gave."""
+        """Build a program from what `binary` gave.
+
+        :param binary: for this device.
+        :param options: the build options.
+        """
         program = self.call.clCreateProgramWithBinary(
             self.handle, 1, [self.device_id], [len(binary)], [binary], None
         )
         return self._built(program, options)
 
     def expect_build_failure(self, source: str | bytes, options: str = "") -> str:
-        """Check that building gives CL_BUILD_PROGRAM_FAILURE and no other code; return the log."""
+        """Check that building gives CL_BUILD_PROGRAM_FAILURE and no other code; return the log.
+
+        :param source: invalid OpenCL C.
+        :param options: the build options.
+        """
         program = self._from_source(source.encode() if isinstance(source, str) else source)
         code = self._try_build(program, options)
         expect_code(code, CL.BUILD_PROGRAM_FAILURE, what="clBuildProgram of invalid source")
         return self.build_log(program)
 
     def build_log(self, program: int) -> str:
-        """What the compiler said."""
+        """What the compiler said.
+
+        :param program: the program.
+        """
         query = ("clGetProgramBuildInfo", program, self.device_id, CL.PROGRAM_BUILD_LOG)
         return self.call.info(*query).text.strip()
 
     def binary(self, program: int) -> bytes:
-        """The program's binary for this device."""
+        """The program's binary for this device.
+
+        :param program: the program.
+        """
         devices = self.call.info("clGetProgramInfo", program, CL.PROGRAM_DEVICES).array()
         sizes = self.call.info("clGetProgramInfo", program, CL.PROGRAM_BINARY_SIZES).array()
         binaries = [np.zeros(size, np.uint8) for size in sizes]

@@ -67,22 +67,34 @@ def extension(name: str, version: str = "") -> Requirement:
 
 
 def no_extension(name: str) -> Requirement:
-    """The device does not have the extension."""
+    """The device does not have the extension.
+
+    :param name: the extension.
+    """
     return predicate(f"a device without {name}", lambda device: name not in device.extensions)
 
 
 def platform_extension(name: str) -> Requirement:
-    """The platform lists the extension."""
+    """The platform lists the extension.
+
+    :param name: the extension.
+    """
     return predicate(f"a platform with {name}", lambda device: name in device.platform_extensions)
 
 
 def no_platform_extension(name: str) -> Requirement:
-    """The platform does not list the extension."""
+    """The platform does not list the extension.
+
+    :param name: the extension.
+    """
     return predicate(f"a platform without {name}", lambda d: name not in d.platform_extensions)
 
 
 def c_feature(name: str) -> Requirement:
-    """The device has this OpenCL C 3.0 feature, such as `__opencl_c_read_write_images`."""
+    """The device has this OpenCL C 3.0 feature, such as `__opencl_c_read_write_images`.
+
+    :param name: the feature's macro.
+    """
     return predicate(name, lambda device: name in device.c_features)
 
 
@@ -99,7 +111,11 @@ def compiler() -> Requirement:
 
 
 def platform_version(least: str = "", most: str = "") -> Requirement:
-    """The platform's version is in the range, ends included: `platform_version("1.2", "2.2")`."""
+    """The platform's version is in the range, ends included: `platform_version("1.2", "2.2")`.
+
+    :param least: such as "1.2"; by default there is no lower end.
+    :param most: by default there is no upper end.
+    """
     return version_range(
         "a platform of OpenCL", lambda device: device.platform_version, least, most
     )
@@ -107,17 +123,31 @@ def platform_version(least: str = "", most: str = "") -> Requirement:
 
 @cache
 def device_version(least: str = "", most: str = "") -> Requirement:
-    """The device's version is in the range, ends included."""
+    """The device's version is in the range, ends included.
+
+    :param least: such as "1.2"; by default there is no lower end.
+    :param most: by default there is no upper end.
+    """
     return version_range("OpenCL", lambda device: device.version, least, most)
 
 
 def c_version(least: str = "", most: str = "") -> Requirement:
-    """The newest OpenCL C that the device compiles is in the range, ends included."""
+    """The newest OpenCL C that the device compiles is in the range, ends included.
+
+    :param least: such as "1.2"; by default there is no lower end.
+    :param most: by default there is no upper end.
+    """
     return version_range("OpenCL C", lambda device: device.c_version, least, most)
 
 
 def version_range(what: str, of: Callable[[Device], Version], least: str, most: str) -> Requirement:
-    """The version that `of` gives for a device is in the range, ends included."""
+    """The version that `of` gives for a device is in the range, ends included.
+
+    :param what: what has the version, for the reason of a skip.
+    :param of: finds it.
+    :param least: such as "1.2"; by default there is no lower end.
+    :param most: by default there is no upper end.
+    """
     low, high = parse_version(least), parse_version(most)
     if (least and low == (0, 0)) or (most and high == (0, 0)):
         raise ValueError(f'versions are written like "1.2", not {least!r} and {most!r}')
