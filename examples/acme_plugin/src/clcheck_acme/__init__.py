@@ -106,7 +106,7 @@ def uses_pyopencl(rig: Rig) -> None:
 
     # pyopencl.Program(...).build() works too, but adds options of its own.
     program = rig.cl.build(SOURCE, defines=POPCOUNT)
-    kernel = pyopencl.Kernel.from_int_ptr(rig.cl.kernel(program, "test"))
+    kernel = pyopencl.Kernel(pyopencl.Program.from_int_ptr(program), "test")
     kernel(queue, values.shape, None, got.data, given.data)  # type: ignore[arg-type]
     expect_equal(got.get(), [value.bit_count() for value in values.tolist()])
 
