@@ -4,8 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clcheck import CL, Case, compiler, device_version, images
-from clcheck.kit.errors import Call, CallTable, Command, Fixtures, WarnOnly, fixture, foreign
+from clcheck import CL, Case, Failure, compiler, device_version, images
+from clcheck.kit.errors import (
+    Call,
+    CallTable,
+    Command,
+    Fixtures,
+    WarnOnly,
+    expect_constant,
+    fixture,
+    foreign,
+)
 
 PLUGIN = """
 import os
@@ -83,6 +92,40 @@ def test_a_table_runs_on_a_driver(clcheck):
     accepted = run.results["acme.clCreateBuffer.accepted"]
     assert accepted.fingerprint == ("clCreateBuffer gave CL_SUCCESS",)
     assert run.results["acme.clCreateBuffer.open"].message.endswith("CL_SUCCESS (it is open)")
+
+
+def test_an_allocator_without_codes_is_judged_by_its_pointer_and_freed(clcheck):
+    source = """
+    from clcheck import Case, Family
+    from clcheck.kit.errors import CallTable, Fixtures
+
+    family, table = Family("acme"), CallTable()
+    family.cases(lambda: table.cases(Case))
+    call = table.call("clSVMAlloc", context=Fixtures.context, flags=1, size=64, alignment=0)
+    call.refuses("zero_size", None, size=0)
+    call.refuses("accepted", None, size=32)
+    table.call("clSVMFree", context=lambda rig: rig.cl.handle, pointer=None)
+
+    def clcheck_families():
+        return [family]
+    """
+    run = clcheck.install("acme", source).run("acme", "-j", 1, "--trace", driver="pocl7")
+    assert run.statuses == {
+        **{f"acme.clSVMAlloc.{id}": "pass" for id in ("valid", "null_context", "zero_size")},
+        "acme.clSVMAlloc.accepted": "fail",
+        "acme.clSVMFree.valid": "error",
+    }, run.text
+    accepted = run.results["acme.clSVMAlloc.accepted"]
+    assert accepted.message == "clSVMAlloc: expected NULL, got a pointer"
+    assert "clSVMFree(" in accepted.output
+    assert "clSVMFree returns void" in run.results["acme.clSVMFree.valid"].message
+
+
+def test_a_constant_is_named_by_its_type_and_keeps_its_symptom():
+    expect_constant(0, 0, "cl_command_queue")
+    with pytest.raises(Failure, match=r"^queue: expected NULL, got 0x12345678$") as caught:
+        expect_constant(0x12345678, 0, "cl_command_queue", "queue")
+    assert caught.value.symptoms == ["queue: expected CL_SUCCESS, got #"]
 
 
 def test_a_command_begins_with_the_mistakes_of_every_command():

@@ -42,12 +42,7 @@ def slow_writer(rig: Rig) -> Callable[[float], Handover]:
 def describes_the_command(rig: Rig, command: str) -> None:
     """The event has the command's type, queue and context, and is complete after a wait."""
     event = _ready_for(rig, command).enqueue(command.title())
-    expected = {
-        CL.EVENT_COMMAND_TYPE: _TYPES[command],
-        CL.EVENT_COMMAND_QUEUE: rig.shared.queue,
-        CL.EVENT_CONTEXT: rig.shared.handle,
-    }
-    expect_info(rig, event, expected)
+    expect_info(rig, event, _TYPES[command], rig.shared.queue)
     rig.shared.wait(event)
     expect_equal(rig.shared.status(event), CL.COMPLETE, "the status after clWaitForEvents")
 

@@ -1,11 +1,12 @@
 """What the cases about events have in common."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 import numpy as np
 
-from clcheck import CL, GL, Handle, Rig, expect, expect_equal, name_of
+from clcheck import CL, GL, Handle, Rig, expect_equal, name_of
+from clcheck.kit.errors import expect_constant
 from clcheck.kit.races import Callbacks, expect_soon
 from clcheck_gl_sync.sides import new_buffer
 from clcheck_gl_sync.syncs import Sync
@@ -41,12 +42,15 @@ def finished_fence(rig: Rig) -> Handle:
     return fence.event(rig.shared)
 
 
-def expect_info(rig: Rig, event: int, expected: Mapping[int, int]) -> None:
-    """Check what clGetEventInfo says."""
-    for name, value in expected.items():
+def expect_info(rig: Rig, event: int, command: int, queue: int) -> None:
+    """Check the command type, the queue and the context that clGetEventInfo gives."""
+    for name, type, expected in (
+        (CL.EVENT_COMMAND_TYPE, "cl_command_type", command),
+        (CL.EVENT_COMMAND_QUEUE, "cl_command_queue", queue),
+        (CL.EVENT_CONTEXT, "cl_context", rig.shared.handle),
+    ):
         with rig.subcase(name_of(name)):
-            got = rig.call.info("clGetEventInfo", event, name).number
-            expect(got == value, f"expected {name_of(value)}, got {name_of(got)}")
+            expect_constant(rig.call.info("clGetEventInfo", event, name).number, expected, type)
 
 
 def completion(rig: Rig, command: Future[Handle]) -> Callable[[], bool]:

@@ -101,12 +101,8 @@ def _expect_completion(rig: Rig, event: Handle) -> None:
 @family.case("info")
 def describes_itself(rig: Rig) -> None:
     """The event has the type CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR, its context, and no queue."""
-    expected = {
-        CL.EVENT_COMMAND_TYPE: CL.COMMAND_GL_FENCE_SYNC_OBJECT_KHR,
-        CL.EVENT_COMMAND_QUEUE: 0,
-        CL.EVENT_CONTEXT: rig.shared.handle,
-    }
-    expect_info(rig, Sync.fence(rig).event(rig.shared), expected)
+    cl = rig.shared
+    expect_info(rig, Sync.fence(rig).event(cl), CL.COMMAND_GL_FENCE_SYNC_OBJECT_KHR, queue=0)
 
 
 @family.case("already_signalled")

@@ -19,6 +19,7 @@ from clcheck import (
     name_of,
     predicate,
 )
+from clcheck.kit.errors import expect_constant
 from clcheck.kit.races import expect_terminated, open_later
 from clcheck_native_kernel.native import CAPABLE, enqueue, enqueue_on
 
@@ -80,15 +81,13 @@ def failed_event_cancels(rig: Rig) -> None:
 def event_describes_the_command(rig: Rig) -> None:
     """The event has the type CL_COMMAND_NATIVE_KERNEL, and the command's queue and context."""
     event = enqueue(rig, lambda _: None)
-    for name, expected in {
-        CL.EVENT_COMMAND_TYPE: CL.COMMAND_NATIVE_KERNEL,
-        CL.EVENT_COMMAND_QUEUE: rig.cl.queue,
-        CL.EVENT_CONTEXT: rig.cl.handle,
-    }.items():
+    for name, type, expected in (
+        (CL.EVENT_COMMAND_TYPE, "cl_command_type", CL.COMMAND_NATIVE_KERNEL),
+        (CL.EVENT_COMMAND_QUEUE, "cl_command_queue", rig.cl.queue),
+        (CL.EVENT_CONTEXT, "cl_context", rig.cl.handle),
+    ):
         got = rig.call.info("clGetEventInfo", event, name).number
-        expect(
-            got == expected, f"{name_of(name)}: expected {name_of(expected)}, got {name_of(got)}"
-        )
+        expect_constant(got, expected, type, name_of(name))
 
 
 @family.case("event.status")

@@ -1,7 +1,9 @@
 """Error codes: a valid call as data, plus one mistake for each case."""
 
-from clcheck.kit.errors.calls import Call, CallTable, Command, Mistake
+from clcheck.kit.errors.calls import Call, Command, Mistake
+from clcheck.kit.errors.constants import expect_constant
 from clcheck.kit.errors.fixtures import Fixture, Fixtures, fixture, foreign
+from clcheck.kit.errors.table import CallTable
 from clcheck.kit.errors.warnings import WarnOnly, warn_only
 
 __all__ = [
@@ -12,6 +14,7 @@ __all__ = [
     "Fixtures",
     "Mistake",
     "WarnOnly",
+    "expect_constant",
     "fixture",
     "foreign",
     "warn_only",

@@ -1,24 +1,23 @@
-"""A valid call as data, the mistakes that can be made in it, and their cases."""
+"""A valid call as data, and the mistakes that can be made in it."""
 
 import ctypes
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from types import FunctionType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from attrs import evolve, field, frozen
 
 from clcheck.cl.api import Made
 from clcheck.cl.calls import Handle
 from clcheck.cl.constants import CL, name_of
+from clcheck.cl.registry import ERROR_CODE
 from clcheck.kit.checks import expect, expect_code
 from clcheck.kit.errors.fixtures import Fixture, Fixtures, foreign
 from clcheck.kit.errors.warnings import WarnOnly, warn_only
 from clcheck.kit.requirements import Requirement
 from clcheck.kit.rig import BaseRig
-
-_Case = TypeVar("_Case")
 
 
 @frozen(eq=False)
@@ -51,7 +50,26 @@ class Mistake:
         if lenient and lenient.codes and code not in lenient.codes:
             why = ""
         with warn_only(rig, why) if why else nullcontext():
-            expect_code(answer, *self.codes, what=self.call.function)
+            self._judge(rig, answer)
+
+    def _judge(self, rig: BaseRig, answer: int | Made) -> None:
+        function = self.call.function
+        if _returns_only_a_pointer(rig, function):
+            wanted = "a pointer" if CL.SUCCESS in self.codes else "NULL"
+            got = "a pointer" if answer else "NULL"
+            expect(got == wanted, f"{function}: expected {wanted}, got {got}")
+        elif self.codes and rig.raw.signatures[function].gives_code:
+            expect_code(answer, *self.codes, what=function)
+        else:
+            raise TypeError(
+                f"{function} returns {rig.raw.signatures[function].result}, so "
+                f"{self.name} cannot be judged by {self.answers}"
+            )
+
+    @property
+    def answers(self) -> str:
+        """The right answers, in words."""
+        return " or ".join(name_of(code, ERROR_CODE) for code in self.codes) or "NULL"
 
 
 class Call:
@@ -81,7 +99,7 @@ class Call:
     def refuses(
         self,
         name: str,
-        codes: int | Sequence[int],
+        codes: int | Sequence[int] | None,
         /,
         *conditions: Requirement | WarnOnly,
         **changes: Any,
@@ -90,13 +108,13 @@ class Call:
 
         :param name: ends the case's id. It replaces an earlier mistake of that name.
         :param codes: the right answer, or several if several of the specification's rules fit.
+            None is NULL, for a function without codes such as clSVMAlloc.
         :param conditions: requirements, and at most one `WarnOnly`. If a later version added the
             error, require that version: an older driver may crash.
         :param changes: the arguments that differ from the valid ones.
         """
         self._check_names("argument", changes, self.arguments)
-        codes = (codes,) if isinstance(codes, int) else tuple(codes)
-        if not codes:
+        if codes is not None and not isinstance(codes, int) and not codes:
             raise TypeError(f"{self.function}, {name}: a mistake needs at least one code")
         needs = [each for each in conditions if isinstance(each, Requirement)]
         lenient = [each for each in conditions if isinstance(each, WarnOnly)]
@@ -106,7 +124,7 @@ class Call:
         self.mistakes[name] = Mistake(
             self,
             name,
-            codes,
+            (codes,) if isinstance(codes, int) else tuple(codes or ()),
             changes,
             [*self.needs, *_needs_of(changes.values()), *needs],
             lenient[0] if lenient else None,
@@ -145,8 +163,8 @@ class Call:
 
         def make() -> int | Made:
             answer: int | Made = getattr(rig.raw, self.function)(*values)
-            if isinstance(answer, Made) and answer.handle and answer.code == CL.SUCCESS:
-                _own(rig, self.function, answer.handle)
+            if pointer := _pointer_made(rig, self.function, answer):
+                rig.call._take(self.function, values, pointer)
             return answer
 
         return make
@@ -191,74 +209,6 @@ class Command(Call):
         return fixtures.rig.call.own(event.value or 0, "Event")
 
 
-class CallTable:
-    """Calls, whose mistakes become the cases `FUNCTION.MISTAKE`. Iterating gives the calls.
-
-        table = CallTable(extension("cl_acme_widgets"))
-        call = table.call("clCreateWidgetACME", context=Fixtures.context, size=64)
-        call.refuses("zero_size", CL.INVALID_VALUE, size=0)
-        family.cases(lambda: table.cases(Case))
-
-    :param needs: what a device must have for every call.
-    """
-
-    def __init__(self, *needs: Requirement) -> None:
-        self._needs = needs
-        self._calls: list[Call] = []
-
-    def __iter__(self) -> Iterator[Call]:
-        return iter(self._calls)
-
-    def call(self, function: str, /, *needs: Requirement, **arguments: Any) -> Call:
-        """Add a `Call`, and return it.
-
-        :param function: the entry point's name.
-        :param needs: what a device must have for this call.
-        :param arguments: its valid arguments.
-        """
-        self._calls.append(call := Call(function, *self._needs, *needs, **arguments))
-        return call
-
-    def command(self, function: str, /, *needs: Requirement, **arguments: Any) -> Command:
-        """Add a `Command`, and return it.
-
-        :param function: the entry point's name.
-        :param needs: what a device must have for this command.
-        :param arguments: its valid arguments between the queue and the wait list.
-        """
-        self._calls.append(command := Command(function, *self._needs, *needs, **arguments))
-        return command
-
-    def cases(
-        self, case: Callable[..., _Case], run: Callable[..., None] | None = None
-    ) -> Iterator[_Case]:
-        """One case for each mistake of each call.
-
-        :param case: the class `clcheck.Case`, which the kit lies below.
-        :param run: the body of a case, `run(rig, mistake)`. The default is
-            `mistake.check(Fixtures(rig))`; give your own for a subclass or another context.
-        """
-        for call in self:
-            for name, mistake in call.mistakes.items():
-                codes = " or ".join(map(name_of, mistake.codes))
-                yield case(
-                    f"{call.id}.{name}",
-                    partial(_run, run or _check, mistake),
-                    f"{call.function} gives {codes} for this call: {name.replace('_', ' ')}.",
-                    mistake.needs,
-                    level=mistake.level,
-                    fresh_process=bool(mistake.warn_only and mistake.warn_only.may_crash),
-                )
-
-
-def _run(body: Callable[..., None], mistake: Mistake, rig: BaseRig) -> None:
-    body(rig, mistake)
-
-
-def _check(rig: BaseRig, mistake: Mistake) -> None:
-    mistake.check(Fixtures(rig))
-
-
 def _needs_of(values: Iterable[object]) -> Iterator[Requirement]:
     for value in values:
         if isinstance(value, Fixture):
@@ -276,9 +226,13 @@ def _resolved(value: Any, fixtures: Fixtures) -> Any:
     return value(fixtures.rig) if isinstance(value, FunctionType | partial) else value
 
 
-def _own(rig: BaseRig, function: str, made: int) -> None:
-    kind = rig.raw.signatures[function].makes
-    if kind != "address":
-        handle = rig.call.own(made, kind)
-        if function == "clCreateUserEvent":  # an open one may hang a later case
-            rig.call.settles(handle)
+def _pointer_made(rig: BaseRig, function: str, answer: Any) -> int:
+    """What a call made, if anything. With an error code, a pointer is nothing to release."""
+    if isinstance(answer, Made):
+        return answer.handle if answer.code == CL.SUCCESS else 0
+    return answer if _returns_only_a_pointer(rig, function) else 0
+
+
+def _returns_only_a_pointer(rig: BaseRig, function: str) -> bool:
+    signature = rig.raw.signatures[function]
+    return signature.c_result is ctypes.c_void_p and not signature.gives_code

@@ -15,9 +15,8 @@ from clcheck import (
     device_version,
     expect,
     expect_equal,
-    name_of,
 )
-from clcheck.kit.errors import Command, warn_only
+from clcheck.kit.errors import Command, expect_constant, warn_only
 from clcheck.kit.races import Callbacks, expect_held, expect_terminated
 from clcheck_probes.api import kit
 from clcheck_probes.api.errors.cases import COMMANDS
@@ -52,9 +51,7 @@ def describes_its_command(rig: Rig, command: Command) -> None:
     names = (CL.EVENT_COMMAND_QUEUE, CL.EVENT_CONTEXT, CL.EVENT_COMMAND_TYPE)
     queue, context, type = (rig.call.info("clGetEventInfo", event, name).number for name in names)
     kit.expect_same((queue, context), (rig.cl.queue, rig.cl.handle), "the queue and the context")
-    wanted = _command_type(command)
-    message = f"CL_EVENT_COMMAND_TYPE: expected {name_of(wanted)}, got {name_of(type)}"
-    expect(type == wanted, message)
+    expect_constant(type, _command_type(command), "cl_command_type", "CL_EVENT_COMMAND_TYPE")
 
 
 @family.case("waits.{command.function}", command=COMMANDS, needs=_needs)

@@ -37,7 +37,7 @@ class Fixtures(errors.Fixtures):
     @cached_property
     def foreign(self) -> Self:
         cl: Context = self.rig.resource(FOREIGN)
-        self.rig.call.settles(cl.queue)
+        self.rig.call.finish_before_release(cl.queue)
         return type(self)(self.rig, cl)
 
     @fixture
