@@ -1,18 +1,21 @@
-"""The fault catalogue: single driver bugs, injected at the raw entry points by `--fault NAME`.
+"""The fault catalogue: single driver bugs, injected at the raw entry points.
 
 A fault is a function that wraps entry points. Its name is `module.function`, and its docstring
-says what the driver gets wrong.
+says what the driver gets wrong. A test passes it to `clcheck.run(fault=...)`, or installs this
+package as a plugin and names it with `--fault NAME`.
 """
 
 import importlib
 import pkgutil
 from collections.abc import Callable
-from typing import NamedTuple
+
+import attrs
 
 from clcheck import Status
 
 
-class Fault(NamedTuple):
+@attrs.frozen
+class Fault:
     name: str
     inject: Callable
     caught_by: str
@@ -26,8 +29,8 @@ class Fault(NamedTuple):
 
     def caught(self, clcheck, *arguments):
         """Run with the fault; return the ids of the cases that blame the driver for it."""
-        run = clcheck.install("faults").run_with_baseline(
-            *arguments, "--fault", self.name, "--gl=egl", *self.flags, driver=self.driver
+        run = clcheck.run_with_baseline(
+            *arguments, "--gl=egl", *self.flags, fault=self.inject, driver=self.driver
         )
         assert run.code in (0, 1), run.text
         blames = (Status.FAIL, Status.CRASH, Status.TIMEOUT)
@@ -61,6 +64,10 @@ def catalogue():
 
 def clcheck_options(options):
     options.add("--fault", metavar="NAME", help="inject this fault of the catalogue")
+
+
+def clcheck_emulation(config):
+    return config.option.fault and f"injected fault {config.option.fault}"
 
 
 def clcheck_wrap_api(api, config):

@@ -1,12 +1,13 @@
-"""What faults are made of: wrappers that spoil arguments, answers and kernel source."""
+"""What the catalogue's faults are made of: `clcheck.testing`'s tools, and a few more."""
 
 import ctypes
-import re
 from functools import partial
 
-import numpy as np
-
-from clcheck import CL, memory_at
+from clcheck import CL
+from clcheck.testing import alter_answer as alter_answer
+from clcheck.testing import miscompile as miscompile
+from clcheck.testing import redefine as redefine
+from clcheck.testing.calls import ask, words
 
 NATIVE_KERNEL = "clEnqueueNativeKernel"
 
@@ -23,20 +24,9 @@ _NativeFunction = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _thunks = []  # a driver may call back late, so these are never freed
 
 
-def words(address, count):
-    """A C array of handles or sizes, as a list; NULL is empty."""
-    return memory_at(address, np.uintp, count).tolist() if address else []
-
-
 def listed(handles):
     """The two arguments that pass a list."""
     return len(handles), handles or None
-
-
-def ask(api, kind, handle, name):
-    """The number that `clGet{kind}Info` gives, or 0 if it refuses."""
-    value = ctypes.c_uint64()
-    return 0 if getattr(api, f"clGet{kind}Info")(handle, name, 8, value, None) else value.value
 
 
 def format_of(api, image):
@@ -51,9 +41,6 @@ def native(function):
     return _thunks[-1]
 
 
-# Faults in a call
-
-
 def alter_arguments(api, function, change):
     """`change(call)` sees the arguments by name, and returns those to replace, or None."""
 
@@ -61,17 +48,6 @@ def alter_arguments(api, function, change):
     def altered(inner, *arguments):
         call = dict(zip(_PARAMETERS[function].split(), arguments, strict=True))
         return inner(*(call | (change(call) or {})).values())
-
-
-def alter_answer(api, kind, query, dtype, change):
-    """Once `clGet{kind}Info` has answered the query, `change(handle, answer)` edits it in place."""
-
-    @api.wraps(f"clGet{kind}Info")
-    def info(inner, handle, name, room, value, returned):
-        code = inner(handle, name, room, value, returned)
-        if name == query and value and code == CL.SUCCESS:
-            change(handle, memory_at(value, dtype, room // np.dtype(dtype).itemsize))
-        return code
 
 
 def filter_wait_list(api, command, keep):
@@ -94,45 +70,3 @@ def replace_native_function(api, choose):
         return None
 
     alter_arguments(api, NATIVE_KERNEL, change)
-
-
-# Faults in the compiler
-
-
-def _source(count, strings, lengths):
-    """The text that clCreateProgramWithSource was given; empty if a pointer to it is NULL."""
-    pieces = words(strings, count)
-    if not all(pieces):
-        return b""
-    sizes = words(lengths, count) or [0] * len(pieces)
-    return b"".join(map(ctypes.string_at, pieces, [size or -1 for size in sizes]))
-
-
-def miscompile(api, old, new):
-    """Compile `new` wherever a source of one string has `old`."""
-
-    @api.wraps("clCreateProgramWithSource")
-    def create(inner, context, count, strings, lengths):
-        if count == 1 and old in (source := _source(count, strings, lengths)):
-            return inner(context, 1, [source.replace(old, new)], None)
-        return inner(context, count, strings, lengths)
-
-
-def redefine(api, name, overloads):
-    """Have each source that mentions a built-in reach the overloads of `FAULTY` in its place."""
-    faulty = f"faulty_{name}"
-    declared = f"inline __attribute__((always_inline, overloadable)) {faulty}"
-    prelude = (
-        f"#ifndef {faulty}_defined\n#define {faulty}_defined\n"
-        '#pragma clang diagnostic push\n#pragma clang diagnostic ignored "-Weverything"\n'
-        f"{overloads.replace('FAULTY', declared)}\n#pragma clang diagnostic pop\n"
-        f"#undef {name}\n#define {name} {faulty}\n#endif\n#line 1\n"
-    ).encode()
-
-    @api.wraps("clCreateProgramWithSource")
-    def create(inner, context, count, strings, lengths):
-        source = _source(count, strings, lengths)
-        if re.search(rb"\b%b\b" % name.encode(), source):
-            source = prelude + source.removeprefix(b"\xef\xbb\xbf")
-            return inner(context, 1, [source], [len(source)])
-        return inner(context, count, strings, lengths)

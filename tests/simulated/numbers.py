@@ -3,20 +3,17 @@
 import numpy as np
 
 from clcheck import CL
+from clcheck.testing import SIMULATED_DEVICES, miscompile, replace_answer
+from clcheck.testing.devices import be_1_2
 from faults.math import tamper, truncate_products
-from faults.tools import miscompile
-from simulated import device
-from simulated.devices import be_1_2, report
 
 
-@device
 def rough_mad(api):
     """OpenCL 1.2, where the rounding of mad's product is undefined: it loses two bits."""
     be_1_2(api)
     truncate_products(api)
 
 
-@device
 def negative_sign_of_nan(api):
     """sign copies the sign bit of its argument, so it is -0 for a negative NaN."""
     tamper(api, "sign(a)", "if (isnan(x)) out = signbit(x) ? -(T)0 : (T)0")
@@ -41,10 +38,15 @@ for (int lane = 0; lane < N; lane++) {
     if ((*bits & 0x7c00) == 0x7c00) *bits = *bits & 0x8000 | 0x7bff; }"""
 
 
-@device
 def least_halves(api):
     """Halves round to zero, and the greatest one stands in for infinity and NaN."""
-    report(api, "Device", CL.DEVICE_HALF_FP_CONFIG, np.uint64(CL.FP_ROUND_TO_ZERO))
+    replace_answer(api, "Device", CL.DEVICE_HALF_FP_CONFIG, np.uint64(CL.FP_ROUND_TO_ZERO))
     for call, terms in _SUMS.items():
         tamper(api, call, _TO_ZERO.format(*terms).replace("\n", ""))
     miscompile(api, _STORE, _FINITE.replace(b"\n", b"") + _STORE)
+
+
+EVERY_DEVICE = {
+    **SIMULATED_DEVICES,
+    **{device.__name__: device for device in (rough_mad, negative_sign_of_nan, least_halves)},
+}

@@ -39,7 +39,7 @@ def arguments(tmp_path_factory):
 
 @pytest.mark.parametrize("name", DEVICES)
 def test_nothing_more_goes_wrong(clcheck, arguments, name):
-    run = clcheck.install("simulated").run(*arguments, "--simulate", name, driver="intel")
+    run = clcheck.run(*arguments, simulate=name, driver="intel")
     least, skipped = DEVICES[name]
     assert run.code == 0, run.text
     assert f"[simulated {name}]" in run.text

@@ -38,8 +38,8 @@ REFUSED = {
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_limits_are_enforced(clcheck, name):
-    clcheck.install("simulated").install("greedy", GREEDY)
-    run = clcheck.run("greedy", "--simulate", name, "-j", 1, driver="intel")
+    clcheck.install("greedy", GREEDY)
+    run = clcheck.run("greedy", "-j", 1, simulate=name, driver="intel")
     assert len(run.statuses) == 8
     wrong = {id.removeprefix("greedy."): s for id, s in run.statuses.items() if s != "pass"}
     assert wrong == dict.fromkeys(REFUSED[name], "fail"), run.text

@@ -3,13 +3,15 @@
 import pytest
 
 from clcheck import Verdict
-from simulated.test_numbers import LACKS
+from simulated.numbers import EVERY_DEVICE
 
 
-@pytest.mark.parametrize("name", LACKS)
+@pytest.mark.parametrize("name", EVERY_DEVICE)
 def test_nothing_is_unexpected(clcheck, name):
-    flags = ("--level=smoke", "--soft-sharing", "--gl=egl", "--simulate", name, "-j", 1)
+    flags = ("--level=smoke", "--soft-sharing", "--gl=egl", "-j", 1)
     # test_api_families.py runs those families whole.
-    run = clcheck.install("simulated").run_with_baseline(*flags, "-x", "probes.api", driver="intel")
+    run = clcheck.run_with_baseline(
+        *flags, "-x", "probes.api", simulate=EVERY_DEVICE[name], driver="intel"
+    )
     assert not [id for id, each in run.results.items() if each.verdict is Verdict.UNEXPECTED]
     assert list(run.statuses.values()).count("pass") > 100

@@ -4,6 +4,7 @@ import pytest
 
 from clcheck import Status
 from harness import Clcheck
+from simulated.numbers import EVERY_DEVICE
 
 MATH = """
     mad.float sign.float fma.half add.half fdim.half exp.half frexp.half sqrt.double clz.long
@@ -52,7 +53,7 @@ def bare(tmp_path_factory):
 
 @pytest.mark.parametrize("name", LACKS)
 def test_no_false_blame(clcheck, bare, name):
-    run = clcheck.install("simulated").run(*CASES, *FLAGS, "--simulate", name, driver="intel")
+    run = clcheck.run(*CASES, *FLAGS, simulate=EVERY_DEVICE[name], driver="intel")
     assert run.results.keys() == set(CASES)
     wrong = {id for id, each in run.results.items() if each.status.went_wrong}
     assert not {id for id in wrong if not bare[id].status.went_wrong}, run.text
