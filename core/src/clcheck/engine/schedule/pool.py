@@ -4,6 +4,8 @@ import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
+import attrs
+
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.engine.schedule.batches import Batch, TearDown, service_timeout
@@ -14,9 +16,19 @@ from clcheck.errors import SetupError
 from clcheck.results.result import BESIDE_A_HANG, HEALTH, TEAR_DOWN, Result, Status
 
 
+@attrs.define(eq=False)
+class _Held:
+    """A failure that is not reported yet."""
+
+    failure: Ended
+    waits_for: set[object]  # the attempts that ran beside it and have not ended
+
+
 class Pool:
-    """A new failure is held back until the jobs that ran beside it have ended. If one of those
-    hung, it may have hung the device, so the failed case runs again alone.
+    """The workers of one device.
+
+    A new failure is held back until the jobs that ran beside it have ended. If one of those hung,
+    it may have hung the device, so the failed case runs again alone.
     """
 
     def __init__(
@@ -24,52 +36,55 @@ class Pool:
     ) -> None:
         self._mark_tear_downs = mark_tear_downs
         self._device = device
-        self._unseen = iter(batches)
+        self._source = iter(batches)
         self._queue: deque[Batch] = deque()
         self._slots = [Slot(config, device) for _ in range(config.option.jobs)]
         self._health = (Job(HEALTH, service_timeout(config)),)
-        self._held: list[tuple[Ended, set[object]]] = []  # each with the turns that it waits for
-        self._beside_a_hang: set[object] = set()
+        self._held: list[_Held] = []
+        self._beside_a_hang: set[object] = set()  # attempts
         self._first_tries: dict[str, Result] = {}  # of the cases that will run again alone
-        self._last_casualty = ""
-        self._tainted: set[Slot] = set()  # their workers are on their way out
+        self._suspect = ""  # the case after which the device was last checked
+        self._tainted: set[Slot] = set()  # their workers are tearing down, to be replaced
 
     def run(self, stopped: Callable[[], bool]) -> Iterator[Batch | Result]:
         """Yield each batch as it starts, and each result."""
         try:
             while not stopped() and (any(slot.worker for slot in self._slots) or self._has_work()):
-                yield from self._hand_out()
+                yield from self._dispatch()
                 wait_for_any(slot.worker for slot in self._busy() if slot.worker)
                 for slot in self._busy():
                     for ended in slot.poll():
-                        yield from self._take(slot, ended)
-            yield from (ended.result for ended, _ in self._held)
+                        yield from self._on_ended(slot, ended)
+            yield from (held.failure.result for held in self._held)
         finally:
             for slot in self._slots:
-                slot.abandon()
+                slot.kill()
 
     def _has_work(self) -> bool:
         """A batch is taken only when a worker is free for it: other hosts may be waiting too."""
         if not self._queue:
-            self._queue.extend(itertools.islice(self._unseen, 1))
+            self._queue.extend(itertools.islice(self._source, 1))
         return bool(self._queue)
 
     def _busy(self) -> list[Slot]:
         return [slot for slot in self._slots if slot.jobs]
 
-    def _hand_out(self) -> Iterator[Batch]:
+    def _dispatch(self) -> Iterator[Batch]:
         while idle := [slot for slot in self._slots if not slot.jobs]:
             busy = self._busy()
+            if any(slot.batch.alone for slot in busy):
+                return  # not even a tear-down may run beside it
             if not self._has_work():
                 for slot in idle:
                     if slot.worker and not self._held:
                         yield from self._retire(slot)
                 return
             batch = self._queue[0]
-            if busy and (batch.alone or any(slot.batch.alone for slot in busy)):
+            if busy and batch.alone:
                 return
             # A worker that is running has contexts and programs; a fresh process wants none.
-            slot = min(idle, key=lambda slot: (slot.worker is None) != batch.fresh_process)
+            suitable = [slot for slot in idle if (slot.worker is None) == batch.fresh_process]
+            slot = (suitable or idle)[0]
             if batch.fresh_process and slot.worker:
                 yield from self._retire(slot)
                 return
@@ -85,61 +100,63 @@ class Pool:
         if self._mark_tear_downs:
             yield TearDown((), after=tuple(slot.history), is_over=is_over)
 
-    def _take(self, slot: Slot, ended: Ended) -> Iterator[Batch | Result]:
+    def _on_ended(self, slot: Slot, ended: Ended) -> Iterator[Batch | Result]:
+        """Report the job's result, hold it or have it run again; then see to its worker."""
         job, result = ended.job, ended.result
         if ended.batch.alone and (first := self._first_tries.pop(job.id, None)):
-            _mention(first, result)
-        if ended.left and ended.left.jobs:
-            self._queue.appendleft(ended.left)
+            _add_first_try(first, result)
+        if ended.unfinished and ended.unfinished.jobs:
+            self._queue.appendleft(ended.unfinished)
         if ended.batch.jobs == self._health and job.id == HEALTH and result.status.went_wrong:
             yield from self._recheck_device(ended)
             return
-        others = {other.turn for other in self._busy() if other is not slot}
+        others = {other.attempt for other in self._busy() if other is not slot}
         hung = ended.death is Status.TIMEOUT and job.id != HEALTH
         if hung:
             self._beside_a_hang |= others
-        yield from self._release_held(ended.turn, hung)
+        yield from self._release_held(ended.attempt, hung)
         if job.id == TEAR_DOWN:
-            yield from [result] if result.status.went_wrong else []
+            if result.status.went_wrong:
+                yield result
             yield from self._mark(slot, is_over=True)
         elif job.id == HEALTH:
             pass
         elif not result.symptoms or result.shows_only(job.expected):  # an error has none
             yield result
-        elif ended.turn in self._beside_a_hang:
+        elif ended.attempt in self._beside_a_hang:
             self._run_again_alone(ended)
         elif others:
-            self._held.append((ended, others))
+            self._held.append(_Held(ended, others))
         else:
             yield result
-        if ended.left and slot.worker:
+        if ended.unfinished and slot.worker:
             self._tainted.add(slot)
             yield from self._retire(slot)
         else:
             self._check_device(slot, ended)
 
     def _check_device(self, slot: Slot, ended: Ended) -> None:
-        """What cost a worker its life may have taken the device too. A new worker finds out."""
+        """What killed or tainted a worker may have broken the device: a new worker checks it."""
         if ended.job.id == TEAR_DOWN:
-            is_casualty = slot in self._tainted or bool(ended.death and self._queue)
+            needs_check = slot in self._tainted or bool(ended.death and self._queue)
             self._tainted.discard(slot)
         elif ended.batch.fresh_process:  # its worker is gone in any event
-            is_casualty = bool(ended.death)
+            needs_check = bool(ended.death)
         else:
-            is_casualty = ended.left is not None
-        if is_casualty and self._device.health_check:
-            self._last_casualty = slot.history[-1] if slot.history else ended.job.id
+            needs_check = ended.unfinished is not None
+        if needs_check and self._device.health_check:
+            self._suspect = slot.history[-1] if slot.history else ended.job.id
             slot.start(Batch(self._health, alone=ended.batch.alone))
 
-    def _release_held(self, turn: object, hung: bool) -> Iterator[Result]:
-        for held, awaited in [pair for pair in self._held if turn in pair[1]]:
-            awaited.remove(turn)
-            if hung or not awaited:
-                self._held = [pair for pair in self._held if pair[0] is not held]
+    def _release_held(self, attempt: object, hung: bool) -> Iterator[Result]:
+        for held in [held for held in self._held if attempt in held.waits_for]:
+            held.waits_for.remove(attempt)
             if hung:
-                self._run_again_alone(held)
-            elif not awaited:
-                yield held.result
+                self._held.remove(held)
+                self._run_again_alone(held.failure)
+            elif not held.waits_for:
+                self._held.remove(held)
+                yield held.failure.result
 
     def _run_again_alone(self, ended: Ended) -> None:
         self._first_tries[ended.job.id] = ended.result
@@ -147,22 +164,23 @@ class Pool:
 
     def _recheck_device(self, check: Ended) -> Iterator[Result]:
         """Another worker may be the cause, so stop them all and ask once more."""
-        for held, _ in self._held:
-            if held.job.id == self._last_casualty:
-                yield held.result
+        for held in self._held:
+            if held.failure.job.id == self._suspect:
+                yield held.failure.result
             else:
-                self._run_again_alone(held)
+                self._run_again_alone(held.failure)
         self._held, self._tainted = [], set()
         if check.batch.alone or len(self._slots) == 1:
             raise SetupError(
-                f"{self._device.name} no longer works after {self._last_casualty}: "
+                f"{self._device.name} no longer works after {self._suspect}: "
                 f"{self._device.health_check} gave {check.result.status}: {check.result.message}"
             )
-        self._queue.extendleft(left for slot in self._slots if (left := slot.abandon()).jobs)
+        interrupted = [slot.kill() for slot in self._slots]
+        self._queue.extendleft(batch for batch in interrupted if batch.jobs)
         self._queue.appendleft(Batch(self._health, alone=True))
 
 
-def _mention(first: Result, again: Result) -> None:
+def _add_first_try(first: Result, again: Result) -> None:
     """The first try stays on record: it may have been a race, so a pass alone is no plain pass."""
     said = first.message.partition("\n")[0]
     note = f"{BESIDE_A_HANG}: {first.status}, {said}"

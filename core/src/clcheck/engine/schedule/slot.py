@@ -1,7 +1,8 @@
-"""A place for one worker: it feeds it jobs, and turns its death or silence into a result."""
+"""Supervises one worker: sends it jobs, and makes a result of its crash or hang."""
 
 from collections import deque
-from typing import NamedTuple
+
+import attrs
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
@@ -15,26 +16,27 @@ from clcheck.results.fingerprints import fingerprint
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result, Status
 
 _MOST_PREVIOUS = 100
-# A hang that the baseline expects is believed after this much silence. With the start of the next
+# A hang that the baseline expects is reported after this much silence. With the start of the next
 # worker it then costs under 10 s.
 _EXPECTED_HANG_SECONDS = 8.0
 # Run in a worker in which a case has failed. To be too slow for it costs only that worker.
 _SELF_CHECK = Job(HEALTH, 10.0)
 
 
-class Ended(NamedTuple):
+@attrs.frozen
+class Ended:
     """A job that is over."""
 
-    turn: object
+    attempt: object  # tells this run of the job from its others
     job: Job
     result: Result
     batch: Batch
-    left: Batch | None = None  # the jobs that its worker will not run, being gone or tainted
-    death: Status | None = None  # if it crashed or hung
+    unfinished: Batch | None = None  # if its worker is dead or tainted, the jobs left over
+    death: Status | None = None  # if its worker crashed or hung
 
 
 class Slot:
-    """`jobs` are those that its worker has been sent; the first is running."""
+    """Holds one worker at a time. `jobs` are those that it has been sent; the first is running."""
 
     def __init__(self, config: Config, device: Device) -> None:
         self._config = config
@@ -42,11 +44,11 @@ class Slot:
         self.worker: Worker | None = None
         self.batch = Batch(())
         self.jobs: deque[Job] = deque()
-        self.turn = object()  # a new one for each job, to tell its runs apart
+        self.attempt = object()  # identifies the running job; a new one for each
         self.history: deque[str] = deque(maxlen=_MOST_PREVIOUS)  # the worker's last cases
-        self._findings = Findings()  # of the running job, as far as the worker has told
-        self._has_begun = False  # the worker has taken up what it was last sent
-        self._is_new = False  # it has taken nothing up yet
+        self._findings = Findings()  # of the running job, as far as reported
+        self._has_begun = False  # the worker has acknowledged what it was last sent
+        self._is_new = False  # it has acknowledged nothing yet
         self._needs_self_check = False
         self._began = self._last_heard = 0.0  # by the worker's stopwatch
         self._last_result: Result | None = None  # waits for the worker's exit
@@ -59,7 +61,7 @@ class Slot:
             self.worker = start_worker(self._config, opening, fresh=batch.fresh_process)
             self.history.clear()
             self._is_new, self._tore_down, self._needs_self_check = True, False, False
-        self.batch, self.jobs, self.turn = batch, deque(batch.jobs), object()
+        self.batch, self.jobs, self.attempt = batch, deque(batch.jobs), object()
         if batch.fresh_process:
             self.jobs.append(Job(TEAR_DOWN, batch.jobs[0].timeout, batch.jobs[0].expected))
         self._send(self.worker)
@@ -69,7 +71,7 @@ class Slot:
         job = Job(TEAR_DOWN, service_timeout(self._config), self._config.expected_at_tear_down)
         self.start(Batch((job,)))
 
-    def abandon(self) -> Batch:
+    def kill(self) -> Batch:
         """Kill the worker, and return what it had not finished."""
         if self.worker:
             self.worker.close()
@@ -85,22 +87,23 @@ class Slot:
         for message in worker.receive():
             self._last_heard = worker.stopwatch
             if isinstance(message, Result):
-                ended += self._take(worker, message)
+                ended += self._on_result(worker, message)
             elif isinstance(message, Progress):
                 self._findings.follow(message)
             elif message == BEGUN:
                 self._has_begun, self._is_new, self._began = True, False, worker.stopwatch
         # One that dies while idle is found out when it is next sent something.
         if self.jobs and (death := self._death(worker, exit_status)):
-            ended.append(self._lost(worker, death))
+            ended.append(self._on_death(worker, death))
         return ended
 
     def _withdraw(self) -> Batch:
-        left = tuple(job for job in self.jobs if job.id not in (HEALTH, TEAR_DOWN))
+        """Take back the cases that have no result yet."""
+        unfinished = tuple(job for job in self.jobs if job.id not in (HEALTH, TEAR_DOWN))
         if self._last_result and self.batch.fresh_process:
-            left = self.batch.jobs
+            unfinished = self.batch.jobs
         self.jobs, self._last_result = deque(), None
-        return Batch(left, self.batch.fresh_process, self.batch.alone)
+        return Batch(unfinished, self.batch.fresh_process, self.batch.alone)
 
     def _send(self, worker: Worker) -> None:
         if self._needs_self_check and self.jobs[0].id not in (HEALTH, TEAR_DOWN):
@@ -109,16 +112,17 @@ class Slot:
         worker.send(list(self.jobs))
         self._findings, self._has_begun, self._began = Findings(), False, worker.stopwatch
 
-    def _take(self, worker: Worker, result: Result) -> list[Ended]:
-        if result.id == TEAR_DOWN:  # that job lasts until the process has exited
+    def _on_result(self, worker: Worker, result: Result) -> list[Ended]:
+        if result.id == TEAR_DOWN:  # that job lasts until the process has exited_cleanly
             self._last_result, self._tore_down = _combined(self._last_result, result), True
             self._findings = Findings()
             return []
         result.output, job = worker.next_output(), self.jobs.popleft()
         went_wrong = result.status.went_wrong
         if self._findings.tainted or (went_wrong and job.id == HEALTH):
-            # One that has run other cases still owes their tear-down.
-            return [self._ended(job, result, self._withdraw() if self.history else self.abandon())]
+            # A worker that has run other cases is kept for their tear-down.
+            unfinished = self._withdraw() if self.history else self.kill()
+            return [self._ended(job, result, unfinished)]
         was_refused = any(problem.is_refusal for problem in self._findings.problems)
         self._findings, self._began = Findings(), worker.stopwatch
         if went_wrong:
@@ -134,6 +138,7 @@ class Slot:
         return [self._ended(job, result)]
 
     def _death(self, worker: Worker, exit_status: int | None) -> Problem | None:
+        """How the worker has crashed or hung, if it has."""
         if exit_status is not None or worker.garbage:
             return death_of(exit_status, worker.garbage)
         job = self.jobs[0]
@@ -148,37 +153,37 @@ class Slot:
                 return death
         return None
 
-    def _lost(self, worker: Worker, death: Problem) -> Ended:
+    def _on_death(self, worker: Worker, death: Problem) -> Ended:
         earlier, self._last_result = self._last_result, None
         # No case that it never began is to blame.
         job = self.jobs.popleft() if self._has_begun else Job(TEAR_DOWN, 0)
-        left = self.abandon()
+        unfinished = self.kill()
         if self._is_new:
             raise SetupError(f"{death.text} before it had started\n{worker.next_output()}")
-        exited = job.id == TEAR_DOWN and self._tore_down and worker.exit_status == 0
+        exited_cleanly = job.id == TEAR_DOWN and self._tore_down and worker.exit_status == 0
         if job.id == TEAR_DOWN:
             when = "while it tore the device down" if self._has_begun else "between cases"
-            causes = [cause + f" {when}" * (not self._has_begun) for cause in death.symptoms]
+            causes = [cause if self._has_begun else f"{cause} {when}" for cause in death.symptoms]
             death = Problem(death.status, f"{death.text} {when}", causes)
         seconds = worker.stopwatch - self._began
         died = self._findings.result_of_death(job.id, death, seconds)
-        result = Result(job.id, Status.PASS) if exited else died
+        result = Result(job.id, Status.PASS) if exited_cleanly else died
         result.output = worker.next_output()
         owner = self.batch.jobs[0] if self.batch.fresh_process else job
-        ended = self._ended(owner, _combined(earlier, result), left)
-        return ended if exited else ended._replace(death=death.status)
+        ended = self._ended(owner, _combined(earlier, result), unfinished)
+        return ended if exited_cleanly else attrs.evolve(ended, death=death.status)
 
-    def _ended(self, job: Job, result: Result, left: Batch | None = None) -> Ended:
+    def _ended(self, job: Job, result: Result, unfinished: Batch | None = None) -> Ended:
         if result.status.went_wrong:
             result.previous = tuple(self.history)
         if job.id not in (HEALTH, TEAR_DOWN):
             self.history.append(job.id)
-        turn, self.turn = self.turn, object()
-        return Ended(turn, job, result, self.batch, left)
+        attempt, self.attempt = self.attempt, object()
+        return Ended(attempt, job, result, self.batch, unfinished)
 
 
 def _combined(earlier: Result | None, later: Result) -> Result:
-    """A case in a process of its own also answers for that process's tear-down."""
+    """A case in a process of its own is also responsible for that process's tear-down."""
     if earlier is None:
         return later
     earlier.output += later.output
