@@ -87,6 +87,27 @@ def ends_the_scheduler(rig):
 def clcheck_families():
     yield family
 """
+SECOND_API = """
+import os
+from clcheck import Family, Interop, InteropDevice, expect, shares_with
+
+family = Family("second")
+family.case("shares", needs=[shares_with("second")])(lambda rig: expect(True, ""))
+
+
+def probe(bench):
+    index = bench.device.interop("second").index
+    shares = index == int(os.environ["SECOND_INDEX"])
+    return InteropDevice("plain", index, os.environ["SECOND_NAME"], shares=shares, device_count=2)
+
+
+def clcheck_interops():
+    yield Interop("second", "A second API", probe, bindings=["plain"])
+
+
+def clcheck_families():
+    yield family
+"""
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -236,6 +257,32 @@ def test_hosts_that_differ_are_named_and_not_mixed(cluster, tmp_path):
     assert "plugin extra-dist is 1.0 on odd, but absent on this machine" in run.text
     assert re.search(r"device is basic.* on odd, but pthread.* on a", run.text)
     assert not run.folder.exists()
+
+
+@pytest.mark.parametrize("name", ["only_here", "Only.Here-dist"])
+def test_a_disabled_plugin_is_not_compared(cluster, tmp_path, name):
+    here = Clcheck(tmp_path).install("lab", PLUGIN).install("only_here", "")
+    arguments = cluster.arguments(tmp_path / "out", "lab.plain.n1", "--host", "a")
+    refused = here(*arguments)
+    assert "plugin only_here-dist is absent on a, but 1.0 on this machine" in refused.text
+    run = here(*arguments, "-p", f"no:{name}")
+    assert (run.code, run.statuses) == (0, {"lab.plain.n1": "pass"}), run.text
+
+
+def test_hosts_are_compared_on_every_second_api_but_not_on_its_numbering(cluster, tmp_path):
+    cluster.clcheck.install("second", SECOND_API)
+    try:
+        hosts = {
+            name: cluster.add(name, SECOND_INDEX=index, SECOND_NAME=renderer)
+            for name, index, renderer in [("s0", "0", "X"), ("s1", "1", "X"), ("s2", "0", "Y")]
+        }
+        alike = cluster.run(tmp_path / "alike", "second", *hosts["s0"], *hosts["s1"])
+        unlike = cluster.run(tmp_path / "unlike", "second", *hosts["s0"], *hosts["s2"])
+    finally:
+        shutil.rmtree(cluster.folder / "site/second-1.0.dist-info")
+    assert (alike.code, alike.statuses) == (0, {"second.shares": "pass"}), alike.text
+    assert unlike.code == 3
+    assert "second is plain: Y on s2, but plain: X on s0" in unlike.text
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda each: each.name)

@@ -9,20 +9,24 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+import attrs
+from packaging.utils import canonicalize_name
+
 from clcheck import Batch, Config, Device, Result, local_devices, run_locally
 
 _LONGEST_WAIT = 0.5  # between two reports, and so for a result to reach the journal
 
 
 class Survey(NamedTuple):
-    """What a host has."""
+    """What a host has. It stays a tuple, so that a host of any release can tell its versions."""
 
     machine: str  # the same for all Dask workers on one computer
     plugins: dict[str, str]
     devices: list[Device]
 
 
-class Report(NamedTuple):
+@attrs.frozen
+class Report:
     """What has happened on a host since it was last asked."""
 
     events: list[Batch | Result]  # results, and the batches without jobs that mark a tear-down
@@ -30,18 +34,32 @@ class Report(NamedTuple):
     is_over: bool
     problem: str  # why the host can run no more
 
+    @classmethod
+    def of_failure(cls, problem: str) -> "Report":
+        """The last report of a host that can run no more."""
+        return cls([], wants_batch=False, is_over=True, problem=problem)
 
-class Order(NamedTuple):
+
+@attrs.frozen
+class Assignment:
     """The answer to a report that wants a batch. None says that there are no more."""
 
     batch: Batch | None
 
 
-def plugin_versions() -> dict[str, str]:
-    """As installed now: a Dask worker may be older than the last upgrade."""
-    points = metadata.entry_points(group="clcheck")
-    versions = {point.dist.name: point.dist.version for point in points if point.dist}
-    return {"clcheck": metadata.version("clcheck")} | versions
+def plugin_versions(config: Config) -> dict[str, str]:
+    """Of the distributions that have a plugin in this run.
+
+    They are read afresh: a Dask worker may have loaded its plugins before the last upgrade.
+    """
+    disabled = set(map(canonicalize_name, config.disabled_plugins))
+    versions = {"clcheck": metadata.version("clcheck")}
+    for point in metadata.entry_points(group="clcheck"):
+        if point.dist and disabled.isdisjoint(
+            map(canonicalize_name, (point.name, point.dist.name))
+        ):
+            versions[point.dist.name] = point.dist.version
+    return versions
 
 
 async def survey(config: Config, with_gl: bool) -> Survey:
@@ -49,45 +67,46 @@ async def survey(config: Config, with_gl: bool) -> Survey:
     boot = Path("/proc/sys/kernel/random/boot_id")  # containers on one computer share it
     machine = boot.read_text() if boot.exists() else socket.gethostname()
     devices = await asyncio.to_thread(local_devices, config, with_gl)
-    return Survey(machine, plugin_versions(), devices)
+    return Survey(machine, plugin_versions(config), devices)
 
 
 async def begin(token: str, config: Config, device: Device) -> Report:
-    """Start a shift, which the token names from now on."""
-    _shifts[token] = _Shift(token, config, device)
+    """Start a session, which the token names from now on."""
+    _sessions[token] = _Session(token, config, device)
     return await exchange(token, None, False)
 
 
-async def exchange(token: str, order: Order | None, stop: bool) -> Report:
-    """Give a shift its orders, and take its report."""
-    if token not in _shifts:
-        return Report([], False, True, "it had heard nothing for too long, and gave up")
-    report = await asyncio.to_thread(_shifts[token].exchange, order, stop)
+async def exchange(token: str, assignment: Assignment | None, stop: bool) -> Report:
+    """Renew a session's lease, pass on any assignment or stop, and return its report."""
+    if token not in _sessions:
+        return Report.of_failure("it had heard nothing for too long, and gave up")
+    report = await asyncio.to_thread(_sessions[token].exchange, assignment, stop)
     if report.is_over:
-        _shifts.pop(token, None)
+        _sessions.pop(token, None)
     return report
 
 
-class _Shift:
-    """One call of `run_locally`, which is fed a batch whenever a worker is free. So the workers
-    keep their contexts and programs, and a quick host takes more than a slow one.
+class _Session:
+    """One call of `run_locally`, which is fed a batch whenever a worker is free.
+
+    So the workers keep their contexts and programs, and a quick host takes more than a slow one.
     """
 
     def __init__(self, token: str, config: Config, device: Device) -> None:
         self._changed = threading.Condition()
         self._events: list[Batch | Result] = []
-        self._order: Order | None = None
+        self._assignment: Assignment | None = None
         self._wants_batch = self._stop = self._is_over = False
         self._problem = ""
-        self._lease: float = config.option.host_timeout
-        self._heard = time.monotonic()
+        self._lease_seconds: float = config.option.host_timeout
+        self._last_heard = time.monotonic()
         threading.Thread(target=self._work, args=(token, config, device), daemon=True).start()
 
-    def exchange(self, order: Order | None, stop: bool) -> Report:
+    def exchange(self, assignment: Assignment | None, stop: bool) -> Report:
         with self._changed:
-            self._heard, self._stop = time.monotonic(), stop
-            if order:
-                self._order, self._wants_batch = order, False
+            self._last_heard, self._stop = time.monotonic(), stop
+            if assignment:
+                self._assignment, self._wants_batch = assignment, False
             self._changed.notify_all()
             self._changed.wait_for(lambda: self._wants_batch or self._is_over, _LONGEST_WAIT)
             events, self._events = self._events, []
@@ -105,27 +124,27 @@ class _Shift:
         with self._changed:
             self._is_over = True
             self._changed.notify_all()
-        if self._is_forsaken():
-            _shifts.pop(token, None)
+        if self._lease_has_expired():
+            _sessions.pop(token, None)
 
     def _batches(self) -> Iterator[Batch]:
         while True:
             with self._changed:
                 self._wants_batch = True
                 self._changed.notify_all()
-                while not self._order and not self._stopped():
+                while not self._assignment and not self._stopped():
                     self._changed.wait(_LONGEST_WAIT)
-                order, self._order, self._wants_batch = self._order, None, False
-            if not order or not order.batch:
+                assignment, self._assignment, self._wants_batch = self._assignment, None, False
+            if not assignment or not assignment.batch:
                 return
-            yield order.batch
+            yield assignment.batch
 
     def _stopped(self) -> bool:
-        return self._stop or self._is_forsaken()
+        return self._stop or self._lease_has_expired()
 
-    def _is_forsaken(self) -> bool:
+    def _lease_has_expired(self) -> bool:
         """A run that was killed cannot say so, and its cases must not hold the device for ever."""
-        return time.monotonic() - self._heard > self._lease
+        return time.monotonic() - self._last_heard > self._lease_seconds
 
 
-_shifts: dict[str, _Shift] = {}
+_sessions: dict[str, _Session] = {}

@@ -6,20 +6,24 @@ import re
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
+import attrs
 from distributed import Client
 
-from clcheck import Config, Device, SetupError, UsageError, printable
+from clcheck import Config, Device, InteropDevice, SetupError, UsageError, printable
 from clcheck_dask.host import Survey, plugin_versions, survey
 
 _Answer = TypeVar("_Answer")
 
 _CONNECT_SECONDS = 10
-_SURVEY_SECONDS = 300  # more than a host allows its own workers for listing devices and trying GL
+# More than a host allows its own workers for listing devices and trying second APIs.
+_SURVEY_SECONDS = 300
 
 
-class Host(NamedTuple):
+@attrs.frozen
+class Host:
     """A Dask worker."""
 
     name: str
@@ -36,8 +40,8 @@ class Lab:
         self._timeout: float = config.option.host_timeout
         self._client = _connect(config.option.scheduler, min(self._timeout, _CONNECT_SECONDS))
         names = self._workers(config)
-        patience = max(_SURVEY_SECONDS, self._timeout)
-        asked = {each: self.call(each, survey, config, with_gl, timeout=patience) for each in names}
+        limit = max(_SURVEY_SECONDS, self._timeout)
+        asked = {each: self.call(each, survey, config, with_gl, timeout=limit) for each in names}
         self.hosts: list[Host] = []
         problems = []
         for address, answer in asked.items():
@@ -45,7 +49,7 @@ class Lab:
                 problems.append(f"{names[address]}: {describe(error)}")
             else:
                 self.hosts.append(Host(names[address], address, answer.result()))
-        if problems := [*problems, *_differences(self.hosts)]:
+        if problems := [*problems, *_differences(config, self.hosts)]:
             opening = "these hosts cannot share a run; --host chooses among them:"
             raise SetupError("\n  ".join([opening, *problems]))
         self.devices = self.hosts[0].survey.devices
@@ -117,12 +121,16 @@ def _connect(address: str, timeout: float) -> Any:
         raise SetupError(f"cannot reach the Dask scheduler at {address}: {error}{cause}") from error
 
 
-def _differences(hosts: list[Host]) -> Iterator[str]:
-    """The cases are listed here and run there, so plugins are held against this machine's."""
-    ours = _plugin_facts(plugin_versions())
+def _differences(config: Config, hosts: list[Host]) -> Iterator[str]:
+    """The cases are listed here and run there, so plugins are compared with this machine's."""
+    ours = plugin_versions(config)
     for host in hosts:
-        yield from _unlike(host.name, _plugin_facts(host.survey.plugins), "this machine", ours)
-        first = hosts[0]
+        theirs = host.survey.plugins
+        yield from _unlike(host.name, _plugin_facts(theirs), "this machine", _plugin_facts(ours))
+    # Another release's `Device` may lack fields.
+    comparable = [host for host in hosts if host.survey.plugins["clcheck"] == ours["clcheck"]]
+    for host in comparable[1:]:
+        first = comparable[0]
         yield from _unlike(host.name, _device_facts(host), first.name, _device_facts(first))
 
 
@@ -147,6 +155,11 @@ def _device_facts(host: Host) -> dict[str, str]:
 
 
 def _identity(device: Device) -> dict[str, str]:
-    """GL may number its devices in another order on each host."""
-    gl = f"{device.gl.binding}: {device.gl.renderer}" if device.gl.binding else "absent"
-    return device.properties | {"gl": gl} | dict.fromkeys(device.extensions, "present")
+    """Without the index of a second API's device: each host may number them in its own order."""
+    cl_only = replace(device, gl=InteropDevice(), other_interops={})
+    interops = {
+        name: f"{other.binding}: {other.renderer}"
+        for name, other in device.interops.items()
+        if other.binding
+    }
+    return cl_only.properties | interops | dict.fromkeys(device.extensions, "present")
