@@ -10,7 +10,11 @@ from faults.tools import alter_answer, alter_arguments, miscompile
 @fault("probes.api.info.CL_MEM_SIZE.short")
 def room_not_checked(api):
     """A memory object's answer is written whatever room the caller has."""
-    alter_arguments(api, "clGetMemObjectInfo", lambda call: {"room": max(call["room"], 8)})
+    alter_arguments(
+        api,
+        "clGetMemObjectInfo",
+        lambda call: {"param_value_size": max(call["param_value_size"], 8)},
+    )
 
 
 @fault("probes.api.info.CL_DEVICE_MEM_BASE_ADDR_ALIGN.value")
@@ -138,7 +142,11 @@ def three_wide_vector_packed(api):
 @fault("probes.api.events.waits.clEnqueueCopyBuffer")
 def copy_awaits_one_event(api):
     """A copy waits for the first event of its list alone."""
-    alter_arguments(api, "clEnqueueCopyBuffer", lambda call: {"waits": min(call["waits"], 1)})
+    alter_arguments(
+        api,
+        "clEnqueueCopyBuffer",
+        lambda call: {"num_events_in_wait_list": min(call["num_events_in_wait_list"], 1)},
+    )
 
 
 @fault("probes.api.events.profiling.nanoseconds")

@@ -105,8 +105,8 @@ def third_global_offset_ignored(api):
     """The global offset of the third dimension is taken as 0."""
 
     def flatten(call):
-        if call["offset"] and call["dimensions"] == 3:
-            return {"offset": [*words(call["offset"], 2), 0]}
+        if call["global_work_offset"] and call["work_dim"] == 3:
+            return {"global_work_offset": [*words(call["global_work_offset"], 2), 0]}
         return None
 
     alter_arguments(api, "clEnqueueNDRangeKernel", flatten)

@@ -16,7 +16,7 @@ def arguments_copied_in_words(api):
         ctypes.memset(copy + (size & ~3), 0, size & 3)
         function(copy)
 
-    replace_native_function(api, lambda call: call["size"] & 3 and partial(cut, call["size"]))
+    replace_native_function(api, lambda call: call["cb_args"] & 3 and partial(cut, call["cb_args"]))
 
 
 @fault("native_kernel.args.copied_at_enqueue")
@@ -24,8 +24,10 @@ def large_arguments_not_copied(api):
     """A block of more than 4 KiB that holds no buffer is not copied: the function gets it as is."""
 
     def choose(call):
-        buffers = words(call["buffers"], call["count"])
-        return call["size"] > 4096 and not buffers and (lambda function, _: function(call["args"]))
+        buffers = words(call["mem_list"], call["num_mem_objects"])
+        return (
+            call["cb_args"] > 4096 and not buffers and (lambda function, _: function(call["args"]))
+        )
 
     replace_native_function(api, choose)
 
@@ -43,7 +45,7 @@ def host_pointer_writes_lost(api):
     def choose(call):
         stores = [
             (ask(api, "MemObject", each, CL.MEM_HOST_PTR), ask(api, "MemObject", each, CL.MEM_SIZE))
-            for each in words(call["buffers"], call["count"])
+            for each in words(call["mem_list"], call["num_mem_objects"])
             if ask(api, "MemObject", each, CL.MEM_FLAGS) & CL.MEM_USE_HOST_PTR
         ]
         return stores and partial(undo, stores)
@@ -69,6 +71,6 @@ def stray_locations_accepted(api):
     """args_mem_loc with no objects and no mem_list is accepted, where CL_INVALID_VALUE is due."""
 
     def forget(call):
-        return None if call["count"] or call["buffers"] else {"locations": None}
+        return None if call["num_mem_objects"] or call["mem_list"] else {"args_mem_loc": None}
 
     alter_arguments(api, NATIVE_KERNEL, forget)

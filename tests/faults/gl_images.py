@@ -118,14 +118,14 @@ def last_face_is_its_neighbour(api):
 @_caught_by("mipmap.read.2d.rgba32f")
 def levels_above_two_clamped(api):
     """Mip levels above 2 give level 2."""
-    alter_arguments(api, _SHARE_TEXTURE, lambda call: {"level": min(call["level"], 2)})
+    alter_arguments(api, _SHARE_TEXTURE, lambda call: {"miplevel": min(call["miplevel"], 2)})
 
 
 @_caught_by("usage.another_is_bound.2d")
 def bound_texture_shared(api):
     """The 2D texture that is bound is shared, whichever texture or target is named."""
     alter_arguments(
-        api, _SHARE_TEXTURE, lambda _: {"name": int(GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D))}
+        api, _SHARE_TEXTURE, lambda _: {"texture": int(GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D))}
     )
 
 

@@ -19,7 +19,7 @@ def block_not_copied(api):
     """A block without buffers is passed by reference."""
 
     def choose(call):
-        return not call["count"] and (lambda run, _: run(call["args"]))
+        return not call["num_mem_objects"] and (lambda run, _: run(call["args"]))
 
     replace_native_function(api, choose)
 
@@ -29,9 +29,9 @@ def block_cut_to_whole_words(api):
     """The last bytes of a block that is no multiple of 4 are lost."""
 
     def cut(call):
-        if call["args"] and call["size"] % 4 and not call["count"]:
-            block = memory_at(call["args"], np.uint8, call["size"]).copy()
-            block[call["size"] // 4 * 4 :] = 0
+        if call["args"] and call["cb_args"] % 4 and not call["num_mem_objects"]:
+            block = memory_at(call["args"], np.uint8, call["cb_args"]).copy()
+            block[call["cb_args"] // 4 * 4 :] = 0
             return {"args": block}
         return None
 
@@ -54,7 +54,7 @@ def callers_block_patched(api):
 @fault("native_kernel.args.none")
 def block_demanded(api):
     """NULL args is refused even with size 0."""
-    alter_arguments(api, NATIVE_KERNEL, lambda call: None if call["args"] else {"size": 8})
+    alter_arguments(api, NATIVE_KERNEL, lambda call: None if call["args"] else {"cb_args": 8})
 
 
 @fault("native_kernel.runs_once")
@@ -73,8 +73,12 @@ def locations_sorted(api):
     """Buffers are matched with the locations in address order."""
 
     def sort(call):
-        if call["count"] and call["locations"]:
-            return {"locations": np.sort(memory_at(call["locations"], np.uintp, call["count"]))}
+        if call["num_mem_objects"] and call["args_mem_loc"]:
+            return {
+                "args_mem_loc": np.sort(
+                    memory_at(call["args_mem_loc"], np.uintp, call["num_mem_objects"])
+                )
+            }
         return None
 
     alter_arguments(api, NATIVE_KERNEL, sort)
@@ -85,9 +89,9 @@ def last_byte_not_written_back(api):
     """The last byte of the last of two large buffers keeps its old value."""
 
     def lose(call):
-        if call["count"] != 2 or not call["buffers"]:
+        if call["num_mem_objects"] != 2 or not call["mem_list"]:
             return None
-        size = ask(api, "MemObject", words(call["buffers"], 2)[1], CL.MEM_SIZE)
+        size = ask(api, "MemObject", words(call["mem_list"], 2)[1], CL.MEM_SIZE)
 
         def run_and_restore(run, copy):
             target = memory_at(words(copy, 2)[1], np.uint8, size)
@@ -103,7 +107,11 @@ def last_byte_not_written_back(api):
 @fault("native_kernel.wait_list.of_2")
 def only_first_event_awaited(api):
     """Only the first event of the wait list is waited for."""
-    alter_arguments(api, NATIVE_KERNEL, lambda call: {"waits": min(call["waits"], 1)})
+    alter_arguments(
+        api,
+        NATIVE_KERNEL,
+        lambda call: {"num_events_in_wait_list": min(call["num_events_in_wait_list"], 1)},
+    )
 
 
 @fault("native_kernel.wait_list.failed_event", driver="intel")
@@ -115,7 +123,11 @@ def failed_event_counts_as_complete(api):
 @fault("native_kernel.order.events_across_queues")
 def nd_range_ignores_wait_list(api):
     """An ND-range does not wait for a native kernel of another queue."""
-    alter_arguments(api, "clEnqueueNDRangeKernel", lambda _: {"waits": 0, "wait_list": None})
+    alter_arguments(
+        api,
+        "clEnqueueNDRangeKernel",
+        lambda _: {"num_events_in_wait_list": 0, "event_wait_list": None},
+    )
 
 
 @fault("native_kernel.event.status")
@@ -143,7 +155,9 @@ def event_typed_as_task(api):
 @fault("native_kernel.errors.locations_without_count")
 def stray_locations_accepted(api):
     """args_mem_loc is not looked at when there are no buffers."""
-    alter_arguments(api, NATIVE_KERNEL, lambda call: None if call["count"] else {"locations": None})
+    alter_arguments(
+        api, NATIVE_KERNEL, lambda call: None if call["num_mem_objects"] else {"args_mem_loc": None}
+    )
 
 
 @fault("native_kernel.errors.no_capability")
@@ -160,16 +174,17 @@ def pass_null_entries(api, to_wrong_slots=False):
     """No real driver takes NULL in mem_list. This one does, by leaving such entries out."""
 
     def drop_nulls(call):
-        if not (call["count"] and call["buffers"] and call["locations"]):
+        if not (call["num_mem_objects"] and call["mem_list"] and call["args_mem_loc"]):
             return None
         buffers, slots = (
-            memory_at(call[name], np.uintp, call["count"]) for name in ("buffers", "locations")
+            memory_at(call[name], np.uintp, call["num_mem_objects"])
+            for name in ("mem_list", "args_mem_loc")
         )
         real = buffers != 0
         if not real.any():
-            return {"count": 0, "buffers": None, "locations": None}
+            return {"num_mem_objects": 0, "mem_list": None, "args_mem_loc": None}
         slots = slots[: real.sum()] if to_wrong_slots else slots[real]
-        return {"count": real.sum(), "buffers": buffers[real], "locations": slots}
+        return {"num_mem_objects": real.sum(), "mem_list": buffers[real], "args_mem_loc": slots}
 
     alter_arguments(api, NATIVE_KERNEL, drop_nulls)
 

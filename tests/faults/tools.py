@@ -5,21 +5,13 @@ from functools import partial
 
 from clcheck import CL
 from clcheck.testing import alter_answer as alter_answer
+from clcheck.testing import alter_arguments
 from clcheck.testing import miscompile as miscompile
 from clcheck.testing import redefine as redefine
 from clcheck.testing.calls import ask, words
 
 NATIVE_KERNEL = "clEnqueueNativeKernel"
 
-_WAITS = "waits wait_list event"
-_PARAMETERS = {
-    "clCreateFromGLTexture": "context flags target level name",
-    "clEnqueueCopyBuffer": f"queue source target start to size {_WAITS}",
-    "clEnqueueNDRangeKernel": f"queue kernel dimensions offset global_size local_size {_WAITS}",
-    "clEnqueueReadImage": f"queue image blocking origin region row_pitch slice_pitch host {_WAITS}",
-    "clGetMemObjectInfo": "memory name room value returned",
-    NATIVE_KERNEL: f"queue function args size count buffers locations {_WAITS}",
-}
 _NativeFunction = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _thunks = []  # a driver may call back late, so these are never freed
 
@@ -41,15 +33,6 @@ def native(function):
     return _thunks[-1]
 
 
-def alter_arguments(api, function, change):
-    """`change(call)` sees the arguments by name, and returns those to replace, or None."""
-
-    @api.wraps(function)
-    def altered(inner, *arguments):
-        call = dict(zip(_PARAMETERS[function].split(), arguments, strict=True))
-        return inner(*(call | (change(call) or {})).values())
-
-
 def filter_wait_list(api, command, keep):
     """The command waits for `keep(queue, events)` alone. A malformed list is left as it is."""
 
@@ -65,8 +48,8 @@ def replace_native_function(api, choose):
     """If `choose(call)` gives a stand-in, run `stand_in(function, copy of the block)` instead."""
 
     def change(call):
-        if call["function"] and (stand_in := choose(call)):
-            return {"function": native(partial(stand_in, _NativeFunction(call["function"])))}
+        if call["user_func"] and (stand_in := choose(call)):
+            return {"user_func": native(partial(stand_in, _NativeFunction(call["user_func"])))}
         return None
 
     alter_arguments(api, NATIVE_KERNEL, change)

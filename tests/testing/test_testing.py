@@ -7,8 +7,8 @@ from functools import partial
 
 import pytest
 
-from clcheck import Run, UsageError
-from clcheck.testing import miscompile
+from clcheck import Api, Run, Signature, UsageError
+from clcheck.testing import alter_arguments, miscompile
 from drivers import ROOT
 from harness import library
 
@@ -92,6 +92,21 @@ def test_a_refused_run_does_not_show_the_results_of_the_last(clcheck):
     assert clcheck.install("adder", ADDER).run("adder").statuses
     with pytest.raises(UsageError, match="did not start"):
         _ = clcheck.run("adder", "--no-such-flag").statuses
+
+
+def test_arguments_are_altered_by_their_c_names():
+    api, received = Api(lambda name: 0), []
+    api.wraps("clSetKernelArg")(lambda inner, *arguments: received.append(arguments))
+    alter_arguments(api, "clSetKernelArg", lambda call: {"arg_size": call["arg_size"] // 2})
+    api.clSetKernelArg(1, 2, 8, None)
+    assert received == [(1, 2, 4, 0)]
+
+    alter_arguments(api, "clSetKernelArg", lambda call: {"size": 0})
+    with pytest.raises(ValueError, match="has no size, only kernel, arg_index, arg_size"):
+        api.clSetKernelArg(1, 2, 8, None)
+    api.declare("clAddACME", Signature("p"))
+    with pytest.raises(ValueError, match="no named parameters"):
+        alter_arguments(api, "clAddACME", lambda call: None)
 
 
 def test_an_ordinary_run_knows_nothing_of_it(clcheck):

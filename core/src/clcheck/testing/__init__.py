@@ -4,7 +4,7 @@
 here needs pytest, and an ordinary run imports none of it.
 """
 
-from clcheck.testing.calls import alter_answer, change_extensions, replace_answer
+from clcheck.testing.calls import alter_answer, alter_arguments, change_extensions, replace_answer
 from clcheck.testing.command import Clcheck, Finished
 from clcheck.testing.compiler import miscompile, predefine, redefine
 from clcheck.testing.devices import SIMULATED_DEVICES
@@ -14,6 +14,7 @@ __all__ = [
     "Clcheck",
     "Finished",
     "alter_answer",
+    "alter_arguments",
     "change_extensions",
     "miscompile",
     "predefine",

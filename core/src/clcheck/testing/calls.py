@@ -1,7 +1,7 @@
 """Wrappers that change what a call is given or what a query answers."""
 
 import ctypes
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,31 @@ def ask(api: Api, kind: str, handle: int, name: int) -> int:
     """The number that `clGet{kind}Info` gives, or 0 if it refuses."""
     value = ctypes.c_uint64()
     return 0 if getattr(api, f"clGet{kind}Info")(handle, name, 8, value, None) else value.value
+
+
+def alter_arguments(
+    api: Api, function: str, change: Callable[[dict[str, int]], Mapping[str, object] | None]
+) -> None:
+    """Give the driver other arguments than the caller's.
+
+    `alter_arguments(api, "clEnqueueReadImage", lambda call: {"row_pitch": 0})`
+
+    :param api: the table of entry points.
+    :param function: the entry point.
+    :param change: called with the arguments by their C names, each an int. It returns those to
+        replace, or None.
+    """
+    names = api.signatures[function].names
+    if not names:
+        raise ValueError(f"{function} has no named parameters: declare it with its prototype")
+
+    @api.wraps(function)
+    def altered(inner: Entry, *arguments: int) -> Any:
+        call = dict(zip(names, arguments, strict=True))
+        replaced = change(call) or {}
+        if unknown := replaced.keys() - call.keys():
+            raise ValueError(f"{function} has no {min(unknown)}, only {', '.join(names)}")
+        return inner(*{**call, **replaced}.values())
 
 
 def alter_answer(
