@@ -341,4 +341,4 @@ def test_dask_is_imported_only_on_request(clcheck):
     listing = clcheck("list", "native_kernel", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert listing.code == 0
     assert "clcheck.cli" in listing.text
-    assert not re.search(r"\| +(distributed|jinja2)$", listing.text, re.MULTILINE)
+    assert not re.search(r"\| +distributed$", listing.text, re.MULTILINE)

@@ -113,7 +113,7 @@ class Slot:
         self._findings, self._has_begun, self._began = Findings(), False, worker.stopwatch
 
     def _on_result(self, worker: Worker, result: Result) -> list[Ended]:
-        if result.id == TEAR_DOWN:  # that job lasts until the process has exited_cleanly
+        if result.id == TEAR_DOWN:  # that job lasts until the process has exited
             self._last_result, self._tore_down = _combined(self._last_result, result), True
             self._findings = Findings()
             return []
