@@ -241,3 +241,15 @@ def test_an_interrupted_run_spares_the_baseline_that_it_would_rewrite(clcheck, b
     run, _ = blocked("flow.blocks", "good", "--baseline", baseline)
     run.terminate()
     assert (run.wait(), baseline.read_text()) == (130, "good.n5,Fail\n")
+
+
+def test_a_query_that_kills_the_driver_does_not_stop_the_run(given):
+    run = given("""
+        case("a")(passes)
+        def clcheck_wrap_api(api):
+            @api.wraps("clGetDeviceInfo")
+            def info(inner, device, query, *out):
+                return segfault() if query == CL.DEVICE_MAX_SAMPLERS else inner(device, query, *out)
+    """).run("s", "--trace")
+    assert (run.code, run.statuses) == (1, {"clcheck.device_set_up": "crash", "s.a": "pass"})
+    assert "CL_DEVICE_MAX_SAMPLERS" in run.results["clcheck.device_set_up"].output

@@ -53,7 +53,7 @@ def test_flags_and_case_ids_stay(today, part):
 @pytest.mark.parametrize("level", ["smoke", "quick"])
 def test_a_plugin_for_it_works(clcheck, level):
     clcheck.install("first", (HERE / "first_plugin.py").read_text())
-    run = clcheck.run("first", "-v", "--level", level)
+    run = clcheck.run("first", "-v", "--level", level, *["--soft-sharing"] * (level == "smoke"))
     assert len(run.results) == {"smoke": 5, "quick": 6}[level], run.text
     assert run.statuses == {id: "fail" if ".fails." in id else "pass" for id in run.statuses}
     assert (

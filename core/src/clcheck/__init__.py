@@ -1,5 +1,7 @@
 """clcheck's public names. Whatever is not named here may change in any release."""
 
+from importlib import metadata as _metadata
+
 from clcheck.cl.api import Api, Entry, Made, memory_at
 from clcheck.cl.calls import Answer, Calls, CLError
 from clcheck.cl.constants import CL, name_of
@@ -52,6 +54,7 @@ from clcheck.report.text import printable
 from clcheck.results.result import Measure, Result, Status, Verdict
 from clcheck.results.run import Run
 
+__version__ = _metadata.version("clcheck")
 __all__ = [
     "ANYTHING",
     "CL",

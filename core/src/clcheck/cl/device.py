@@ -59,6 +59,8 @@ class Device:
     facts: Mapping[str, str] = field(default_factory=dict, hash=False)  # that plugins added
     other_interops: Mapping[str, InteropDevice] = field(default_factory=dict, hash=False)
     answers: Mapping[int, Answer] = field(default_factory=dict, compare=False, repr=False)
+    # Status, message and output, if the driver died on some query and so answered only a few.
+    death: tuple[str, str, str] | None = None
 
     def info(self, query: int) -> Answer:
         """Its answer to any query, for strings and arrays; empty if it has none.
@@ -132,18 +134,21 @@ def is_interop_property(key: str) -> bool:
     return key == interop_property(key.removeprefix("interop."))
 
 
-def describe(call: Calls, index: int, device: int, assume: frozenset[str]) -> Device:
+def describe(
+    call: Calls, index: int, device: int, assume: frozenset[str], only_basic: bool
+) -> Device:
     """Ask the driver about one device.
 
     :param call: the entry points.
     :param index: its place among all devices.
     :param device: the cl_device_id.
     :param assume: extensions to take as listed.
+    :param only_basic: ask only what clcheck itself needs.
     """
     version = parse_version(ask(call.raw, device, CL.DEVICE_VERSION).text)
     listed = frozenset(ask(call.raw, device, CL.DEVICE_EXTENSIONS).text.split())
     platform = ask(call.raw, device, CL.DEVICE_PLATFORM).number
-    answers = ask_everything(call.raw, device, version, listed)
+    answers = ask_everything(call.raw, device, version, listed, only_basic)
     info = answers.__getitem__
 
     def platform_info(name: int) -> str:

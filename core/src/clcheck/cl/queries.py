@@ -19,6 +19,18 @@ _ALWAYS = {
     CL.DEVICE_IMAGE_MAX_BUFFER_SIZE,
     CL.DEVICE_IMAGE_MAX_ARRAY_SIZE,
 }
+# Without these nothing can be run. They are all that is asked of a driver that dies on another.
+_BASIC = _ALWAYS | {CL.DRIVER_VERSION} | {
+    getattr(CL, f"DEVICE_{name}")
+    for name in (
+        "NAME", "VENDOR", "PROFILE", "VERSION", "TYPE", "ADDRESS_BITS", "ENDIAN_LITTLE",
+        "OPENCL_C_ALL_VERSIONS", "OPENCL_C_FEATURES", "COMPILER_AVAILABLE", "SINGLE_FP_CONFIG",
+        "EXECUTION_CAPABILITIES", "QUEUE_PROPERTIES", "MAX_COMPUTE_UNITS", "MAX_WORK_GROUP_SIZE",
+        "MAX_WORK_ITEM_SIZES", "MAX_MEM_ALLOC_SIZE", "GLOBAL_MEM_SIZE", "LOCAL_MEM_SIZE",
+        "MEM_BASE_ADDR_ALIGN", "IMAGE_SUPPORT", "IMAGE2D_MAX_WIDTH", "IMAGE2D_MAX_HEIGHT",
+        "IMAGE3D_MAX_WIDTH", "IMAGE3D_MAX_HEIGHT", "IMAGE3D_MAX_DEPTH",
+    )
+}  # fmt: skip
 # A handle means nothing in another process.
 _NEVER = {CL.DEVICE_PLATFORM, CL.DEVICE_PARENT_DEVICE, CL.DEVICE_PARENT_DEVICE_EXT}
 
@@ -39,7 +51,7 @@ def ask(api: Api, device: int, query: int) -> Answer:
 
 
 def ask_everything(
-    api: Api, device: int, version: tuple[int, int], extensions: Collection[str]
+    api: Api, device: int, version: tuple[int, int], extensions: Collection[str], only_basic: bool
 ) -> dict[int, Answer]:
     """An answer for each declared query. One of a later version or of an extension that the device
     does not list is not asked, since a young driver may crash on it, and its answer is empty.
@@ -48,6 +60,7 @@ def ask_everything(
     :param device: the cl_device_id.
     :param version: the device's version of OpenCL.
     :param extensions: those that it lists.
+    :param only_basic: leave all but the few that clcheck itself needs empty.
     """
     registry = api.registry
     features = {**registry.versions, **registry.extensions}
@@ -62,6 +75,7 @@ def ask_everything(
     allowed = _ALWAYS | {
         query for name, query in queries.items() if name in offered or name not in of_a_feature
     }
+    allowed &= _BASIC if only_basic else allowed
     return {
         query: ask(api, device, query) if query in allowed - _NEVER else Answer()
         for query in sorted(set(queries.values()))

@@ -102,7 +102,7 @@ class FlagsFile:
 def _words(flag: str, value: Value, action: argparse.Action) -> list[str]:
     if value is False:  # with which a profile takes any flag away
         is_negatable = isinstance(action, argparse.BooleanOptionalAction)
-        return action.option_strings[-1:] if is_negatable else []
+        return [action.option_strings[-1]] if is_negatable else []
     if value is True:
         if action.nargs not in (0, "?", "*"):
             raise ValueError(f"{flag} takes a value, not true")

@@ -16,9 +16,9 @@ BESIDE_A_HANG = "run again alone; beside a hang"  # in the message of a case tha
 _LONGEST_TEXT = 32 << 10
 
 
-def set_up_id(interop: str) -> str:
-    """The id of a second API's set-up, which is reported only if it goes wrong."""
-    return f"clcheck.{interop}_set_up"
+def set_up_id(what: str) -> str:
+    """The id of the set-up of the "device" or of a second API. It is reported if it goes wrong."""
+    return f"clcheck.{what}_set_up"
 
 
 def is_of_no_case(id: str) -> bool:

@@ -62,7 +62,11 @@ def install(layer: Layer) -> None:
         refuse_fences(layer, [event])
         return inner(event, status)
 
-    enqueues = [name for name in layer.api.signatures if name.startswith("clEnqueue")]
+    enqueues = [
+        name
+        for name, signature in layer.api.signatures.items()
+        if name.startswith("clEnqueue") and signature.names[-2:] == ("event_wait_list", "event")
+    ]
 
     @layer.wraps(*(name for name in enqueues if not name.endswith("GLObjects")))
     def enqueue(inner: Entry, *arguments: int) -> Any:

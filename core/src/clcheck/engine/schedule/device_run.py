@@ -88,10 +88,11 @@ class DeviceRun:
                 self._record(result, flaky=verdict is Verdict.FLAKY)
 
     def _failed_set_ups(self) -> Iterator[Result]:
-        """The cases of a second API whose trial died skip, which alone would be a green build."""
-        for name, other in self._device.interops.items():
-            if other.death and not self._journal.run.has(self._device.suite, set_up_id(name)):
-                status, message, output = other.death
+        """A death in a throwaway worker makes cases skip, which alone would be a green build."""
+        deaths = {name: other.death for name, other in self._device.interops.items()}
+        for name, death in {"device": self._device.death, **deaths}.items():
+            if death and not self._journal.run.has(self._device.suite, set_up_id(name)):
+                status, message, output = death
                 yield self._record(Result(set_up_id(name), Status(status), message, output=output))
 
     def _tear_down_again(self) -> Iterator[Result]:

@@ -15,10 +15,11 @@ from clcheck.config import Config
 from clcheck.engine.schedule.interops import choose_interop_device
 from clcheck.engine.schedule.questions import NoAnswer, ask
 from clcheck.engine.worker.health import HEALTH_CHECKS
-from clcheck.engine.worker.survey import is_healthy, take_inventory
+from clcheck.engine.worker.survey import Inventory, is_healthy, take_inventory
 from clcheck.errors import SetupError
 from clcheck.kit.interop import interops
 from clcheck.outcomes import Failure
+from clcheck.results.result import Status
 
 # "llvmpipe (LLVM 15.0.6, 256 bits)" would begin a new Jenkins history with each LLVM.
 _VERSIONS = re.compile(r"\s*\([^()]*\d\.\d[^()]*\)|\s+v?\d+(\.\d+)+(-\S+)?(?=\s|$)")
@@ -70,9 +71,8 @@ def emulation_marks(config: Config) -> str:
 
 def all_devices(config: Config) -> list[Device]:
     """Every device of this machine; there is at least one."""
-    survey = partial(take_inventory, config)
     try:
-        inventory = survey() if config.option.in_process else ask(config, survey)
+        inventory = take_inventory(config) if config.option.in_process else _survey(config)
     except Failure as problem:
         raise SetupError(f"cannot list the devices: {problem}") from None
     except NoAnswer as problem:
@@ -93,6 +93,19 @@ def all_devices(config: Config) -> list[Device]:
         "no OpenCL driver is installed: name one with --icd LIBRARY, register one in "
         "/etc/OpenCL/vendors, or try PoCL with `pip install pocl-binary-distribution`"
     )
+
+
+def _survey(config: Config) -> Inventory:
+    """A driver that dies on one of the many queries can still be tested for all else."""
+    try:
+        return ask(config, partial(take_inventory, config))
+    except NoAnswer as problem:
+        if problem.status not in (Status.CRASH, Status.TIMEOUT):
+            raise
+        message = f"{problem} while the devices were queried; --trace shows on which query"
+        death = (problem.status, message, problem.output)
+    basic = ask(config, partial(take_inventory, config, only_basic=True))
+    return Inventory(basic.platforms, [replace(each, death=death) for each in basic.devices])
 
 
 def _with_addresses(devices: Sequence[Device]) -> Iterator[Device]:

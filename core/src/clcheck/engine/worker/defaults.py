@@ -1,12 +1,12 @@
 """Built-in plugin: what a worker does unless another plugin answers first."""
 
-import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
 from clcheck.cl.calls import Calls
 from clcheck.cl.constants import CL
+from clcheck.cl.loader import listed_handles
 from clcheck.engine.collect.family import Case
 from clcheck.hookspecs import hookimpl
 from clcheck.kit.bench import BaseBench
@@ -15,10 +15,11 @@ from clcheck.kit.context import Context
 
 @hookimpl(trylast=True)
 def clcheck_list_devices(call: Calls) -> list[int]:
+    """An error counts as none: one broken platform must not hide the others."""
     return [
         device
-        for platform in list_platforms(call)
-        for device in _listed(call.raw.clGetDeviceIDs, platform, CL.DEVICE_TYPE_ALL)
+        for platform in listed_handles(call.raw.clGetPlatformIDs)
+        for device in listed_handles(call.raw.clGetDeviceIDs, platform, CL.DEVICE_TYPE_ALL)
     ]
 
 
@@ -31,24 +32,6 @@ def clcheck_provide(name: str, bench: BaseBench) -> AbstractContextManager[Any] 
 def clcheck_run_case(case: Case, rig: Any) -> bool:
     case.run(rig)
     return True
-
-
-def list_platforms(call: Calls) -> list[int]:
-    """Every cl_platform_id."""
-    return _listed(call.raw.clGetPlatformIDs)
-
-
-def _listed(function: Callable[..., int], *arguments: int) -> list[int]:
-    """Each handle once: a loader lists a driver as often as it is named.
-
-    An error counts as none: one broken platform must not hide the others.
-    """
-    count = ctypes.c_uint32()
-    if function(*arguments, 0, None, count) != CL.SUCCESS or not count.value:
-        return []
-    handles = (ctypes.c_size_t * count.value)()
-    code = function(*arguments, count.value, handles, None)
-    return list(dict.fromkeys(handles)) if code == CL.SUCCESS else []
 
 
 @contextmanager

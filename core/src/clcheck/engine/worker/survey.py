@@ -7,9 +7,8 @@ import attrs
 from clcheck.cl.calls import Calls
 from clcheck.cl.constants import CL
 from clcheck.cl.device import Device, InteropDevice, describe
-from clcheck.cl.loader import Loader, layers
+from clcheck.cl.loader import Loader, layers, listed_handles
 from clcheck.config import Config
-from clcheck.engine.worker.defaults import list_platforms
 from clcheck.engine.worker.runner import Runner
 from clcheck.kit.bench import BaseBench, open_api
 from clcheck.kit.interop import interops
@@ -24,15 +23,16 @@ class Inventory:
     devices: list[Device]
 
 
-def take_inventory(config: Config) -> Inventory:
-    """Every platform and device."""
+def take_inventory(config: Config, only_basic: bool = False) -> Inventory:
+    """Every platform and device, with its answer to every query or `only_basic` ones."""
     call = Calls(open_api(config, Loader(config.option.icd, lambda: 0)))
     assume = frozenset(config.option.assume_extension)
     devices = []
     for index, id in enumerate(config.hook.clcheck_list_devices(call=call, config=config)):
-        device = replace(describe(call, index, id, assume), layers=layers())
+        device = replace(describe(call, index, id, assume, only_basic), layers=layers())
         devices.append(replace(device, facts=_facts(config, device)))
-    names = [call.info("clGetPlatformInfo", id, CL.PLATFORM_NAME) for id in list_platforms(call)]
+    platforms = listed_handles(call.raw.clGetPlatformIDs)
+    names = [call.info("clGetPlatformInfo", id, CL.PLATFORM_NAME) for id in platforms]
     return Inventory([name.text for name in names], devices)
 
 
