@@ -29,7 +29,7 @@ def clcheck_wrap_api(api):
     @api.wraps("clGetPlatformIDs")
     def platforms(inner, *arguments):
         if Path("crash-at-start").exists():
-            print("the driver's last words")
+            print("the driver's last line")
             libc.abort()
         return inner(*arguments)
 

@@ -64,7 +64,7 @@ def test_a_crash_at_start_up(clcheck):
     assert run.statuses == {"flow.breaks_start_up": "pass", "flow.then_starts_up": "crash"}
     again = clcheck.run("good")
     assert again.code == 3
-    assert "SIGABRT" in again.text and "the driver's last words" in again.text
+    assert "SIGABRT" in again.text and "the driver's last line" in again.text
 
 
 def test_a_crash_at_tear_down(clcheck):

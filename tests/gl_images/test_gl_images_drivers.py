@@ -194,7 +194,7 @@ def test_a_failure_is_named_alike_whatever_the_seed_and_the_limits(clcheck):
     narrow = """
         import numpy as np
         from clcheck import CL
-        from simulated.devices import report
+        from clcheck.testing import replace_answer as report
 
         def clcheck_wrap_api(api, config):
             for limit in (CL.DEVICE_IMAGE2D_MAX_WIDTH, CL.DEVICE_IMAGE_MAX_ARRAY_SIZE):

@@ -29,3 +29,7 @@ def test_a_faulty_driver_fails(clcheck):
 def test_a_correct_device_of_another_kind_is_not_blamed(clcheck, device):
     run = clcheck.run(CASE, simulate=device)
     assert run.statuses == {CASE: "pass"}, run.text
+
+
+def test_a_device_without_a_compiler_skips(clcheck):
+    assert clcheck.run(CASE, simulate="no_compiler").statuses == {CASE: "skip"}

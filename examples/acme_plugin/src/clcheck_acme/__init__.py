@@ -13,6 +13,7 @@ from clcheck import (
     Options,
     Rig,
     Run,
+    compiler,
     expect_equal,
     extension,
     predicate,
@@ -31,7 +32,7 @@ HAS_DEVICE_USM = predicate(
     "USM on the device", lambda device: device.limits[CL.DEVICE_DEVICE_MEM_CAPABILITIES_INTEL]
 )
 
-family = Family("acme")
+family = Family("acme", needs=[compiler()])
 
 
 @family.case("popcount.{kind}", kind=["uchar", "ushort", "uint"])
