@@ -93,7 +93,7 @@ def test_garbage_stays_out_of_the_line_that_a_baseline_holds(clcheck):
     assert ("@" in first, "@" in second) == (False, True)
 
 
-def test_a_crash_on_an_object_of_the_wrong_sort_is_a_warning(clcheck):
+def test_a_crash_on_an_object_of_the_wrong_type_is_a_warning(clcheck):
     source = """
     import os
     def clcheck_wrap_api(api): api.wraps("clEnqueueReadImage")(lambda *_: os.abort())
