@@ -21,9 +21,7 @@ from clcheck import (
     expect_equal,
     predicate,
 )
-from clcheck.kit.errors import warn_only
 
-unclear = warn_only  # as images/ names it
 SOURCES = Path(__file__).parent / "cl"
 NO_EVENTS = (0, None, None)
 OUT_OF_ORDER = predicate(

@@ -18,6 +18,7 @@ from clcheck import (
     images,
     memory_at,
 )
+from clcheck.kit.errors import warn_only
 from clcheck.kit.images import KINDS, Format, Kind, image_needs
 from clcheck_probes.api import kit
 from clcheck_probes.api.images.kinds import Picture, extent, inner, sides
@@ -192,7 +193,7 @@ def maps_without_slices(rig: Rig, kind: Kind) -> None:
     address, row, layer = _map(picture, CL.MAP_READ)
     rig.call.clEnqueueUnmapMemObject(rig.cl.queue, picture.image, address, *kit.NO_EVENTS)
     expect_equal(layer, 0, "image_slice_pitch")
-    with kit.unclear(rig, "a single row needs no pitch"):
+    with warn_only(rig, "a single row needs no pitch"):
         expect(row, "expected a row pitch, got 0")
 
 

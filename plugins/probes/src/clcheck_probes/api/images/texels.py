@@ -19,6 +19,7 @@ from clcheck import (
     images,
     name_of,
 )
+from clcheck.kit.errors import warn_only
 from clcheck.kit.images import (
     KINDS,
     Allowed,
@@ -73,7 +74,7 @@ def _exactly(codes: Array) -> Allowed:
 
 
 def _warn_unless_nearest(rig: Rig, format: Format, got: Array, nearest: Array) -> None:
-    with kit.unclear(rig, "this rounding is not specified"):
+    with warn_only(rig, "this rounding is not specified"):
         expect_equal(got, nearest, f"{format}: {_STORED}")
 
 
@@ -139,7 +140,7 @@ def fill(rig: Rig, kind: Kind, format: Format) -> None:
     if format.is_normalized:
         _warn_unless_nearest(rig, format, got, nearest)
     elif format.is_floating:
-        with kit.unclear(rig, "the conversion of a fill colour is not specified"):
+        with warn_only(rig, "the conversion of a fill colour is not specified"):
             expect_allowed(got, _exactly(nearest), _STORED)
 
 
