@@ -121,6 +121,25 @@ def test_an_allocator_without_codes_is_judged_by_its_pointer_and_freed(clcheck):
     assert "clSVMFree returns void" in run.results["acme.clSVMFree.valid"].message
 
 
+def test_a_release_in_a_table_takes_no_reference_from_the_fixtures_owner(clcheck):
+    source = """
+    from clcheck import Case, Family
+    from clcheck.kit.errors import CallTable, Fixtures
+
+    family, table = Family("acme"), CallTable()
+    family.cases(lambda: table.cases(Case))
+    table.call("clReleaseMemObject", buffer=Fixtures.buffer)
+    table.call("clReleaseCommandQueue", queue=Fixtures.queue)
+
+    def clcheck_families():
+        return [family]
+    """
+    run = clcheck.install("acme", source).run("acme", "-j", 1, "--trace")
+    assert list(run.statuses.values()) == ["pass"] * 4, run.text
+    trace = run.results["acme.clReleaseMemObject.valid"].output
+    assert (trace.count("clRetainMemObject("), trace.count("clReleaseMemObject(")) == (1, 2)
+
+
 def test_a_constant_is_named_by_its_type_and_keeps_its_symptom():
     expect_constant(0, 0, "cl_command_queue")
     with pytest.raises(Failure, match=r"^queue: expected NULL, got 0x12345678$") as caught:

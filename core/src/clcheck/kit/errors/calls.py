@@ -162,6 +162,7 @@ class Call:
         rig.call.defer(values.clear)  # a command may use them until the case ends
 
         def make() -> int | Made:
+            _spare_from_release(rig, self.function, values)
             answer: int | Made = getattr(rig.raw, self.function)(*values)
             if pointer := _pointer_made(rig, self.function, answer):
                 rig.call._take(self.function, values, pointer)
@@ -224,6 +225,16 @@ def _resolved(value: Any, fixtures: Fixtures) -> Any:
         return [_resolved(each, fixtures) for each in value]
     # Not `callable`, which a C function pointer is too.
     return value(fixtures.rig) if isinstance(value, FunctionType | partial) else value
+
+
+def _spare_from_release(rig: BaseRig, function: str, values: Sequence[object]) -> None:
+    """A fixture's owner releases its object, so the call needs a reference of its own."""
+    match values:
+        case [Handle(kind=kind) as handle] if function == f"clRelease{kind}":
+            if f"clRetain{kind}" in rig.raw.signatures:
+                getattr(rig.call, f"clRetain{kind}")(handle)
+            else:
+                handle.released = True
 
 
 def _pointer_made(rig: BaseRig, function: str, answer: Any) -> int:
