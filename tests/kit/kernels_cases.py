@@ -138,6 +138,16 @@ def scalar_operand_and_two_results(rig):
     for label in ("first", "again, after the first's buffers were released"):
         with rig.subcase(label):
             kernel.check([NUMBERS, runs], [NUMBERS + runs, np.uint32(4 * NUMBERS)])
+    with pytest.raises(ValueError, match="equal runs"):
+        kernel.check([NUMBERS, NUMBERS], [2 * NUMBERS, np.uint32(4 * NUMBERS)])
+
+
+@right.case("named_like_a_built_in")
+def named_like_a_built_in(rig):
+    batch = ExpressionBatch(
+        rig.cl, rig.device, [Expression("abs", "r = abs(a)", ["int"], ["uint"], [1])]
+    )
+    batch.kernel("abs").check([-NUMBERS], [np.uint32(NUMBERS)])
 
 
 @right.case("small_device")

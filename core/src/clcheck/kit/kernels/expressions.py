@@ -7,12 +7,12 @@ import numpy as np
 
 from clcheck.cl.calls import CLError, Handle
 from clcheck.cl.device import Device
-from clcheck.kit.compare import Mismatch, expect_same_bits
+from clcheck.kit.compare import Mismatch, expect_same_bits, same_bits
 from clcheck.kit.context import Context
 from clcheck.kit.kernels.batch import Batch
 from clcheck.kit.kernels.guarded import Compare, GuardedBuffer, blank_for, expect_written
 from clcheck.kit.kernels.limits import GroupLimits, most_elements
-from clcheck.kit.kernels.source import Expression, cl_file
+from clcheck.kit.kernels.source import Expression, cl_file, kernel_name
 from clcheck.kit.types import Array
 from clcheck.outcomes import Failure
 
@@ -58,25 +58,26 @@ class ExpressionBatch:
         """
         expression, what = self._expressions[name], what or name
         try:
-            program = self._batch.program(name)
+            program = self._batch.program(kernel_name(name))
         except CLError as refusal:
             widths = self._refused_widths(expression) or expression.widths
             raise Failure(
                 f"{what} does not build at width {', '.join(map(str, widths))}: {refusal}",
                 symptoms=[f"width {width} does not build" for width in widths],
             ) from None
-        handle = self._cl.kernel(program, name)
+        handle = self._cl.kernel(program, kernel_name(name))
         return ExpressionKernel(self._cl, self._device, expression, handle, what)
 
     def _batch_of(self, expressions: Iterable[Expression]) -> Batch:
-        sources = {expression.name: expression.source for expression in expressions}
+        sources = {kernel_name(each.name): each.source for each in expressions}
         return Batch(self._cl, sources, prelude=cl_file("prelude.cl"), options=self._options)
 
     def _refused_widths(self, expression: Expression) -> Sequence[int]:
         refused = []
         for width in expression.widths:
+            alone = self._batch_of([attrs.evolve(expression, widths=[width])])
             try:
-                self._batch_of([attrs.evolve(expression, widths=[width])]).program(expression.name)
+                alone.program(kernel_name(expression.name))
             except CLError:
                 refused.append(width)
         return refused
@@ -146,6 +147,9 @@ class ExpressionKernel:
         """
         types = [*(each.type for each in self._expression.operands), *self._expression.results]
         _common_length([*operands, *expected], [each.dtype for each in types])
+        for operand, values in zip(self._expression.operands, operands, strict=True):
+            if operand.stays_scalar and not _comes_in_runs(values):
+                raise ValueError(f"a scalar operand needs equal runs of {ELEMENTS_PER_ITEM} values")
         wrong: dict[int, str] = {}
         for part in self.parts([*operands, *expected]):
             given, wanted = part[: len(operands)], part[len(operands) :]
@@ -183,6 +187,11 @@ def _common_length(arrays: Sequence[Array], dtypes: Sequence[object]) -> int:
     if len(set(shapes)) > 1 or len(shapes[0]) != 1 or not arrays[0].size:
         raise ValueError(f"expected flat arrays of one length above 0, not the shapes {shapes}")
     return len(arrays[0])
+
+
+def _comes_in_runs(values: Array) -> bool:
+    firsts = values[::ELEMENTS_PER_ITEM].repeat(ELEMENTS_PER_ITEM)
+    return bool(same_bits(values, firsts[: len(values)]).all())
 
 
 def _padded(values: Array, length: int) -> Array:

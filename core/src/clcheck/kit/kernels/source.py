@@ -58,7 +58,7 @@ class Expression:
 
         Expression("narrow", "r = convert_char$n_sat(a)", ["int"], ["char"])
 
-    :param name: the kernel's name.
+    :param name: an identifier, by which a batch knows it. It may be a built-in function's.
     :param statement: OpenCL C that sets `r` (and `s`) from `a` (and `b`, `c`, `d`). `N` is the
         width, and `$n` in a name is the width's suffix, which a scalar lacks. It becomes the body
         of a macro, so it cannot have `//` comments or directives.
@@ -100,7 +100,7 @@ class Expression:
         declarations = [_load(name, operand) for name, operand in operands.items()]
         declarations += [f"VECTOR({type}, N) {name};" for name, type in results.items()]
         kernel = Template(cl_file("apply.cl")).substitute(
-            name=self.name,
+            name=kernel_name(self.name),
             type=self._types[0],
             parameters=", ".join(parameters),
             declarations=" ".join(declarations),
@@ -117,6 +117,11 @@ class Expression:
         """All that it uses, `T` first."""
         operands = [operand.type for operand in self.operands]
         return [self.type or operands[0], *operands, *self.results]
+
+
+def kernel_name(name: str) -> str:
+    """That of an expression's kernel, which must not be a word that OpenCL C has already."""
+    return f"evaluate_{name}"
 
 
 @cache
