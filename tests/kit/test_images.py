@@ -135,6 +135,12 @@ def test_repeating_samplers_follow_the_specifications_formulae(step, width):
         assert red(mode, CL.FILTER_LINEAR) == pytest.approx(blend)
 
 
+def test_an_edge_between_texels_is_mirrored_as_a_coordinate():
+    at = np.array([[-0.25], [0.25], [1], [1.25], [2]])
+    got = sample(KINDS["1d"], RED, np.arange(4)[:, None], at, True, CL.ADDRESS_MIRRORED_REPEAT)
+    assert got[:, 0].tolist() == [1, 1, 3, 3, 0]
+
+
 @pytest.mark.parametrize(
     ("order", "alpha"), [(CL.R, 1), (CL.LUMINANCE, 1), (CL.Rx, 0), (CL.A, 0), (CL.INTENSITY, 0)]
 )

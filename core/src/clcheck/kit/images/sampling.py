@@ -41,6 +41,9 @@ def sample(
     colours, size = format.colours(codes), np.array(codes.shape[-2::-1])
     sides = size[:dimensions]
     places = coordinates[:, :dimensions].astype(np.float64) * (sides if normalized else 1)
+    if addressing == CL.ADDRESS_MIRRORED_REPEAT:
+        # The coordinate is mirrored, not the texel: on an edge between two, that picks the other.
+        places = np.abs(places - 2 * sides * np.rint(places / (2 * sides)))
     layers = np.rint(coordinates[:, dimensions:]).clip(0, size[dimensions:] - 1).astype(int)
 
     def fetch(at: Array) -> Array:
@@ -64,11 +67,8 @@ def sample(
 
 def _wrapped(at: Array, sides: Array, addressing: int) -> Array:
     """The texels that the addressing mode picks. Two of the modes leave some outside the image."""
-    if addressing == CL.ADDRESS_CLAMP_TO_EDGE:
+    if addressing in (CL.ADDRESS_CLAMP_TO_EDGE, CL.ADDRESS_MIRRORED_REPEAT):
         return np.asarray(at.clip(0, sides - 1))
     if addressing == CL.ADDRESS_REPEAT:
         return np.asarray(at % sides)
-    if addressing == CL.ADDRESS_MIRRORED_REPEAT:
-        in_pair = at % (2 * sides)  # of an image and its mirror image
-        return np.asarray(np.minimum(in_pair, 2 * sides - 1 - in_pair))
     return at
