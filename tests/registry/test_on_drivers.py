@@ -137,6 +137,17 @@ def test_a_vendors_header_reaches_requirements_and_the_trace(clcheck):
     assert "p=NULL, n=64, a=0) = 0x" in run.results["own.query"].output
 
 
+def test_an_assumed_extension_is_as_good_as_listed(clcheck):
+    source = PRIVATE.replace("cl_intel_device_attribute_query", "cl_acme_assumed")
+    source = source.replace(
+        "clHostMemAllocINTEL(rig.cl.handle, None, 64, 0)", "clSetPerfHintQCOM(0, 0)"
+    )
+    assumed = [f"--assume-extension={name}" for name in ("cl_acme_assumed", "cl_qcom_perf_hint")]
+    result = clcheck.install("own", source).run("own", *assumed).results["own.query"]
+    assert result.status == "fail", result.message
+    assert "to have the entry point clSetPerfHintQCOM, got NULL" in result.message
+
+
 def test_two_plugins_that_disagree_are_both_named(clcheck):
     source = """
     from clcheck import Signature

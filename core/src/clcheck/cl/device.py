@@ -148,7 +148,7 @@ def describe(
     version = parse_version(ask(call.raw, device, CL.DEVICE_VERSION).text)
     listed = frozenset(ask(call.raw, device, CL.DEVICE_EXTENSIONS).text.split())
     platform = ask(call.raw, device, CL.DEVICE_PLATFORM).number
-    answers = ask_everything(call.raw, device, version, listed, only_basic)
+    answers = ask_everything(call.raw, device, version, listed | assume, only_basic)
     info = answers.__getitem__
 
     def platform_info(name: int) -> str:

@@ -3,7 +3,7 @@
 import ctypes
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -27,10 +27,17 @@ _SINCE = {
 
 
 class Loader:
-    """Loads nothing until the first look-up, so that a case can start GL before CL."""
+    """Loads nothing until the first look-up, so that a case can start GL before CL.
 
-    def __init__(self, icd: str | None, platform: Callable[[], int]) -> None:
-        self._platform = platform
+    :param icd: the one driver to load, if any.
+    :param platform: gives the cl_platform_id.
+    :param extensions: those whose functions it must have, besides what its devices list.
+    """
+
+    def __init__(
+        self, icd: str | None, platform: Callable[[], int], extensions: Collection[str] = ()
+    ) -> None:
+        self._platform, self._extensions = platform, extensions
         if icd:
             _hide_other_drivers(icd)
 
@@ -77,9 +84,10 @@ class Loader:
         address = self._bare.clGetExtensionFunctionAddressForPlatform(self._platform(), name)
         if address:
             return OlderFunction(address, predated[0]) if predated else address
-        home = next((key for key, each in KHRONOS.extensions.items() if name in each.members), "")
-        if home and not any(home in each.text.split() for each in self._ask(CL.DEVICE_EXTENSIONS)):
-            raise Skip(f"needs {home}, for {name}")
+        homes = [key for key, each in KHRONOS.extensions.items() if name in each.members]
+        listed = {word for each in self._ask(CL.DEVICE_EXTENSIONS) for word in each.text.split()}
+        if homes and listed.union(self._extensions).isdisjoint(homes):
+            raise Skip(f"needs {homes[0]}, for {name}")
         raise Failure(f"expected the platform to have the entry point {name}, got NULL")
 
     # What can be called depends on the driver itself, so these ask beneath every plugin.

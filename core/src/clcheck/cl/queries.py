@@ -59,7 +59,7 @@ def ask_everything(
     :param api: the entry points, with the plugins' declarations.
     :param device: the cl_device_id.
     :param version: the device's version of OpenCL.
-    :param extensions: those that it lists.
+    :param extensions: those that it lists, or that are assumed.
     :param only_basic: leave all but the few that clcheck itself needs empty.
     """
     registry = api.registry

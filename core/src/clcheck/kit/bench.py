@@ -34,7 +34,8 @@ class BaseBench:
     def __init__(self, config: Config, device: Device) -> None:
         self.config = config
         self.device = device
-        self.raw = open_api(config, Loader(config.option.icd, lambda: self.platform_id))
+        extensions = device.extensions | device.platform_extensions
+        self.raw = open_api(config, Loader(config.option.icd, lambda: self.platform_id, extensions))
         self.call = Calls(self.raw)  # owns the running case's objects
         self._resources: dict[str, Any] = {}
         self._tear_down = ExitStack()
