@@ -170,3 +170,21 @@ def test_which_codes_concern_the_device():
 def test_a_quoted_error_keeps_its_symptom():
     assert as_in_symptoms(f"{CLError('f', -1138)}, twice").endswith("got -1138, twice")
     assert as_in_symptoms(str(CLError("f", -30))).endswith("got CL_INVALID_VALUE")
+
+
+def test_a_list_of_sizes_can_spell_a_whole_struct():
+    api = table(clCreateImage=lambda _, *given: memory_at(given[3], np.uintp, 9).tolist())
+    words = [CL.MEM_OBJECT_IMAGE2D, 4, 3, 0, 0, 0, 0, 0, 0]
+    assert api.clCreateImage(0, 0, None, words, None) == words
+    with pytest.raises(TypeError):  # two sizes are no cl_image_format
+        api.clCreateImage(0, 0, [CL.RGBA, CL.FLOAT], words, None)
+
+
+def test_a_vendors_release_function_does_not_take_a_core_object_over():
+    api = Api(None)
+    header = """
+        cl_int clReleaseLockACME(cl_command_queue queue);
+        cl_command_queue clCreateQueueACME(cl_context context, cl_int *errcode_ret);
+    """
+    api.include(read_declarations(header))
+    assert api.signatures["clCreateQueueACME"].makes == "CommandQueue"

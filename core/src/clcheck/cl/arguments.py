@@ -78,9 +78,17 @@ def _array(values: Any, pointer: str, registry: Registry, alive: list[object]) -
     if element is None:
         raise TypeError(f"a list is no value for a {pointer}")
     c_type = registry.c_type(element)
-    if c_type is None:  # nothing tells, and handles and sizes are the commonest
+    # Where nothing tells, handles and sizes are the commonest.
+    if c_type is None or _are_words_of(c_type, values):
         element, c_type = "void *", ctypes.c_size_t
     return (c_type * len(values))(*[_stored(each, element, registry, alive) for each in values])
+
+
+def _are_words_of(c_type: Any, values: Any) -> bool:
+    """Whether the list spells one struct out as sizes, which every list was in clcheck 0.1."""
+    size = len(values) * ctypes.sizeof(ctypes.c_size_t)
+    fills_it = issubclass(c_type, ctypes.Structure) and ctypes.sizeof(c_type) == size
+    return fills_it and all(each is None or isinstance(each, _INTEGERS) for each in values)
 
 
 def _stored(value: Any, type: str, registry: Registry, alive: list[object]) -> Any:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from clcheck.cl.generated.constants import CL
+from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.registry import Function, Registry
 
 _C_TYPES: dict[str, Any] = {
@@ -125,7 +126,8 @@ def signatures_of(registry: Registry, names: Sequence[str]) -> dict[str, Signatu
 def object_kinds(registry: Registry) -> dict[str, str]:
     """For each type of handle, what follows `clRelease` in the name of its release function."""
     kinds: dict[str, str] = {}
-    for name in sorted(registry.functions, key=len):  # clReleaseDevice before clReleaseDeviceEXT
+    # clReleaseDevice comes before clReleaseDeviceEXT, and before a vendor's clReleaseX(device).
+    for name in sorted(registry.functions, key=lambda n: (n not in KHRONOS.functions, len(n))):
         types = [*registry.functions[name].parameters.values()]
         if name.startswith("clRelease") and len(types) == 1:
             kinds.setdefault(types[0], name.removeprefix("clRelease"))
