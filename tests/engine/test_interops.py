@@ -91,3 +91,22 @@ def test_shards_that_need_different_apis_merge(toy):
     merged = toy("merge", *folders, "--out", "whole")
     assert merged.code == 0, merged.text
     assert {"gl", "interop.toy"} <= properties(merged).keys()
+
+
+@pytest.mark.parametrize(
+    ("hook", "code", "words"),
+    [
+        ("interops(): return Interop('x', 'X', id)", 3, "in clcheck_interops: TypeError"),
+        ("interops(): yield Interop('x', 'X', id, lambda d: 1 / 0)", 3, "X failed in cannot_share"),
+        ("interops(): yield Interop('x', 'X', lambda bench: None)", 1, "not an InteropDevice"),
+        ("describe_device(): return 'B0'", 3, "expected Mapping or None as its answer, got str"),
+    ],
+)
+def test_a_plugins_mistake_is_told_as_one(given, hook, code, words):
+    run = given(f"def clcheck_{hook}\ncase('a', needs=[shares_with('x')])(passes)").run("s")
+    if code == 1:
+        result = run.results["clcheck.x_set_up"]
+        assert (result.status, words in result.output) == ("error", True)
+    else:
+        assert words in run.text and "Traceback" not in run.text
+    assert run.code == code

@@ -3,7 +3,7 @@
 import difflib
 import inspect
 import traceback
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module, metadata
@@ -41,6 +41,12 @@ _GUARDED = {name for name in vars(hookspecs) if name.startswith("clcheck_")} - _
 _DOING = {
     "clcheck_options": "while adding its flags",
     "clcheck_families": "while listing its families",
+}
+# What these hooks give, unless None. Their callers could not tell whose answer was wrong.
+_ANSWERS: dict[str, type] = {
+    "clcheck_describe_device": Mapping,
+    "clcheck_gl_bindings": Iterable,
+    "clcheck_interops": Iterable,
 }
 
 
@@ -175,6 +181,9 @@ def _guarded(hook: str, implementation: pluggy.HookImpl, owner: str) -> Callable
             answer = function(*arguments)
             # A generator's body runs, and may go wrong, only as it is read.
             call.answer = list(answer) if isinstance(answer, Iterator) else answer
+            if answer is not None and not isinstance(answer, _ANSWERS.get(hook, object)):
+                wanted, got = _ANSWERS[hook].__name__, type(answer).__name__
+                raise TypeError(f"expected {wanted} or None as its answer, got {got}")
         return call.answer
 
     def wrapper(*arguments: object) -> Generator[None, Any, Any]:

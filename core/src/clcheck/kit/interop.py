@@ -8,6 +8,7 @@ import attrs
 from clcheck.cl.device import Device, InteropDevice
 from clcheck.config import Config
 from clcheck.kit.requirements import Requirement
+from clcheck.plugins import blaming
 
 
 @attrs.frozen
@@ -37,7 +38,24 @@ class Interop:
 def interops(config: Config) -> dict[str, Interop]:
     """The second APIs of the installed plugins, by name."""
     answers = config.hook.clcheck_interops(config=config)
-    return {interop.name: interop for answer in answers for interop in answer}
+    with blaming("that has clcheck_interops", "while listing them"):
+        return {interop.name: _guarded(interop) for answer in answers for interop in answer}
+
+
+def _guarded(interop: Interop) -> Interop:
+    """The same, but a mistake in its functions is told as its plugin's."""
+
+    def probe(bench: Any) -> InteropDevice:
+        found = interop.probe(bench)
+        if not isinstance(found, InteropDevice):
+            raise TypeError(f"the probe of {interop.title} gave {found!r}, not an InteropDevice")
+        return found
+
+    def cannot_share(device: Device) -> str:
+        with blaming(f"that brings {interop.title}", "in cannot_share"):
+            return interop.cannot_share(device)
+
+    return attrs.evolve(interop, probe=probe, cannot_share=cannot_share)
 
 
 def shares_with(name: str) -> Requirement:
