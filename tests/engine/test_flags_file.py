@@ -109,3 +109,15 @@ def test_a_bad_file_is_named_with_its_fault(clcheck, text, words):
     assert run.code == 2
     assert run.text.startswith("clcheck: clcheck.toml: ")
     assert words in run.text
+
+
+def test_a_disabled_plugins_flag_in_the_file_stops_nothing(clcheck):
+    write(clcheck, "acme-samples = 3\n").install("broken", "import no_such_module")
+    run = clcheck("list", "good.n0", "-p", "no:broken")
+    assert (run.code, run.stdout) == (0, "good.n0\n")
+    assert "'acme-samples' is left out" in run.text
+
+
+def test_a_plugin_cannot_take_the_flag_that_names_the_file(given):
+    run = given("def clcheck_options(options): options.add('--flags-file')")("list")
+    assert (run.code, "which is clcheck's own" in run.text) == (3, True)

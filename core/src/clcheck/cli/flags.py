@@ -9,6 +9,7 @@ from pathlib import Path
 
 from clcheck.config import Options
 from clcheck.engine.schedule.batches import DEFAULT_TIMEOUT
+from clcheck.errors import SetupError
 
 PROFILE = "clcheck_profile"  # where the value of --profile goes
 
@@ -71,7 +72,9 @@ def add_run(options: Options) -> None:
 
 
 def add_start_up(options: Options) -> None:
-    """Which plugins, and which file of flags. A plugin that has one of these flags keeps it."""
+    """Which plugins, and which file of flags. A plugin that has -p or --profile keeps it."""
+    for flag in {"--flags-file", "--no-flags-file"} & options.actions.keys():
+        raise SetupError(f"a plugin has the flag {flag}, which is clcheck's own: rename it")
     if free := [flag for flag in ("-p", "--plugin") if flag not in options.actions]:
         options.add(*free, dest="clcheck_plugin", action="append", default=[], type=_no_name,
                     metavar="no:NAME", help="do without a plugin of `clcheck plugins` (repeatable)")

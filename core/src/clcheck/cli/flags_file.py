@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import sys
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ import attrs
 from clcheck.config import Options, flag_words
 from clcheck.errors import UsageError
 from clcheck.files import read_text
+from clcheck.report.text import printable
 
 PATTERNS = "patterns"  # the one key that is no flag
 _OWN_FILE, _SHARED_FILE = Path("clcheck.toml"), Path("pyproject.toml")
@@ -78,14 +80,20 @@ class FlagsFile:
         return self.common | self.profiles.get(profile or "", {})
 
     def words(
-        self, flags: Mapping[str, Value], options: Options, of_run: Collection[str]
+        self, flags: Mapping[str, Value], options: Options, of_run: Collection[str], lenient: bool
     ) -> Iterator[str]:
-        """The flags as they would be typed, less those that `run` has and this command has not."""
+        """The flags as they would be typed, less those that `run` has and this command has not.
+
+        If `lenient`, an unknown key is passed over with a notice: it may be a disabled plugin's.
+        """
         ours = {flag.lstrip("-").replace("_", "-"): flag for flag in options.actions}
         known = {*ours, *(flag.lstrip("-") for flag in of_run), PATTERNS}
         for key, value in flags.items():
             try:
-                if key not in known:
+                if key not in known and lenient:
+                    notice = f"{self.path}: {key!r} is left out: no enabled plugin has that flag"
+                    print(printable(f"clcheck: {notice}"), file=sys.stderr)
+                elif key not in known:
                     nearest = difflib.get_close_matches(key, known, 1, 0)[0]
                     raise ValueError(f"there is no flag {key!r}; did you mean {nearest}?")
                 if key in ours:

@@ -63,6 +63,6 @@ class StartUp:
             )
         if not self._file:
             return []
-        words = self._file.words(self.in_file, options, of_run)
+        words = self._file.words(self.in_file, options, of_run, lenient=bool(self.disabled))
         # The last also ends a flag that takes many values, which would go on to take patterns.
         return [*words, f"--flags-file={self._file.path}"]
