@@ -213,3 +213,19 @@ def test_only_a_core_that_is_too_old_is_refused(clcheck, needs, code):
         metadata.write(f"Requires-Dist: {needs}\n")
     run = clcheck("list", "good")
     assert (run.code, "upgrade clcheck" in run.text) == (code, bool(code)), run.text
+
+
+def test_memory_of_a_function_declared_by_letters_is_the_plugin_s_to_free(given):
+    run = given("""
+        freed = []
+        def clcheck_wrap_api(api):
+            api.declare("clHostMemAllocINTEL", Signature("ppnu", "address"))
+            api.wraps("clMemFreeINTEL")(lambda inner, *given: freed.append(1) or inner(*given))
+        @case("a")
+        def a(rig):
+            with rig.subcase("allocate"):
+                memory = rig.call.clHostMemAllocINTEL(rig.cl.handle, None, 64, 0)
+            expect(not freed, "it was freed")
+            rig.call.clMemFreeINTEL(rig.cl.handle, memory)
+    """).run("s", driver="intel")
+    assert run.statuses == {"s.a": "pass"}, run.text
