@@ -183,7 +183,8 @@ class Calls(CheckedEntryPoints):
             pointer.context = to_c(arguments[0], "cl_context", self.raw.registry, [])
             pointer.freed_by = allocator.freed_by
             self._unheld_count += 1
-            self.defer(self._free, pointer)
+            if signature.is_freed:
+                self.defer(self._free, pointer)
             return pointer
         kind = signature.makes or object_kinds(self.raw.registry).get(signature.result, "address")
         if kind == "address" or (not signature.makes and name.startswith("clGet")):

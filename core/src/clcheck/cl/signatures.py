@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from clcheck.cl.allocations import ALLOCATORS
 from clcheck.cl.generated.constants import CL
 from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.registry import Function, Registry
@@ -42,6 +43,8 @@ class Signature:
     types: tuple[str, ...] = ()
     result: str = "cl_int"
     c_result: Any = field(default=ctypes.c_int32, repr=False, compare=False)
+    # Whether `Calls` frees the memory that it allocates. Who declares by letters does that itself.
+    is_freed: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if unknown := set(self.letters) - _C_TYPES.keys():
@@ -88,6 +91,7 @@ def completed_from(known: Signature, declared: Signature) -> Signature:
         parameters=declared.parameters,
         borrows=(lambda arguments: any(rule(arguments) for rule in rules)) if rules else None,
         must_finish=known.must_finish or declared.must_finish,
+        is_freed=False,
     )
 
 
@@ -119,6 +123,7 @@ def signatures_of(registry: Registry, names: Sequence[str]) -> dict[str, Signatu
             types=tuple(parameters.values()),
             result=function.result,
             c_result=c_result,
+            is_freed=name in ALLOCATORS,
         )
     return signatures
 

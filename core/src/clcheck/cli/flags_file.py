@@ -61,9 +61,9 @@ class FlagsFile:
             table: Any = tomllib.loads(read_text(path))
             if path.name == _SHARED_FILE.name or "tool" in table:
                 table = dict(table.get("tool", {})).get("clcheck", {})
-            table = dict(table)
+            table = {} if isinstance(table.get("bug"), list) else dict(table)  # that is a baseline
             return cls(path, table, table.pop("profiles", {}))
-        except (TypeError, ValueError) as error:
+        except (AttributeError, TypeError, ValueError) as error:
             raise UsageError(f"{path}: {error}") from None
 
     @classmethod
