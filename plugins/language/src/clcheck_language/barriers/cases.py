@@ -3,7 +3,7 @@
 On a CPU each kernel is compiled for each local size, and that is nearly all of a case's cost.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle, product
 
 import attrs
@@ -33,10 +33,11 @@ from clcheck_language.barriers.trials import ONE, SMALL, WIDE, Size, Trial, case
 family = Family(
     "language.barriers",
     needs=[compiler()],
-    smoke=["size.1.*", "row.*.3"],
+    smoke=["size.1.*", "row.uniform_if.3"],
 )
 
 _RULE = "A barrier may stand in any control flow, if all work-items of a group reach it or none."
+_KINDS = ["if", "for", "switch", "return", "break", "continue", "call"]
 _SHORT_TIMEOUT = 20  # for small kernels on which drivers are known to hang
 _NON_UNIFORM_GROUPS = predicate(
     "non-uniform work-groups",
@@ -54,31 +55,41 @@ def _named(*names: str) -> list[Construct]:
 _LOOP = _named("uniform_for")
 
 
+def _steered(kind: str, way: str) -> Construct:
+    return CONSTRUCTS.get(kind) or CONSTRUCTS[f"{way}_{kind}"]
+
+
 @family.cases
 def alone() -> Iterator[Case]:
     """Each construct by itself."""
-    divergent = {name: each for name, each in CONSTRUCTS.items() if each.steered_by == "divergent"}
-    for placement, constructs in [(INSIDE, CONSTRUCTS), (BETWEEN, divergent)]:
+    uniform = [each for each in CONSTRUCTS.values() if each.steered_by != "divergent"]
+    divergent = [each for each in CONSTRUCTS.values() if each.steered_by == "divergent"]
+    for level, placement, constructs in [
+        ("quick", INSIDE, uniform),
+        ("quick", BETWEEN, [each for each in divergent if each in BASIC]),
+        ("full", INSIDE, divergent),
+        ("full", BETWEEN, [each for each in divergent if each not in BASIC]),
+        *(("full", each, BASIC) for each in (GLOBAL, EVERYWHERE, BARE)),
+    ]:
         table = {
-            f"alone.{name}.{placement.name}": [Trial([each], placement)]
-            for name, each in constructs.items()
+            f"alone.{each.name}.{placement.name}": [Trial([each], placement)] for each in constructs
         }
-        yield from cases_of(table, _RULE)
-    for placement in (GLOBAL, EVERYWHERE, BARE):
-        table = {
-            f"alone.{each.name}.{placement.name}": [Trial([each], placement)] for each in BASIC
-        }
-        yield from cases_of(table, _RULE, level="full")
+        yield from cases_of(table, _RULE, level=level)
 
 
 @family.cases
 def two_deep() -> Iterator[Case]:
-    """Each basic construct in each. Quick are those that mix uniform with divergent, and calls."""
+    """Each basic construct in each. The quick level has each pair of kinds in one mixture."""
+    mixtures = cycle([("uniform", "divergent"), ("divergent", "uniform")])
+    quick = [
+        tuple(map(_steered, kinds, ways))
+        for kinds, ways in zip(product(_KINDS, repeat=2), mixtures, strict=False)
+    ]
     for outer, level in product(BASIC, ("quick", "full")):
         table = {
             f"two_deep.{outer.name}.{inner.name}": [Trial([outer, inner])]
             for inner in BASIC
-            if (outer.steered_by == inner.steered_by) == (level == "full")
+            if ((outer, inner) in quick) == (level == "quick")
         }
         yield from cases_of(table, _RULE, level=level)
 
@@ -86,16 +97,12 @@ def two_deep() -> Iterator[Case]:
 @family.cases
 def three_deep() -> Iterator[Case]:
     """Each kind of basic construct in each, in each. The divergent level, if any, goes round."""
-    kinds = ["if", "for", "switch", "return", "break", "continue", "call"]
     divergent_depths = cycle([None, 2, 1, 0])
-    for outer, middle in product(kinds, repeat=2):
+    for outer, middle in product(_KINDS, repeat=2):
         trials = []
-        for inner, divergent_depth in zip(kinds, divergent_depths, strict=False):
+        for inner, divergent_depth in zip(_KINDS, divergent_depths, strict=False):
             ways = ["divergent" if depth == divergent_depth else "uniform" for depth in range(3)]
-            nest = [
-                CONSTRUCTS.get(kind) or CONSTRUCTS[f"{way}_{kind}"]
-                for way, kind in zip(ways, (outer, middle, inner), strict=True)
-            ]
+            nest = list(map(_steered, (outer, middle, inner), ways))
             trials.append(Trial(nest, label=".".join(each.name for each in nest)))
         yield from cases_of({f"three_deep.{outer}.{middle}": trials}, _RULE, level="full")
 
@@ -119,8 +126,8 @@ def turns() -> Iterator[Case]:
 def rows() -> Iterator[Case]:
     """Constructs one after another, each with a barrier. The paths double with each."""
     table = {
-        f"row.{each.name}.{length}": [Trial([each] * length, arrange=in_a_row)]
-        for each, length in product(_named("uniform_if", "uniform_for", "divergent_return"), [3])
+        f"row.{each.name}.3": [Trial([each] * 3, arrange=in_a_row)]
+        for each in _named("uniform_if", "uniform_for", "divergent_return")
     }
     yield from cases_of(table, _RULE)
     long_row = Trial(_named("uniform_if") * 16, arrange=in_a_row)
@@ -132,7 +139,7 @@ def rows() -> Iterator[Case]:
 def switches() -> Iterator[Case]:
     """Each shape with each ending: before a barrier, around one, and without any."""
     rule = "A switch runs from the matching label, or else from default, up to a jump."
-    quick = [("break", AFTER), ("fall_through", AFTER), ("mixed", NOWHERE)]
+    quick = [("break", AFTER), ("mixed", NOWHERE)]
     for ending, placement in product(ENDINGS, (AFTER, INSIDE, NOWHERE)):
         table = {
             f"switch.{shape.name}.{ending}.{placement.name}": [
@@ -152,17 +159,17 @@ def sizes() -> Iterator[Case]:
         "divergence": (_named("divergent_break"), BETWEEN),
     }
 
-    def table(*sizes: Size) -> dict[str, list[Trial]]:
+    def table(sizes: Sequence[Size], names: Iterable[str] = nests) -> dict[str, list[Trial]]:
         return {
-            f"size.{size.name}.{name}": [Trial(*nest, size)]
-            for size in sizes
-            for name, nest in nests.items()
+            f"size.{size.name}.{name}": [Trial(*nests[name], size)]
+            for size, name in product(sizes, names)
         }
 
-    shapes = Size("1x3", (1, 3)), Size("3x1x2", (3, 1, 2))
-    yield from cases_of(table(ONE, Size("2", (2,)), WIDE, Size("largest", (1024,)), *shapes), _RULE)
-    yield from cases_of(table(Size("3x2x5", (3, 2, 5))), _RULE, level="full")
-    short = table(Size("short_last_group", (7,), missing=4))
+    costly = [WIDE, Size("largest", (1024,)), Size("1x3", (1, 3)), Size("3x1x2", (3, 1, 2))]
+    yield from cases_of(table([ONE, Size("2", (2,))]) | table(costly, ["loop"]), _RULE)
+    rest = table(costly, ["branch", "divergence"]) | table([Size("3x2x5", (3, 2, 5))])
+    yield from cases_of(rest, _RULE, level="full")
+    short = table([Size("short_last_group", (7,), missing=4)])
     yield from cases_of(short, _RULE, newest_c=True, needs=[_NON_UNIFORM_GROUPS])
 
 

@@ -159,8 +159,9 @@ class If:
         return after
 
 
+# A narrow counter soon wraps, so a driver that misses the exit gives a wrong value, not a hang.
 _LOOPS = {
-    "for": "for (uint {i} = 0; {i} < {limit}; {i}++) {{\n{body}}}",
+    "for": "for (uchar {i} = 0; {i} < {limit}; {i}++) {{\n{body}}}",
     "while": "{{ uint {i} = 0; while ({i} < {limit}) {{\n{body}    {i}++;\n}} }}",
     "do": "{{ uint {i} = 0; do {{\n{body}}} while (++{i} < {limit}); }}",
     "goto": "{{ uint {i} = 0; again{n}:;\n{body}if (++{i} < {limit}) goto again{n}; }}",
