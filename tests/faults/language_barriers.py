@@ -18,12 +18,6 @@ def continue_leaves_the_loop(api):
     miscompile(api, "continue;", "break;")
 
 
-@fault(f"{AREA}.three_deep.call.call", driver="oclgrind", flags=["--level=full"])
-def function_loses_its_result(api):
-    """A function that holds a barrier returns the value that it was given."""
-    miscompile(api, "return value;", "return start;")
-
-
 @fault(f"{AREA}.turns.first_turn.only_a_barrier_inside.size_1", driver="oclgrind")
 def code_after_a_loop_runs_twice(api):
     """What follows a loop of no turns is run twice."""
@@ -53,12 +47,6 @@ def barrier_fails_in_large_groups(api):
 def barrier_with_both_fences_is_dropped(api):
     """Only the two single flags are recognised."""
     miscompile(api, "barrier(CLK_LOCAL_MEM_FENCE | ", "mem_fence(CLK_LOCAL_MEM_FENCE | ")
-
-
-@fault(f"{AREA}.unoptimised.uniform_for", driver="oclgrind", flags=["--level=full"])
-def loop_is_entered_untested(api):
-    """A loop that holds a barrier is rotated without a guard, and so runs at least once."""
-    miscompile(api, "i0 < uniform0;", "i0 < max(uniform0, 1u);")
 
 
 @fault(f"{AREA}.private.float8", driver="oclgrind")

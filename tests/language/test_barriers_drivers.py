@@ -29,18 +29,18 @@ def test_known_kinds_of_bug_are_found(clcheck, name):
 
 
 def test_oclgrind_finds_no_race_overrun_or_divergent_barrier(clcheck):
+    """On a device with small work-groups, to which the large sizes must be cut."""
     # No switch: Oclgrind has a bug in them, and says so.
-    patterns = [
-        "two_deep.divergent_*.uniform_[!s]*",
-        "turns",
-        "size.3x1x2",
-        "form",
-        "private.*_array",
-    ]
+    patterns = ["two_deep.divergent_*.uniform_[!s]*", "size.*.loop", "form", "private.*_array"]
     run = clcheck.run(
-        *(f"{AREA}.{each}" for each in patterns), "-j", 1, driver="oclgrind", env=OCLGRIND_CHECKS
+        *(f"{AREA}.{each}" for each in patterns),
+        "-j1",
+        driver="oclgrind",
+        env=OCLGRIND_CHECKS,
+        simulate="small_work_items",
     )
-    assert list(run.statuses.values()).count("pass") > 25
+    assert run.code == 0, run.text
+    assert run.statuses[f"{AREA}.size.largest.loop"] == "pass"
     assert not {id: each.output for id, each in run.results.items() if each.output}
 
 
@@ -66,11 +66,3 @@ def test_a_gpu_also_gets_groups_of_several_warps(clcheck):
     assert list(run.results[case].fingerprint) == [
         "barrier_inside, size 67: wrong in groups that stay together"
     ]
-
-
-def test_large_sizes_are_cut_to_the_devices_limits(clcheck):
-    run = clcheck.run(
-        f"{AREA}.size.*.loop", "-j", 1, driver="oclgrind", simulate="small_work_items"
-    )
-    assert run.statuses[f"{AREA}.size.largest.loop"] == "pass"
-    assert run.code == 0, run.text

@@ -33,7 +33,7 @@ from clcheck_language.barriers.trials import ONE, SMALL, WIDE, Size, Trial, case
 family = Family(
     "language.barriers",
     needs=[compiler()],
-    smoke=["size.1.*", "row.uniform_if.3"],
+    smoke=["size.1.loop", "size.2", "row.uniform_if.3"],
 )
 
 _RULE = "A barrier may stand in any control flow, if all work-items of a group reach it or none."
