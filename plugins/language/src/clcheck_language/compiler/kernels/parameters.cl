@@ -1,0 +1,6 @@
+$outside
+
+kernel void test(global uint *out, $parameters)
+{
+$statements
+}

@@ -1,0 +1,139 @@
+"""Expressions with known integer values, evaluated many to a kernel by one work-item."""
+
+from collections.abc import Iterable, Sequence
+from string import Template
+
+import attrs
+import numpy as np
+
+from clcheck import CLError, Failure, Handle, Local, Rig, Skip, expect
+from clcheck.kit.kernels import GuardedBuffer
+
+from .common import source
+
+_SLOT_BYTES = 16
+_LOCAL_SLOTS = 48  # the embedded profile promises 1 KB
+_UNWRITTEN = 0x5EED_F00D
+_MOST_SHOWN = 8
+_LONGEST_SHOWN = 200
+
+_refused: set[tuple[str, str]] = set()
+
+
+@attrs.frozen
+class Probe:
+    """An expression of OpenCL C. kernels/probes.cl shows what is in scope.
+
+    :param label: a failure's symptom. Several probes may have the same.
+    :param expression: its value is converted to int.
+    :param expected: the value, or the range of those allowed.
+    :param setup: statements that come before it. `OWN_global` and `OWN_local` point to 16 bytes.
+    :param outside: source for the program's scope. Probes that have the same get it once.
+    :param shown: what a failure calls it, if not its set-up and expression.
+    """
+
+    label: str
+    expression: str
+    expected: int | range
+    setup: str = ""
+    outside: str = ""
+    shown: str = ""
+
+    def complaint(self, got: int) -> str:
+        """What is wrong with a value, if anything."""
+        wanted = self.expected
+        if got in (wanted if isinstance(wanted, range) else [wanted]):
+            return ""
+        what = self.shown or " ".join(f"{self.setup} {self.expression}".split())
+        allowed = f"at least {wanted.start}" if isinstance(wanted, range) else wanted
+        value = "nothing" if got == _UNWRITTEN else got
+        return f"{what[:_LONGEST_SHOWN]}: expected {allowed}, got {value}"
+
+
+def at_least(least: int) -> range:
+    """The ints from this one on, less the mark of an output that was never written."""
+    return range(least, _UNWRITTEN)
+
+
+def program_text(probes: Sequence[Probe]) -> str:
+    """The source that evaluates them."""
+    blocks = (
+        f"    {{\n{probe.setup}\n    out[{slot}] = (int)({probe.expression}); }}"
+        .replace("OWN_global", f"(in_global + {slot})")
+        .replace("OWN_local", f"(in_local + {slot % _LOCAL_SLOTS})")
+        for slot, probe in enumerate(probes)
+    )  # fmt: skip
+    outside = dict.fromkeys(probe.outside for probe in probes)
+    template = Template(source("probes.cl"))
+    return template.substitute(outside="\n".join(outside), probes="\n".join(blocks))
+
+
+def expect_probes(
+    rig: Rig, probes: Iterable[Probe], options: str = "", built_with: Iterable[Probe] = ()
+) -> None:
+    """Check each probe's value. If they do not build, say which labels are to blame.
+
+    :param built_with: those of all the cases of a group, these included, which so share a build.
+    """
+    probes = list(probes)
+    program, built = build(rig, probes, options, built_with)
+    values = dict(zip(built, evaluate(rig, program, len(built)), strict=True))
+    judge(probes, [values[probe] for probe in probes])
+
+
+def build(
+    rig: Rig, probes: list[Probe], options: str, built_with: Iterable[Probe]
+) -> tuple[Handle, list[Probe]]:
+    """A program that has the probes, and all that it has. The parameters are `expect_probes`'s."""
+    if together := list(dict.fromkeys(built_with)):
+        # The context keeps what was built; a refusal costs as much, and is kept here.
+        key = (program_text(together), options)
+        if key not in _refused:
+            try:
+                return rig.cl.build(*key), together
+            except (CLError, Skip):
+                _refused.add(key)
+    try:
+        return rig.cl.build(program_text(probes), options), probes
+    except CLError as refusal:
+        raise _explained(rig, probes, options, refusal) from None
+
+
+def evaluate(rig: Rig, program: Handle, count: int) -> list[int]:
+    """Run a program of so many probes."""
+    output = GuardedBuffer(rig.cl, np.full(count, _UNWRITTEN, np.int32))
+    scratch = rig.cl.buffer(np.zeros(count * _SLOT_BYTES, np.uint8))
+    lent = Local(_LOCAL_SLOTS * _SLOT_BYTES)
+    kernel = rig.cl.kernel(program, "test", output.handle, scratch, lent, np.int32(1))
+    rig.cl.launch(kernel, 1, [1])
+    return list(output.read().tolist())
+
+
+def judge(probes: Sequence[Probe], values: Sequence[int]) -> None:
+    """Fail with every probe that has a wrong value."""
+    complaints = [(p.label, p.complaint(got)) for p, got in zip(probes, values, strict=True)]
+    wrong = [(label, text) for label, text in complaints if text]
+    lines = [text for _, text in wrong[:_MOST_SHOWN]]
+    lines += [f"... and {len(wrong) - _MOST_SHOWN} more"] * (len(wrong) > _MOST_SHOWN)
+    expect(not wrong, "\n".join(lines), symptoms=sorted({label for label, _ in wrong}))
+
+
+def _explained(rig: Rig, probes: Sequence[Probe], options: str, refusal: CLError) -> Failure:
+    """The refusal, with the labels that do not build alone, unless that is all or none of them."""
+
+    def is_refused(some: Sequence[Probe]) -> bool:
+        try:
+            with rig.call.scope():
+                rig.cl.build(program_text(some), options, cache=False)
+        except CLError:
+            return True
+        return False
+
+    labels = list(dict.fromkeys(probe.label for probe in probes))
+    if len(labels) == 1 or is_refused([]):
+        return refusal
+    refused = [one for one in labels if is_refused([p for p in probes if p.label == one])]
+    if len(refused) in (0, len(labels)):
+        return refusal
+    symptoms = [f"{label} does not build" for label in refused]
+    return Failure(f"these do not build: {', '.join(refused)}\n{refusal}", symptoms=symptoms)
