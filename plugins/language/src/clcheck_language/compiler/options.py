@@ -9,7 +9,6 @@ import numpy as np
 from clcheck import (
     CL,
     Case,
-    CLError,
     Device,
     Handle,
     Requirement,
@@ -27,13 +26,15 @@ from .common import family, source
 from .macros import value_of
 from .probes import Probe, evaluate, expect_probes, judge, program_text
 
-_LINK_OPTIONS = [
-    "-cl-denorms-are-zero",
-    "-cl-no-signed-zeros",
-    "-cl-unsafe-math-optimizations",
-    "-cl-finite-math-only",
-    "-cl-fast-relaxed-math",
-]
+# With the version from which they bind. Older texts spell the second "-cl-no-signed-zeroes" here.
+_LINK_OPTIONS = {
+    "-cl-denorms-are-zero": (1, 2),
+    "-cl-no-signed-zeros": (3, 0),
+    "-cl-unsafe-math-optimizations": (1, 2),
+    "-cl-finite-math-only": (1, 2),
+    "-cl-fast-relaxed-math": (1, 2),
+    "-cl-no-subgroup-ifp": (2, 1),
+}
 _LINKER = predicate("a linker", lambda device: device.limits[CL.DEVICE_LINKER_AVAILABLE])
 
 
@@ -93,10 +94,13 @@ def _optimizations() -> Iterator[Case]:
 
 @family.case("options.single_precision_constant", needs=DOUBLE.needs)
 def narrows_constants(rig: Rig) -> None:
-    """With -cl-single-precision-constant, a literal without a suffix has a float's value."""
-    setup = "double unit = one;"
-    probe = Probe("0.1", "unit * 0.1 == unit * 0.1f", 1, setup, pragmas([DOUBLE]))
-    expect_probes(rig, [probe], "-cl-single-precision-constant")
+    """With -cl-single-precision-constant, a literal without a suffix is a float."""
+    outside, setup = pragmas([DOUBLE]), "float unit = one;"
+    probes = [
+        Probe("size", "sizeof 0.1", 4, outside=outside),
+        Probe("arithmetic", "(unit + 0x1p-30) - unit == 0", 1, setup, outside),
+    ]
+    expect_probes(rig, probes, "-cl-single-precision-constant")
 
 
 def _fp_config(what: str, bits: int, wanted: int) -> Requirement:
@@ -169,25 +173,35 @@ def handles_warnings(rig: Rig, name: str) -> None:
         expect("warning" not in log.lower(), f"expected no warning in the log with -w\n{log}")
 
 
-@family.case(
-    "options.link.{what}",
-    what=["program", "library", "no_subgroup_ifp"],
-    needs=lambda what: [_LINKER, device_version("2.1" if what == "no_subgroup_ifp" else "1.2")],
-)
-def links_with_options(rig: Rig, what: str) -> None:
-    """clLinkProgram takes each option for programs, and -enable-link-options for a library."""
+def _link(rig: Rig, options: str, program: Handle) -> Handle:
+    return rig.call.clLinkProgram(rig.cl.handle, 0, None, options, 1, [program], None, None)
 
-    def link(options: str, program: Handle) -> Handle:
-        made = rig.raw.clLinkProgram(rig.cl.handle, 0, None, options, 1, [program], None, None)
-        linked = rig.call.own(made.handle, "Program") if made.handle else None
-        if made.code or not linked:
-            raise CLError("clLinkProgram", made.code, f"with the options {options}")
-        return linked
 
-    probes = _unaffected(rig.device, "subnormals zeros infinities order")
+def _compiled(rig: Rig, probes: list[Probe]) -> Handle:
     program = rig.call.clCreateProgramWithSource(rig.cl.handle, 1, [program_text(probes)], None)
     rig.call.clCompileProgram(program, 0, None, "", 0, None, None, None, None)
-    if what == "library":
-        program = link("-create-library -enable-link-options", program)
-    options = ["-cl-no-subgroup-ifp"] if what == "no_subgroup_ifp" else _LINK_OPTIONS
-    judge(probes, evaluate(rig, link(" ".join(options), program), len(probes)))
+    return program
+
+
+@family.case("options.link.program", needs=[_LINKER])
+def links_with_options(rig: Rig) -> None:
+    """clLinkProgram takes each of the options for programs."""
+    probes = _unaffected(rig.device, "subnormals zeros infinities order")
+    compiled, programs = _compiled(rig, probes), []
+    for option, since in _LINK_OPTIONS.items():
+        if since <= rig.device.version:
+            made = rig.raw.clLinkProgram(rig.cl.handle, 0, None, option, 1, [compiled], None, None)
+            if made.code == CL.SUCCESS and made.handle:
+                programs.append(rig.call.own(made.handle, "Program"))
+            with rig.subcase(option):
+                expect_code(made, CL.SUCCESS, what="clLinkProgram")
+    for program in programs if rig.full else programs[-1:]:
+        judge(probes, evaluate(rig, program, len(probes)))
+
+
+@family.case("options.link.library", needs=[_LINKER])
+def links_a_library_with_options(rig: Rig) -> None:
+    """A library that was made with -enable-link-options links, with such an option."""
+    probes = _unaffected(rig.device, "subnormals")
+    library = _link(rig, "-create-library -enable-link-options", _compiled(rig, probes))
+    judge(probes, evaluate(rig, _link(rig, "-cl-denorms-are-zero", library), len(probes)))

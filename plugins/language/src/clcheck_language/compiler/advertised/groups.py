@@ -145,8 +145,8 @@ for _name, _calls in {
 _INTEL_SHUFFLES = [
     "intel_sub_group_shuffle(x, 0)",
     "intel_sub_group_shuffle_xor(x, 0)",
-    "intel_sub_group_shuffle_down(x, -x, 0)",
-    "intel_sub_group_shuffle_up(-x, x, 0)",
+    "intel_sub_group_shuffle_down(x, (T)0, 0)",
+    "intel_sub_group_shuffle_up((T)0, x, 0)",
 ]
 
 
