@@ -99,7 +99,7 @@ def local_memory_is_overstated(api):
     replace_answer(api, "Device", CL.DEVICE_LOCAL_MEM_SIZE, lambda size: np.uint64(2 * size.number))
 
 
-@fault(f"{AREA}.limits.c99.significant_characters", driver="oclgrind")
+@fault(f"{AREA}.limits.translation.significant_characters", driver="oclgrind")
 def identifiers_are_cut(api):
     """The 63rd character of a macro's name is not significant."""
     miscompile(api, "n" * 62 + "d", "n" * 62 + "c")

@@ -166,11 +166,10 @@ def _endian() -> list[Probe]:
 _DATA = {"aligned": _aligned, "packed": _packed, "endian": _endian}
 
 
-@family.case("attributes.{name}", name=_DATA, group="data_attributes")
+@family.case("attributes.{name}", name=_DATA)
 def lays_out_data(rig: Rig, name: str) -> None:
     """The attributes of types and variables are accepted, and change the layout as specified."""
-    every = [probe for probes in _DATA.values() for probe in probes()]
-    expect_probes(rig, _DATA[name](), built_with=every)
+    expect_probes(rig, _DATA[name]())
 
 
 _LOOPS = {

@@ -1,13 +1,14 @@
 """FP_CONTRACT: a product and a sum are fused only where the pragma allows it."""
 
 import math
+from functools import partial
 from string import Template
 
 import numpy as np
 
 from clcheck import Array, Rig, expect
 from clcheck.kit.kernels import GuardedBuffer
-from clcheck.kit.types import FLOAT_TYPES, Type, pragmas
+from clcheck.kit.types import FLOAT, FLOAT_TYPES, Type, pragmas
 
 from .common import family, source
 
@@ -73,13 +74,23 @@ def _describe(form: str, got: Array, columns: tuple[Array, ...], wrong: Array) -
     return f"{form}, with a = {a}, b = {b}, c = {c}: got {value}; it is {expected}"
 
 
-@family.case(
+def _is_quick(type: Type, place: str) -> bool:
+    """Where the pragma stands is a matter of the front end, and the same for every type."""
+    return type == FLOAT or place == "file"
+
+
+_cases = partial(
+    family.case,
     "contraction.{place}.{type}",
     type=FLOAT_TYPES,
     place=_PLACES,
     needs=lambda type, place: type.needs,
     group="contraction.{type}",
 )
+
+
+@_cases(where=lambda **values: not _is_quick(**values), level="full")
+@_cases(where=_is_quick)
 def does_not_fuse(rig: Rig, type: Type, place: str) -> None:
     """Where FP_CONTRACT is OFF, a product is rounded before it is added."""
     lines, symptoms = [], set()

@@ -37,7 +37,7 @@ def defines(rig: Rig) -> None:
     expect_probes(rig, probes, options)
 
 
-@family.case("options.define.long")
+@family.case("options.define.long", level="full")
 def defines_much(rig: Rig) -> None:
     """The options have no greatest length: here 1000 macros, and one of 4000 characters."""
     options = [f"-D MACRO_{n}={n}" for n in range(1000)] + ["-D SUM=" + "+1000000" * 500]
@@ -76,7 +76,8 @@ def _folder(rig: Rig, name: str, headers: dict[str, str]) -> Path:
     return folder
 
 
-@family.case("options.include.{form}", form=_INCLUDES)
+@family.case("options.include.{form}", form=["attached"], level="full")
+@family.case("options.include.{form}", form=["quoted_with_spaces", "attached_and_quoted"])
 def includes(rig: Rig, form: str) -> None:
     """-I names a folder, which may be in double quotes; the options after it still count."""
     name, option = _INCLUDES[form]

@@ -76,7 +76,7 @@ def _image(rig: Rig, texels: Array, flags: int = CL.MEM_READ_ONLY) -> Handle:
     return rig.cl.image(CL.MEM_OBJECT_IMAGE2D, _RGBA, (len(texels), 1), texels, flags=flags)
 
 
-@family.case("limits.read_images", needs=[images()])
+@family.case("limits.read_images", needs=[images()], level="full")
 def reads_many_images(rig: Rig) -> None:
     """A kernel reads CL_DEVICE_MAX_READ_IMAGE_ARGS images, or as many as it has room for."""
     texels = rig.random("uint", (_most_arguments(rig.device, CL.DEVICE_MAX_READ_IMAGE_ARGS), 1, 4))
@@ -87,7 +87,7 @@ def reads_many_images(rig: Rig) -> None:
     _expect_output(rig, texels[:, 0, 1].copy(), parameters, statements, arguments)
 
 
-@family.case("limits.samplers", needs=[images()])
+@family.case("limits.samplers", needs=[images()], level="full")
 def takes_many_samplers(rig: Rig) -> None:
     """A kernel uses CL_DEVICE_MAX_SAMPLERS samplers, or as many as it has room for."""
     count = min(rig.device.limits[CL.DEVICE_MAX_SAMPLERS], _most_arguments(rig.device) - 1)
@@ -111,7 +111,7 @@ def _words(count: int) -> Array:
 
 def _expect_weighed(rig: Rig, kernel: Handle, count: int, *arguments: Handle | Local) -> None:
     limits = GroupLimits.of(rig.cl, kernel)
-    items = min(8, limits.total, limits.each[0])
+    items = min(64, limits.total, limits.each[0])
     terms = _words(count)[::-1] * (2 * np.arange(count, dtype=np.uint32) + 1)
     expected = np.array([terms[n::items].sum(dtype=np.uint32) for n in range(items)])
     output = GuardedBuffer.output(rig.cl, expected)
@@ -149,3 +149,13 @@ def fills_local_memory(rig: Rig, kind: str) -> None:
     else:
         program = rig.cl.build(source("memories.cl"), defines={"COUNT": count}, cache=False)
         _expect_weighed(rig, rig.cl.kernel(program, "local_variable"), count)
+
+
+@family.case("limits.long_loop", group="memories")
+def finishes_a_long_loop(rig: Rig) -> None:
+    """A loop has no greatest number of iterations; some shader compilers stop at 65535."""
+    steps = np.arange(70_000, dtype=np.uint32)
+    expected = (steps * steps ^ steps >> 3).sum(dtype=np.uint32, keepdims=True)
+    output, program = GuardedBuffer.output(rig.cl, expected), rig.cl.build(source("memories.cl"))
+    rig.cl.launch(rig.cl.kernel(program, "long_loop", output.handle, np.uint32(len(steps))), 1, [1])
+    output.expect(expected, f"the sum of {len(steps)} terms")

@@ -185,6 +185,7 @@ def _cases() -> Iterator[Case]:
                     partial(_check, topic, version),
                     getattr(topic, "func", topic).__doc__ or "",
                     [*needs, standard(version)] if version else needs,
+                    "full" if version == (1, 1) else "quick",
                     group=f"macros.{name}",
                     cell=("Predefined macros", id, name),
                 )

@@ -92,7 +92,7 @@ def _optimizations() -> Iterator[Case]:
         )
 
 
-@family.case("options.single_precision_constant", needs=DOUBLE.needs)
+@family.case("options.single_precision_constant", needs=DOUBLE.needs, level="full")
 def narrows_constants(rig: Rig) -> None:
     """With -cl-single-precision-constant, a literal without a suffix is a float."""
     outside, setup = pragmas([DOUBLE]), "float unit = one;"
@@ -147,7 +147,7 @@ def _try_build(rig: Rig, text: str, options: str) -> tuple[int, Handle]:
     return rig.raw.clBuildProgram(program, 1, [rig.device_id], options, None, None), program
 
 
-@family.case("options.uniform_work_group_size", needs=[device_version("2.0")])
+@family.case("options.uniform_work_group_size", needs=[device_version("2.0")], level="full")
 def demands_uniform_groups(rig: Rig) -> None:
     """With -cl-uniform-work-group-size, even groups run and uneven ones are refused."""
     options = f"{newest_c_std(rig.device)} -cl-uniform-work-group-size"
@@ -160,7 +160,9 @@ def demands_uniform_groups(rig: Rig) -> None:
     expect_code(code, CL.INVALID_WORK_GROUP_SIZE, what="a launch of uneven groups")
 
 
-@family.case("options.warnings.{name}", name=["inhibited", "as_errors"], group="warnings")
+@family.case(
+    "options.warnings.{name}", name=["inhibited", "as_errors"], group="warnings", level="full"
+)
 def handles_warnings(rig: Rig, name: str) -> None:
     """-w silences a warning that the compiler gives otherwise, and -Werror fails for it."""
     text = source("warnings.cl")
@@ -199,7 +201,7 @@ def links_with_options(rig: Rig) -> None:
         judge(probes, evaluate(rig, program, len(probes)))
 
 
-@family.case("options.link.library", needs=[_LINKER])
+@family.case("options.link.library", needs=[_LINKER], level="full")
 def links_a_library_with_options(rig: Rig) -> None:
     """A library that was made with -enable-link-options links, with such an option."""
     probes = _unaffected(rig.device, "subnormals")

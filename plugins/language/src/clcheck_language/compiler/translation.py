@@ -21,7 +21,8 @@ def _each(template: str, numbers: int | Iterable[int], separator: str = " ") -> 
 
 
 _LONG = "n" * 62
-# Section 5.2.4.1 of C99. The kernel's body and the probe's own block are two levels of nesting.
+# Section 5.2.4.1 of C99, and some depths for which it has no limit.
+# The kernel's body and the probe's own block are two levels of nesting.
 _LIMITS: dict[str, Callable[[], _Row]] = {
     "nested_blocks": lambda: (
         "sum",
@@ -160,7 +161,7 @@ def _probes(is_limit: bool) -> dict[str, Probe]:
     return {name: Probe(name, *row) for name, row in _PREPROCESSOR.items()}
 
 
-@family.case("limits.c99.{name}", name=_LIMITS, group="c99")
+@family.case("limits.translation.{name}", name=_LIMITS, group="translation")
 def translates_at_the_limit(rig: Rig, name: str) -> None:
     """A program at one of C99's translation limits builds and runs."""
     expect_probes(rig, [_probes(True)[name]], built_with=_probes(True).values())

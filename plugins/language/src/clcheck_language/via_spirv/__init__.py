@@ -12,6 +12,8 @@ _ABOUT_SOURCE = [
     "language.compiler.options.single_precision_constant",
     "language.compiler.options.warnings.*",
     "language.compiler.preprocessor.*",
+    "probes.api.programs.options.default_std",
+    "probes.api.programs.options.std.*",
 ]
 _FRONT_END = predicate("the driver's own front end, which --via-spirv replaces", lambda _: False)
 
@@ -33,6 +35,14 @@ def clcheck_emulation(config: Config) -> str | None:
 
     find_tools()  # a missing one ends the command before anything has run
     return "via SPIR-V"
+
+
+def clcheck_describe_device(config: Config) -> dict[str, str] | None:
+    if not config.option.via_spirv:
+        return None
+    from .tools import find_tools
+
+    return {"via_spirv": f"LLVM {find_tools().llvm}"}
 
 
 def clcheck_modify_selection(cases: list[Case], config: Config) -> None:

@@ -23,4 +23,11 @@ kernel void local_argument(global uint *out, uint count, local uint *words) {
 kernel void constant_buffer(global uint *out, uint count, constant uint *words) {
     WEIGH(words)
 }
+
+kernel void long_loop(global uint *out, uint count) {
+    uint sum = 0;
+    for (uint i = 0; i < count; i++)
+        sum += i * i ^ i >> 3;
+    *out = sum;
+}
 #endif
