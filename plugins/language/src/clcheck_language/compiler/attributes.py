@@ -104,7 +104,8 @@ _REQUIRED_SIZE = "cl_intel_required_subgroup_size"
 def requires_a_sub_group_size(rig: Rig) -> None:
     """The least and the greatest size that the device lists can be required."""
     sizes = rig.device.info(CL.DEVICE_SUB_GROUP_SIZES_INTEL).array().tolist()
-    expect(sizes, "expected some CL_DEVICE_SUB_GROUP_SIZES_INTEL, got none")
+    message = f"CL_DEVICE_SUB_GROUP_SIZES_INTEL: expected sizes above 0\ngot {sizes}"
+    expect(sizes and all(sizes), message)
     for label, size in {"least": min(sizes), "greatest": max(sizes)}.items():
         with rig.subcase(label, f"the size is {size}"):
             text, options = source("sub_group_size.cl"), newest_c_std(rig.device)

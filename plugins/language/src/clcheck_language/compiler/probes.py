@@ -6,7 +6,7 @@ from string import Template
 import attrs
 import numpy as np
 
-from clcheck import CLError, Failure, Handle, Local, Rig, Skip, expect
+from clcheck import CLError, Handle, Local, Rig, Skip, expect
 from clcheck.kit.kernels import GuardedBuffer
 
 from .common import source
@@ -71,9 +71,10 @@ def program_text(probes: Sequence[Probe]) -> str:
 def expect_probes(
     rig: Rig, probes: Iterable[Probe], options: str = "", built_with: Iterable[Probe] = ()
 ) -> None:
-    """Check each probe's value. If they do not build, say which labels are to blame.
+    """Check each probe's value.
 
     :param built_with: those of all the cases of a group, these included, which so share a build.
+        If that is refused, these are built alone.
     """
     probes = list(probes)
     program, built = build(rig, probes, options, built_with)
@@ -93,10 +94,7 @@ def build(
                 return rig.cl.build(*key), together
             except (CLError, Skip):
                 _refused.add(key)
-    try:
-        return rig.cl.build(program_text(probes), options), probes
-    except CLError as refusal:
-        raise _explained(rig, probes, options, refusal) from None
+    return rig.cl.build(program_text(probes), options), probes
 
 
 def evaluate(rig: Rig, program: Handle, count: int) -> list[int]:
@@ -116,24 +114,3 @@ def judge(probes: Sequence[Probe], values: Sequence[int]) -> None:
     lines = [text for _, text in wrong[:_MOST_SHOWN]]
     lines += [f"... and {len(wrong) - _MOST_SHOWN} more"] * (len(wrong) > _MOST_SHOWN)
     expect(not wrong, "\n".join(lines), symptoms=sorted({label for label, _ in wrong}))
-
-
-def _explained(rig: Rig, probes: Sequence[Probe], options: str, refusal: CLError) -> Failure:
-    """The refusal, with the labels that do not build alone, unless that is all or none of them."""
-
-    def is_refused(some: Sequence[Probe]) -> bool:
-        try:
-            with rig.call.scope():
-                rig.cl.build(program_text(some), options, cache=False)
-        except CLError:
-            return True
-        return False
-
-    labels = list(dict.fromkeys(probe.label for probe in probes))
-    if len(labels) == 1 or is_refused([]):
-        return refusal
-    refused = [one for one in labels if is_refused([p for p in probes if p.label == one])]
-    if len(refused) in (0, len(labels)):
-        return refusal
-    symptoms = [f"{label} does not build" for label in refused]
-    return Failure(f"these do not build: {', '.join(refused)}\n{refusal}", symptoms=symptoms)
