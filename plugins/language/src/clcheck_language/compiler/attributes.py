@@ -104,7 +104,7 @@ _REQUIRED_SIZE = "cl_intel_required_subgroup_size"
 def requires_a_sub_group_size(rig: Rig) -> None:
     """The least and the greatest size that the device lists can be required."""
     sizes = rig.device.info(CL.DEVICE_SUB_GROUP_SIZES_INTEL).array().tolist()
-    message = f"CL_DEVICE_SUB_GROUP_SIZES_INTEL: expected sizes above 0\ngot {sizes}"
+    message = f"CL_DEVICE_SUB_GROUP_SIZES_INTEL: expected sizes above 0\ngot {sizes[:16]}"
     expect(sizes and all(sizes), message)
     for label, size in {"least": min(sizes), "greatest": max(sizes)}.items():
         with rig.subcase(label, f"the size is {size}"):

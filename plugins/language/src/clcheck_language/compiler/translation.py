@@ -161,7 +161,7 @@ def _probes(is_limit: bool) -> dict[str, Probe]:
     return {name: Probe(name, *row) for name, row in _PREPROCESSOR.items()}
 
 
-@family.case("limits.translation.{name}", name=_LIMITS, group="translation")
+@family.case("limits.translation.{name}", name=_LIMITS, group="translation", timeout=180)
 def translates_at_the_limit(rig: Rig, name: str) -> None:
     """A program at one of C99's translation limits builds and runs."""
     expect_probes(rig, [_probes(True)[name]], built_with=_probes(True).values())

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -103,7 +104,18 @@ def _compile(source: bytes, options: str, device: Device, headers: Mapping[str, 
 def _names(device: Device, language: Version) -> list[str]:
     """The device's extensions, and its features if the language has any."""
     names = device.extensions | (device.c_features if language >= (3, 0) else set())
+    if "cl_ext_float_atomics" in names and language >= (2, 0):
+        names |= set(_float_atomics(device))
     return sorted(name for name in names if name.isidentifier())
+
+
+def _float_atomics(device: Device) -> Iterator[str]:
+    """The macros that follow from the extension's queries; a device need not list them."""
+    for bits, precision in {16: "HALF", 32: "SINGLE", 64: "DOUBLE"}.items():
+        has = device.limits[getattr(CL, f"DEVICE_{precision}_FP_ATOMIC_CAPABILITIES_EXT")]
+        for space, kind in product(["GLOBAL", "LOCAL"], ["LOAD_STORE", "ADD", "MIN_MAX"]):
+            if has & getattr(CL, f"DEVICE_{space}_FP_ATOMIC_{kind}_EXT"):
+                yield f"__opencl_c_ext_fp{bits}_{space}_atomic_{kind}".lower()
 
 
 @cache

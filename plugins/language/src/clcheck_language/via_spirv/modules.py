@@ -16,6 +16,7 @@ _SPIRV_EXTENSIONS = {
     "cl_khr_extended_bit_ops": ["SPV_KHR_bit_instructions"],
     "cl_khr_integer_dot_product": ["SPV_KHR_integer_dot_product"],
     "cl_khr_spirv_no_integer_wrap_decoration": ["SPV_KHR_no_integer_wrap_decoration"],
+    "cl_khr_subgroup_rotate": ["SPV_KHR_subgroup_rotate"],
     "cl_intel_spirv_subgroups": ["SPV_INTEL_subgroups"],
     "cl_ext_float_atomics": [
         "SPV_EXT_shader_atomic_float_add",
@@ -43,7 +44,7 @@ _IMAGES = _query(CL.DEVICE_IMAGE_SUPPORT)
 _FLOAT_ATOMICS = _extension("cl_ext_float_atomics")
 _DOT_PRODUCT = _extension("cl_khr_integer_dot_product")
 # The capabilities that clang's output can have, by number. A module with any other is not sent.
-_CAPABILITIES: dict[int, tuple[str, _Has]] = {
+CAPABILITIES: dict[int, tuple[str, _Has]] = {
     4: ("Addresses", lambda device: True),
     5: ("Linkage", lambda device: True),
     6: ("Kernel", lambda device: True),
@@ -86,6 +87,7 @@ _CAPABILITIES: dict[int, tuple[str, _Has]] = {
     6017: ("DotProductInput4x8Bit", _DOT_PRODUCT),
     6019: ("DotProduct", _DOT_PRODUCT),
     6025: ("BitInstructions", _extension("cl_khr_extended_bit_ops")),
+    6026: ("GroupNonUniformRotateKHR", _extension("cl_khr_subgroup_rotate")),
     6033: ("AtomicFloat32AddEXT", _FLOAT_ATOMICS),
     6034: ("AtomicFloat64AddEXT", _FLOAT_ATOMICS),
 }
@@ -115,7 +117,7 @@ def check(module: bytes, device: Device, is_whole: bool) -> None:
         raise Skip("--via-spirv: needs SPIR-V {}.{}".format(*version))
     for opcode, operands in _instructions(words):
         if opcode == _OP_CAPABILITY:
-            name, has = _CAPABILITIES.get(operands[0], (operands[0], lambda device: False))
+            name, has = CAPABILITIES.get(operands[0], (operands[0], lambda device: False))
             if not has(device):
                 raise Skip(f"--via-spirv: needs the SPIR-V capability {name}")
         elif opcode == _OP_DECORATE and operands[1] == _LINKAGE_ATTRIBUTES:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from clcheck import SetupError, Skip
 
-_OLDEST_LLVM = 14  # the first with all of OpenCL C 3.0
+_OLDEST_LLVM = 15  # the first whose llvm-spirv knows each extension that it may be allowed
 _MOST_SECONDS = 30
 _MOST_LINES = 6
 
