@@ -19,13 +19,13 @@ def _change_options(api, old, new):
     alter_arguments(api, "clBuildProgram", change)
 
 
-@fault(f"{AREA}.macros.device.1_2", driver="intel")
+@fault(f"{AREA}.macros.device.1_2", driver="oclgrind")
 def image_macro_is_missing(api):
     """A device with images does not define __IMAGE_SUPPORT__."""
     predefine(api, "__IMAGE_SUPPORT__", None)
 
 
-@fault(f"{AREA}.macros.float_limits.1_2", driver="intel")
+@fault(f"{AREA}.macros.float_limits.1_2", driver="oclgrind")
 def pi_is_truncated(api):
     """M_PI_F is rounded toward zero."""
     predefine(api, "M_PI_F", "0x1.921fb4p+1f")
@@ -37,10 +37,10 @@ def advertised_function_is_missing(api):
     miscompile(api, "atom_xor(", "atom_absent(")
 
 
-@fault(f"{AREA}.advertised.cl_khr_extended_async_copies", driver="oclgrind")
+@fault(f"{AREA}.advertised.cl_intel_subgroups_long", driver="oclgrind")
 def extension_is_only_listed(api):
     """The device lists an extension that its compiler does not have."""
-    change_extensions(api, add=["cl_khr_extended_async_copies"])
+    change_extensions(api, add=["cl_intel_subgroups_long"])
 
 
 @fault(f"{AREA}.advertised.cl_khr_fp64", driver="oclgrind")

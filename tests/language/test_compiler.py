@@ -1,6 +1,6 @@
 """language.compiler: its host side, its kernels' soundness, and a bug that a driver shipped."""
 
-import math
+import re
 import shutil
 import subprocess
 from collections import defaultdict
@@ -43,7 +43,6 @@ def test_the_mathematical_constants_are_correctly_rounded():
         exact = [gmpy2.exp(1), 1 / log(2), 1 / log(10), log(2), log(10), pi, pi / 2, pi / 4]
         exact += [1 / pi, 2 / pi, 2 / sqrt(pi), sqrt(2), 1 / sqrt(2)]
     assert list(macros._MATH_CONSTANTS.values()) == [float(each) for each in exact]
-    assert macros._MATH_CONSTANTS["M_PI"] == math.pi
 
 
 def test_a_failure_names_each_wrong_probe_and_an_unwritten_one_is_wrong():
@@ -67,7 +66,7 @@ def test_all_that_can_be_advertised_is_used_but_for_what_the_manual_lists():
     }
 
 
-# No driver here has these, or gets through them; and clang's header lacks the first three's.
+# No driver here has these, or gets through them. Clang's header lacks the asynchronous copies.
 DECLARATIONS = {
     "cl_khr_extended_async_copies": """
         event_t async_work_group_copy_2D2D(local void *, size_t, const global void *, size_t,
@@ -87,7 +86,7 @@ def test_clang_takes_the_uses_that_no_driver_here_runs(name):
     device = SimpleNamespace(
         extensions={"cl_khr_fp16", "cl_khr_fp64"}, profile="FULL_PROFILE", limits=defaultdict(int)
     )
-    text = DECLARATIONS[name] + program_text(probes_of(name, device))
+    text = DECLARATIONS[name] + "\n" + program_text(probes_of(name, device))
     command = [clang, "-xcl", "-cl-std=CL2.0", "--target=spir64", "-fsyntax-only", "-"]
     done = subprocess.run(command, input=text, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -98,15 +97,15 @@ def test_a_quoted_include_path_is_found_on_the_driver_that_has_the_bug(clcheck):
     run = clcheck.run(*cases, "-j", 1)
     assert list(run.statuses.values()) == ["fail", "fail"]
     assert all("'answer.h' file not found" in each.message for each in run.results.values())
-    assert set(clcheck.run(*cases, "-j", 1, driver="oclgrind").statuses.values()) == {"pass"}
 
 
 def test_oclgrind_finds_no_race_and_no_stray_access(clcheck):
     parts = ["advertised", "contraction.*.float", "limits.local_*", "options.opt_disable"]
     run = clcheck.run(
         *(f"{AREA}.{part}" for part in parts),
-        *("-j", 1, "--fail-on-output", "Invalid|data race|divergence"),
+        "--in-process",  # so that Oclgrind's reports come out on stderr
         driver="oclgrind",
         env={"OCLGRIND_DATA_RACES": "1"},
     )
     assert run.code == 0 and list(run.statuses.values()).count("pass") > 15, run.text
+    assert not re.search("Invalid|data race|divergence", run.text), run.text

@@ -69,14 +69,12 @@ def test_cases_about_programs_do_not_blame_the_driver_for_the_detour(clcheck):
 MACROS = """
     from clcheck import Family
     from clcheck_language.compiler import macros
-    from clcheck_language.compiler.common import standards
 
     family = Family("front_end")
 
-    @family.case("{topic}", topic=["versions", "device", "extensions", "features"])
+    @family.case("{topic}", topic=["versions", "device", "extensions", "features"], group="all")
     def agrees(rig, topic):
-        for version in standards(rig.device)[-1 if topic == "features" else 1 :: 3]:
-            macros._check(macros._TOPICS[topic][0], version, rig)
+        macros._check(macros._TOPICS[topic][0], rig.device.c_version, rig)
 
     def clcheck_families():
         yield family

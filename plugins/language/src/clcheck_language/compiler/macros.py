@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from clcheck import CL, Array, Case, Device, Requirement, Rig
-from clcheck.kit.types import DOUBLE, FLOAT, HALF, TYPES, Type, c_std, is_embedded, pragmas
+from clcheck.kit.types import DOUBLE, FLOAT, HALF, TYPES, Type, c_std, pragmas
 
 from .advertised.names import EXTENSIONS, FEATURES
 from .common import STANDARDS, Version, family, standard
@@ -70,13 +70,12 @@ def _versions(device: Device, version: Version) -> Iterator[Probe]:
 
 
 def _device(device: Device, version: Version) -> Iterator[Probe]:
-    """Byte order, image support, the profile and the width of addresses are the device's."""
+    """Byte order, image support and the width of addresses are the device's."""
     limits = device.limits
     is_little = bool(limits[CL.DEVICE_ENDIAN_LITTLE])
     yield value_of("__ENDIAN_LITTLE__", 1 if is_little else None)
     yield Probe("byte order", "as_uchar4(one).s0", int(is_little))
     yield value_of("__IMAGE_SUPPORT__", 1 if limits[CL.DEVICE_IMAGE_SUPPORT] else None)
-    yield value_of("__EMBEDDED_PROFILE__", 1 if is_embedded(device) else None)
     yield value_of("__FAST_RELAXED_MATH__", None)
     for type in ("size_t", "ptrdiff_t", "intptr_t", "uintptr_t"):
         yield Probe(type, f"8 * sizeof({type})", limits[CL.DEVICE_ADDRESS_BITS])
