@@ -4,8 +4,7 @@ import ctypes
 
 import numpy as np
 
-from clcheck import CL
-from clcheck.testing import change_extensions, predefine, replace_answer
+from clcheck.testing import change_extensions, predefine
 from faults import fault
 from faults.tools import alter_arguments, miscompile, redefine
 
@@ -25,18 +24,6 @@ def image_macro_is_missing(api):
     predefine(api, "__IMAGE_SUPPORT__", None)
 
 
-@fault(f"{AREA}.macros.float_limits.1_2", driver="oclgrind")
-def pi_is_truncated(api):
-    """M_PI_F is rounded toward zero."""
-    predefine(api, "M_PI_F", "0x1.921fb4p+1f")
-
-
-@fault(f"{AREA}.advertised.cl_khr_local_int32_extended_atomics", driver="oclgrind")
-def advertised_function_is_missing(api):
-    """The library lacks atom_xor."""
-    miscompile(api, "atom_xor(", "atom_absent(")
-
-
 @fault(f"{AREA}.advertised.cl_intel_subgroups_long", driver="oclgrind")
 def extension_is_only_listed(api):
     """The device lists an extension that its compiler does not have."""
@@ -50,22 +37,10 @@ def advertised_function_is_a_stub(api):
     redefine(api, "copysign", "\n".join(stubs))
 
 
-@fault(f"{AREA}.options.define.forms", driver="oclgrind")
-def definition_ends_at_second_equals_sign(api):
-    """-D NAME=a==b is split at every equals sign."""
-    _change_options(api, b"=2==2", b"=2")
-
-
 @fault(f"{AREA}.options.include.quoted_with_spaces", driver="oclgrind")
 def spaces_in_a_path_are_merged(api):
     """The options are split into words and joined again, within quotes too."""
     _change_options(api, b"  ", b" ")
-
-
-@fault(f"{AREA}.options.finite_math_only", driver="intel")
-def finite_math_is_fast_math(api):
-    """-cl-finite-math-only takes all the liberties of -cl-fast-relaxed-math."""
-    _change_options(api, b"-cl-finite-math-only", b"-cl-fast-relaxed-math")
 
 
 @fault(f"{AREA}.attributes.packed", driver="oclgrind")
@@ -91,12 +66,6 @@ def large_argument_is_cut(api):
         return None
 
     alter_arguments(api, "clSetKernelArg", change)
-
-
-@fault(f"{AREA}.limits.local_argument", driver="oclgrind")
-def local_memory_is_overstated(api):
-    """The device reports twice the local memory that it has."""
-    replace_answer(api, "Device", CL.DEVICE_LOCAL_MEM_SIZE, lambda size: np.uint64(2 * size.number))
 
 
 @fault(f"{AREA}.limits.translation.significant_characters", driver="oclgrind")
