@@ -34,7 +34,7 @@ def operands(type: Type, rng: np.random.Generator, count: int) -> tuple[Array, .
     So the results are the same on every device.
     """
     unit = 1 << (type.precision - 1)
-    rows = []
+    rows: list[list[float]] = []
     while len(rows) < count:
         a, b = rng.integers(unit, math.isqrt(2 * unit * unit), 2).tolist()
         head, tail = divmod(a * b, unit)
