@@ -1,0 +1,10 @@
+"""The atomic functions of OpenCL C 1.x and of C11, and the ordering of memory by them."""
+
+from clcheck import Family, c_version, compiler
+from clcheck_language.atomics import cases, ordering
+
+family = Family("language.atomics", needs=[compiler(), c_version("1.1")], smoke=["atomic.*.int"])
+family.cases(cases.cases)
+family.cases(ordering.cases)
+
+FAMILIES = [family]

@@ -1,0 +1,65 @@
+"""The work-group functions, with those of cl_khr_work_group_uniform_arithmetic."""
+
+from collections.abc import Iterable
+
+from clcheck import Family, Requirement, Rig, compiler, extension, predicate
+from clcheck.kit.types import Type
+from clcheck_language.collectives import calls, models
+from clcheck_language.collectives.calls import BASIC_TYPES, Call
+from clcheck_language.collectives.running import Kernel, check
+from clcheck_language.work_items.ranges import Range
+
+_COLLECTIVES = predicate(
+    "__opencl_c_work_group_collective_functions",
+    lambda device: (
+        device.c_version[0] == 2
+        or "__opencl_c_work_group_collective_functions" in device.c_features
+    ),
+)
+
+family = Family("language.work_groups", needs=[compiler(), _COLLECTIVES], smoke=["vote"])
+
+_RANGES = {
+    "odd": Range((670,), (67,)),
+    "3D": Range((10, 9, 4), (5, 3, 2)),
+    "large": Range((5120,), (1024,)),
+    "non-uniform": Range((336,), (67,)),
+    "non-uniform 3D": Range((13, 7, 3), (5, 3, 2)),
+}
+_SMALL_RANGES = {"one work-item": Range((10,), (1,)), "2D": Range((16, 15), (8, 5))}
+
+_LOCAL_IDS = ("X(b)", "Y(b)", "Z(b)")
+
+
+def _check(rig: Rig, made: Iterable[Call], **more: Range) -> None:
+    check(rig, Kernel(list(made)), _RANGES | more)
+
+
+def _needs(operator: str) -> list[Requirement]:
+    is_core = operator in ("add", "min", "max")
+    return [] if is_core else [extension("cl_khr_work_group_uniform_arithmetic")]
+
+
+@family.case("arithmetic.{operator}", operator=models.OPERATORS, needs=_needs)
+def arithmetic(rig: Rig, operator: str) -> None:
+    """Reductions and scans combine a work-group's values in the order of their linear ids."""
+    _check(rig, calls.arithmetic("work_group", operator, BASIC_TYPES))
+
+
+@family.case("vote")
+def vote(rig: Rig) -> None:
+    """work_group_all and work_group_any take any predicate but 0 for true."""
+    _check(rig, calls.votes("work_group"), **_SMALL_RANGES)
+
+
+@family.case("broadcast")
+def broadcast(rig: Rig) -> None:
+    """work_group_broadcast gives all the value of the work-item with that local id."""
+    made = (_broadcast(type, dimensions) for type in BASIC_TYPES for dimensions in (1, 2, 3))
+    _check(rig, made, **_SMALL_RANGES)
+
+
+def _broadcast(type: Type, dimensions: int) -> Call:
+    """It is judged only in launches with as many dimensions as it has ids."""
+    model = models.from_lane(lambda lanes, b: b if lanes.dimensions == dimensions else -1)
+    return Call(f"work_group_broadcast(a, {', '.join(_LOCAL_IDS[:dimensions])})", type, model)
