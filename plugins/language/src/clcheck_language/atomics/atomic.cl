@@ -7,6 +7,8 @@ typedef union { T plain; $members } Cell;
 
 #define GLOBAL(place) cells[place]
 #define LOCAL(place) copies[(place) - first]
+#define COPY(to, from) \
+    for (uint k = first; own == 0 && k < first + count; k++) to(k).plain = from(k).plain
 
 kernel void test(uint variant, global Cell *cells, global const int *places,
                  global const T *operands, global const T *compared, global T *returned,
@@ -19,8 +21,8 @@ kernel void test(uint variant, global Cell *cells, global const int *places,
     uint common = (is_shared ? 0 : first) + count - 1;
     T same = operands[0];
 
-    for (uint k = own; is_local && k < count; k += get_local_size(0))
-        copies[k].plain = cells[first + k].plain;
+    if (is_local)
+        COPY(LOCAL, GLOBAL);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint round = 0; round < rounds; round++) {
         uint i = round * get_global_size(0) + get_global_id(0);
@@ -35,6 +37,6 @@ $cases
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint k = own; is_local && k < count; k += get_local_size(0))
-        cells[first + k].plain = copies[k].plain;
+    if (is_local)
+        COPY(GLOBAL, LOCAL);
 }

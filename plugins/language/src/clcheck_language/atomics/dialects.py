@@ -66,6 +66,11 @@ class Form:
         return self.space == "global" and self.scope in ("device", "all_svm_devices")
 
 
+def _is_as_unsigned(operation: Operation, type: Type) -> bool:
+    """Whether only the overload is the signed type's own, so that its plain form is enough."""
+    return type.dtype.kind == "i" and operation.name not in ("min", "max")
+
+
 class Dialect:
     """The `atomic_` functions of OpenCL C 1.1."""
 
@@ -112,6 +117,8 @@ class Dialect:
         for space in self.spaces(device, operation.name, type):
             plain = self.plain(device, space)
             yield plain
+            if _is_as_unsigned(operation, type):
+                continue
             if (mixed := self.contended(device, operation, type, space)).is_mixed:
                 yield mixed
             yield attrs.evolve(plain, label="one address", place="common")
@@ -193,7 +200,7 @@ class _C11(Dialect):
             yield from (Form("plain", space, "sub_group") for space in spaces)
             return
         yield from super().forms(device, operation, type)
-        for space in spaces:
+        for space in [] if _is_as_unsigned(operation, type) else spaces:
             plain = self.plain(device, space)
             yield from self._orders(device, operation, type, space)
             if offers.has_generic(device) and len(spaces) == 2:
@@ -208,11 +215,11 @@ class _C11(Dialect):
 
     @staticmethod
     def _orders(device: Device, operation: Operation, type: Type, space: str) -> Iterator[Form]:
-        """Each order once. The scopes take turns, so that over the types each order meets each."""
+        """Each order once. The scopes take turns, so that over the cases each order meets each."""
         forbidden = _FORBIDDEN.get(operation.name, ())
         orders = [each for each in _ORDERS if offers.has(device, each) and each not in forbidden]
         scopes = cycle(scope for scope in _SCOPES if offers.has(device, scope))
-        turn = list(_C11.operations).index(type.name)
+        turn = list(OPERATIONS).index(operation.name) + type.bits // 64
         for order, scope in zip(orders, islice(scopes, turn, None), strict=False):
             yield Form(f"{order}, {scope}", space, scope, order)
         if offers.has(device, "device"):
