@@ -39,7 +39,9 @@ def increment_without_carry(api):
 @fault("language.atomics.c11.compare_exchange_strong.float")
 def comparison_always_says_true(api):
     """atomic_compare_exchange_strong returns true, also where it has not exchanged."""
-    miscompile(api, "ok = atomic_compare_exchange_strong(", "ok = 1 | atomic_compare_exchange_strong(")
+    miscompile(
+        api, "ok = atomic_compare_exchange_strong(", "ok = 1 | atomic_compare_exchange_strong("
+    )
 
 
 @fault("language.atomics.ordering.flag_lock.acquire_release")

@@ -69,7 +69,9 @@ def test_layout_may_have_a_short_last_sub_group_and_any_order():
     check_layout(range, answers[:, ::-1], 8)
 
 
-@pytest.mark.parametrize(("sizes", "required"), [([4, 8], 0), ([8, 3, 8], 0), ([9], 0), ([6, 6], 8)])
+@pytest.mark.parametrize(
+    ("sizes", "required"), [([4, 8], 0), ([8, 3, 8], 0), ([9], 0), ([6, 6], 8)]
+)
 def test_wrong_division_is_found(sizes, required):
     with pytest.raises(Failure):
         check_layout(*layout(sizes), required)

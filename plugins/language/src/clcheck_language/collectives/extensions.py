@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -11,7 +12,8 @@ from clcheck_language.collectives import calls, inputs, models
 from clcheck_language.collectives.calls import INT, UINT, UINT4, Call
 from clcheck_language.collectives.models import Lanes
 
-VECTOR_TYPES = tuple(type.vector(width) for type in SCALAR_TYPES for width in WIDTHS[1:])
+# Each element type at one width, and so each width twice or more: builds are the cost.
+VECTOR_TYPES = tuple(map(Type.vector, SCALAR_TYPES, cycle(WIDTHS[1:])))
 _CLUSTERS = (1, 2, 4, 8, 16, 32, 64)
 _RELATIONS = {
     "eq": np.equal,

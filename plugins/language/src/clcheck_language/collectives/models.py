@@ -21,11 +21,9 @@ class Lanes:
     """The groups of a launch. They are all as wide as the largest may be.
 
     :param active: where there is a work-item, and it makes the call.
-    :param dimensions: those of the launch.
     """
 
     active: Array
-    dimensions: int = 1
 
     @property
     def width(self) -> int:

@@ -76,7 +76,7 @@ class Launch:
         places = self.places() if self._kernel.places else None
         at, present = self._lanes(places)
         active = inputs.divergent(rig.rng, present) if self._kernel.is_divergent else present
-        lanes = Lanes(active, len(self._range.size))
+        lanes = Lanes(active)
         a = [call.values(rig.rng, lanes, call.type) for call in calls]
         b = [call.indices(rig.rng, lanes) for call in calls]
         values = [self._bytes(each[at], call.type) for each, call in zip(a, calls, strict=True)]

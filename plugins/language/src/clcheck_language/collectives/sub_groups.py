@@ -30,6 +30,8 @@ _SUB_GROUPS = predicate(
 )
 _REQUIRED_SIZE = extension("cl_intel_required_subgroup_size")
 _CORE_IN_3_1 = ("extended_types", "shuffle", "shuffle_relative", "rotate")
+# Their divergent cases, in which some sub-groups are whole, are enough for the quick level.
+_COSTLY = ("non_uniform_arithmetic", "clustered_reduce")
 
 family = Family("language.sub_groups", needs=[compiler(), _SUB_GROUPS], smoke=["vote"])
 
@@ -183,4 +185,5 @@ def extensions() -> Iterator[Case]:
                     ),
                     f"The functions of cl_khr_subgroup_{name} hold when called by {who}.",
                     [_extension(name)],
+                    "full" if flow == "uniform" and name in _COSTLY else "quick",
                 )

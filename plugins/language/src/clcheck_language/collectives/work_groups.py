@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from clcheck import Family, Requirement, Rig, compiler, extension, predicate
-from clcheck.kit.types import Type
 from clcheck_language.collectives import calls, models
 from clcheck_language.collectives.calls import BASIC_TYPES, Call
 from clcheck_language.collectives.running import Kernel, check
@@ -52,14 +51,10 @@ def vote(rig: Rig) -> None:
     _check(rig, calls.votes("work_group"), **_SMALL_RANGES)
 
 
-@family.case("broadcast")
-def broadcast(rig: Rig) -> None:
+@family.case("broadcast.{dimensions}d", dimensions=[1, 2, 3])
+def broadcast(rig: Rig, dimensions: int) -> None:
     """work_group_broadcast gives all the value of the work-item with that local id."""
-    made = (_broadcast(type, dimensions) for type in BASIC_TYPES for dimensions in (1, 2, 3))
-    _check(rig, made, **_SMALL_RANGES)
-
-
-def _broadcast(type: Type, dimensions: int) -> Call:
-    """It is judged only in launches with as many dimensions as it has ids."""
-    model = models.from_lane(lambda lanes, b: b if lanes.dimensions == dimensions else -1)
-    return Call(f"work_group_broadcast(a, {', '.join(_LOCAL_IDS[:dimensions])})", type, model)
+    text = f"work_group_broadcast(a, {', '.join(_LOCAL_IDS[:dimensions])})"
+    made = [Call(text, type, models.from_lane(lambda lanes, b: b)) for type in BASIC_TYPES]
+    ranges = (_RANGES | _SMALL_RANGES).items()
+    check(rig, Kernel(made), {name: each for name, each in ranges if len(each.size) == dimensions})
