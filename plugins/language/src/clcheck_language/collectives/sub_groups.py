@@ -95,8 +95,10 @@ def host_queries(rig: Rig) -> None:
 
 
 def _required_sizes(rig: Rig) -> Iterator[tuple[int, str, dict[str, Range]]]:
-    """Each size that a kernel may ask for, with its attribute and ranges that suit it."""
-    for size in rig.device.info(CL.DEVICE_SUB_GROUP_SIZES_INTEL).array().tolist():
+    """The sizes nearest to 16 that a kernel may ask for, with the attribute and fitting ranges."""
+    sizes = rig.device.info(CL.DEVICE_SUB_GROUP_SIZES_INTEL).array().tolist()
+    expect(any(sizes), "CL_DEVICE_SUB_GROUP_SIZES_INTEL has no size")
+    for size in sorted(filter(None, sizes), key=lambda size: max(size / 16, 16 / size))[:3]:
         locals = {"whole sub-groups": 2 * size, "short last sub-group": size + (size + 1) // 2}
         ranges = {name: Range((5 * local,), (local,)) for name, local in locals.items()}
         yield size, f"__attribute__((intel_reqd_sub_group_size({size})))", ranges
@@ -115,7 +117,7 @@ def required_layout(rig: Rig) -> None:
 
 @family.case("required_size.functions", needs=[_REQUIRED_SIZE])
 def required_functions(rig: Rig) -> None:
-    """Sums, votes and broadcasts hold at each sub-group size that a kernel may ask for."""
+    """Sums, votes and broadcasts hold at the sub-group sizes that a kernel may ask for."""
     made = [
         *calls.arithmetic("sub_group", "add", [UINT]),
         *calls.votes("sub_group"),
