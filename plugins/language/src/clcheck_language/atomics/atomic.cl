@@ -29,9 +29,7 @@ kernel void test(uint variant, global Cell *cells, global const int *places,
         int place = places[i], ok = 0;
         T a = operands[i], b = compared[i], r = 0;
         if (place >= 0) {
-            switch (variant) {
-$cases
-            }
+            $switch
             returned[i] = r;
             succeeded[i] = ok;
         }

@@ -59,18 +59,25 @@ def _program(rig: Rig, dialect: Dialect, type: Type, *choices: list[str]) -> Pro
     return Program(rig, type, members, choices, extensions, dialect.options(rig.device))
 
 
+def _shares_build(operation: Operation, type: Type) -> bool:
+    """Some compilers crash on a comparison of floats, which would hide the other operations."""
+    return not (operation.compares and type.is_float)
+
+
 def _all_statements(rig: Rig, dialect: Dialect, type: Type) -> list[str]:
     """Every form of every operation on the type, so that its cases share one build."""
     return [
         dialect.statement(operation, form)
         for operation in dialect.offered(rig.device, type)
+        if _shares_build(operation, type)
         for form in dialect.forms(rig.device, operation, type)
     ]
 
 
 def _each_form(rig: Rig, dialect: Dialect, operation: Operation, type: Type) -> None:
     forms = list(dialect.forms(rig.device, operation, type))
-    _check_forms(rig, dialect, operation, type, forms, _all_statements(rig, dialect, type))
+    shared = [_all_statements(rig, dialect, type)] if _shares_build(operation, type) else []
+    _check_forms(rig, dialect, operation, type, forms, *shared)
 
 
 def _expected_in(rig: Rig, space: str) -> None:
@@ -103,7 +110,9 @@ def _contention(rig: Rig, dialect: Dialect, type: Type) -> None:
     operations = [
         operation
         for operation in dialect.offered(device, type)
-        if operation.returns and "global" in dialect.spaces(device, operation.name, type)
+        if operation.returns
+        and _shares_build(operation, type)
+        and "global" in dialect.spaces(device, operation.name, type)
     ]
     if not operations:
         raise Skip(f"needs {dialect.name} functions for {type} in global memory")

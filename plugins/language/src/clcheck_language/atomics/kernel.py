@@ -78,9 +78,20 @@ class Program:
             self._fields,
             most_items=_MOST_ITEMS,
             most_cells=_MOST_ITEMS + HOT,
-            cases="\n".join(f"case {k}: {text} break;" for k, text in enumerate(statements)),
+            switch=_switch(statements),
         )
         return self._cl.build(source, self._options)
+
+
+def _switch(statements: list[str]) -> str:
+    """In two levels: some compilers make nested branches of a switch, and limit their depth."""
+
+    def over(selector: str, bodies: Iterable[str]) -> str:
+        cases = "".join(f"case {k}: {body} break;\n" for k, body in enumerate(bodies))
+        return f"switch ({selector}) {{\n{cases}}}"
+
+    parts = (statements[start : start + 16] for start in range(0, len(statements), 16))
+    return over("variant / 16", (over("variant % 16", part) for part in parts))
 
 
 class Launch:

@@ -99,7 +99,8 @@ class Launch:
         if places is not None:
             sub_groups, lanes, widths = places[:3]
             groups, width = groups << 32 | sub_groups, int(widths[0])
-            expect(lanes.max() < width <= 2**16, "a sub-group exceeds get_max_sub_group_size()")
+            seen = f"get_max_sub_group_size() gave {width}, and a local id is {lanes.max()}"
+            expect(lanes.max() < width <= 2**16, f"a sub-group has a lane past its size\n{seen}")
         rows = np.unique(groups, return_inverse=True)[1]
         present = np.zeros((rows.max() + 1, width), bool)
         present[rows, lanes] = True
@@ -127,7 +128,9 @@ class Launch:
             np.uint32(room),
         )
         launch_or_skip(cl, self.handle, range.size, range.local)
-        return out.read(), places.read()[:, : range.items]
+        reported = places.read()[:, : range.items]
+        expect((reported != 2**32 - 1).all(), "some work-items wrote nothing at all")
+        return out.read(), reported
 
 
 def ranges_for(rig: Rig, handle: Handle, ranges: Mapping[str, Range]) -> dict[str, Range]:

@@ -58,7 +58,12 @@ def _extension(name: str) -> Requirement:
 
 
 def _check(rig: Rig, made: Iterable[Call], is_divergent: bool = False) -> None:
-    check(rig, Kernel(list(made), PLACES, is_divergent), _RANGES)
+    made = list(made)
+    if any(call.cluster for call in made):
+        # A cluster larger than a sub-group may spoil a kernel even where it is not reached.
+        most = next(_layouts(rig))[2].places()[QUERIES.index("max_sub_group_size"), 0]
+        made = [call for call in made if call.cluster <= most]
+    check(rig, Kernel(made, PLACES, is_divergent), _RANGES)
 
 
 def _layouts(rig: Rig) -> Iterator[tuple[str, Range, Launch]]:

@@ -1,8 +1,9 @@
 """The work-group functions, with those of cl_khr_work_group_uniform_arithmetic."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from clcheck import Family, Requirement, Rig, compiler, extension, predicate
+from clcheck.kit.types import HALF, Type
 from clcheck_language.collectives import calls, models
 from clcheck_language.collectives.calls import BASIC_TYPES, Call
 from clcheck_language.collectives.running import Kernel, check
@@ -27,6 +28,8 @@ _RANGES = {
 }
 _SMALL_RANGES = {"one work-item": Range((10,), (1,)), "2D": Range((16, 15), (8, 5))}
 
+# A compiler that crashes on half would hide the other types.
+_ALL_BUT_HALF = tuple(type for type in BASIC_TYPES if type != HALF)
 _LOCAL_IDS = ("X(b)", "Y(b)", "Z(b)")
 
 
@@ -52,9 +55,10 @@ def vote(rig: Rig) -> None:
 
 
 @family.case("broadcast.{dimensions}d", dimensions=[1, 2, 3])
-def broadcast(rig: Rig, dimensions: int) -> None:
+@family.case("broadcast.half", dimensions=[1], types=[[HALF]], needs=HALF.needs)
+def broadcast(rig: Rig, dimensions: int, types: Sequence[Type] = _ALL_BUT_HALF) -> None:
     """work_group_broadcast gives all the value of the work-item with that local id."""
     text = f"work_group_broadcast(a, {', '.join(_LOCAL_IDS[:dimensions])})"
-    made = [Call(text, type, models.from_lane(lambda lanes, b: b)) for type in BASIC_TYPES]
+    made = [Call(text, type, models.from_lane(lambda lanes, b: b)) for type in types]
     ranges = (_RANGES | _SMALL_RANGES).items()
     check(rig, Kernel(made), {name: each for name, each in ranges if len(each.size) == dimensions})
