@@ -4,7 +4,7 @@ from clcheck.testing import redefine
 from faults import fault
 
 
-@fault("language.work_items.group_id.out_of_range", driver="rusticl")
+@fault("language.work_items.group_id.out_of_range", driver="intel")
 def dimension_is_masked(api):
     """get_group_id looks at two bits of its argument."""
     redefine(api, "get_group_id", "size_t FAULTY(uint d) { return get_group_id(d & 3); }")

@@ -55,6 +55,6 @@ def test_one_cell_does_not_explain_another():
 
 def test_oclgrind_finds_no_race_or_overrun(clcheck):
     cases = ("language.atomics.atomic.cmpxchg.uint", "language.atomics.atomic.add.uint")
-    flags = ("--fail-on-output", "data race|Invalid|divergence", "-j", 1)
-    run = clcheck.run(*cases, *flags, driver="oclgrind", env={"OCLGRIND_DATA_RACES": "1"})
+    run = clcheck.run(*cases, "-j", 1, driver="oclgrind", env={"OCLGRIND_DATA_RACES": "1"})
     assert run.statuses == dict.fromkeys(cases, "pass"), run.text
+    assert not any(result.output for result in run.results.values())

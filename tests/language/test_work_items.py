@@ -33,6 +33,6 @@ def test_size_of_zero_past_the_third_dimension_is_found(clcheck):
 
 def test_oclgrind_finds_no_race_or_overrun(clcheck):
     case = "language.work_items.local_id.run_time"
-    flags = ("--fail-on-output", "data race|Invalid|Uninit", "-j", 1)
-    run = clcheck.run(case, *flags, driver="oclgrind", env={"OCLGRIND_DATA_RACES": "1"})
+    run = clcheck.run(case, "-j", 1, driver="oclgrind", env={"OCLGRIND_DATA_RACES": "1"})
     assert run.statuses == {case: "pass"}, run.text
+    assert not any(result.output for result in run.results.values())

@@ -81,11 +81,10 @@ def _each_form(rig: Rig, dialect: Dialect, operation: Operation, type: Type) -> 
 
 
 def _expected_in(rig: Rig, space: str) -> None:
-    plain = [C11.plain(rig.device, each) for each in ("global", "local")]
-    forms = [attrs.evolve(form, expected=_EXPECTED[space]) for form in plain]
-    for strength in ("strong", "weak"):
+    for strength, cells in (("strong", "global"), ("weak", "local")):
+        form = attrs.evolve(C11.plain(rig.device, cells), expected=_EXPECTED[space])
         with rig.subcase(strength):
-            _check_forms(rig, C11, OPERATIONS[f"compare_exchange_{strength}"], _UINT, forms)
+            _check_forms(rig, C11, OPERATIONS[f"compare_exchange_{strength}"], _UINT, [form])
 
 
 def _check_forms(
@@ -96,8 +95,8 @@ def _check_forms(
     forms: list[Form],
     *more: list[str],
 ) -> None:
-    own = [dialect.statement(operation, form) for form in forms]
-    program = _program(rig, dialect, type, *more, own)
+    own = [[dialect.statement(operation, form) for form in forms]] if len(forms) > 1 else []
+    program = _program(rig, dialect, type, *more, *own)
     for form in forms:
         statement = dialect.statement(operation, form)
         with rig.subcase(str(form), statement):

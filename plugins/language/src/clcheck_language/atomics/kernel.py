@@ -84,14 +84,12 @@ class Program:
 
 
 def _switch(statements: list[str]) -> str:
-    """In two levels: some compilers make nested branches of a switch, and limit their depth."""
-
-    def over(selector: str, bodies: Iterable[str]) -> str:
-        cases = "".join(f"case {k}: {body} break;\n" for k, body in enumerate(bodies))
-        return f"switch ({selector}) {{\n{cases}}}"
-
-    parts = (statements[start : start + 16] for start in range(0, len(statements), 16))
-    return over("variant / 16", (over("variant % 16", part) for part in parts))
+    """In parts: some compilers make nested branches of a switch, and limit their depth."""
+    cases = [f"case {k}: {statement} break;\n" for k, statement in enumerate(statements)]
+    return " else ".join(
+        f"if (variant < {start + 16}) switch (variant) {{\n{''.join(cases[start : start + 16])}}}"
+        for start in range(0, len(cases), 16)
+    )
 
 
 class Launch:
