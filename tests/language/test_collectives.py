@@ -88,5 +88,4 @@ def test_one_wrong_answer_is_found(query):
 def test_short_last_sub_group_is_found_on_pocl(clcheck):
     case = "language.sub_groups.required_size.layout"
     result = clcheck.run(case, "-j", 1, driver="pocl7").results[case]
-    assert result.fingerprint
-    assert all(symptom.startswith("short last sub-group") for symptom in result.fingerprint)
+    assert "short last sub-group: get_num_sub_groups() is wrong" in result.fingerprint
