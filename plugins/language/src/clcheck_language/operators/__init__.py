@@ -77,7 +77,7 @@ def colours(rig: Rig) -> None:
     check(rig, components.colours(), options=c_std((3, 0)))
 
 
-@for_each("upper_half_of_three", SCALAR_TYPES, quick="int")
+@for_each("swizzles.upper_half_of_three", SCALAR_TYPES, quick="int")
 def upper_half_of_three(rig: Rig, type: Type) -> None:
     """.hi and .odd treat a vector of three as one of four, whose last component is undefined."""
     check(rig, components.upper_half_of_three(type))

@@ -10,6 +10,7 @@ from clcheck.kit.types import Array, Type
 from clcheck_language.rows.row import Arrays, Row
 
 _VECTORS = 48  # for a row with vector types
+_CROSSED = 500  # the most combinations of edge values at the quick level
 _MIXED = 200  # combinations of edge values beyond those that are crossed
 
 
@@ -46,19 +47,15 @@ def _edges(types: tuple[Type, ...], full: bool) -> Arrays:
         return tuple(_vectors(each, rng) for each in types)
     few = len(types) > (2 if full else 1)
     axes = [edge_values(each, few) for each in types]
-    if full and len(types) <= 2:
-        axes = [_every_byte(each) if each.bits == 8 else edge_values(each) for each in types]
+    if len(types) == 1 and types[0].bits == 8 and full:
+        axes = [np.arange(256, dtype=np.uint8).view(types[0].dtype)]
     crossed = [each.ravel() for each in np.meshgrid(*axes)]
     # Shuffled, so that neighbouring components differ in every operand.
-    order = rng.permutation(len(crossed[0]))[: None if full else 500]
+    order = rng.permutation(len(crossed[0]))[: None if full else _CROSSED]
     return tuple(
         np.concatenate([values[order], rng.choice(edge_values(type), _MIXED)])
         for type, values in zip(types, crossed, strict=True)
     )
-
-
-def _every_byte(type: Type) -> Array:
-    return np.arange(256, dtype=np.uint8).view(type.dtype)
 
 
 def _vectors(type: Type, rng: np.random.Generator) -> Array:

@@ -46,7 +46,7 @@ class Mismatches:
                 )
                 statement = source.statement(self._row, width)
                 self._examples.setdefault(symptom, f"{mismatch}\nfrom `{statement}`, where {given}")
-                self._types[str(types[0])] = None
+                self._types[str(max(types, key=lambda each: each.width))] = None
 
     def report(self, rig: Rig, advice: str) -> None:
         """Raise one failure for all that were noted; with advice, those at NaN only warn."""
