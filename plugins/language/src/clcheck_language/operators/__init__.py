@@ -113,6 +113,12 @@ def merged(rig: Rig, type: Type) -> None:
     check(rig, reductions.rows(type))
 
 
+@family.case("reductions.long_switch")
+def long_switch(rig: Rig) -> None:
+    """A switch of a hundred cases takes the right one."""
+    check(rig, reductions.long_switch())
+
+
 @for_each("division_by_zero", INTEGER_TYPES, quick="int ulong")
 def division_by_zero(rig: Rig, type: Type) -> None:
     """Integer division by zero, or out of range, raises no exception: only its value is open."""

@@ -1,6 +1,6 @@
 """Many scalar operations that an optimiser makes into one: on a vector, a mask or a table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -19,6 +19,7 @@ _SWITCHES = {
     "small table": [9, 4, 100],
 }
 _DEFAULT = 77
+_LONG = 100
 
 
 def rows(type: Type) -> Iterator[Row]:
@@ -27,12 +28,27 @@ def rows(type: Type) -> Iterator[Row]:
         yield from _over_components(type.vector(width))
     shape = Shape(type, is_vector=False)
     for label, values in _SWITCHES.items():
-        cases = " ".join(f"case {at}: result = {each}; break;" for at, each in enumerate(values))
-        statement = f"switch (a % 11) {{ {cases} default: result = {_DEFAULT}; }}"
-        yield shape.row(f"switch, {label}", statement, _looked_up(values))
+        yield shape.row(f"switch, {label}", _switch("a % 11", values), _looked_up(values))
     members = (1, 3, 4, 16, 17, 32)
     is_member = " || ".join(f"a == {each}" for each in members)
     yield shape.row("one of a set", f"result = {is_member}", lambda a: int(a in members))
+
+
+def long_switch() -> Iterator[Row]:
+    """Its cases differ in more than a constant, so it cannot become a table."""
+    values = [f"a / {case + 1} + {case}" for case in range(_LONG)]
+    yield Shape(INT.unsigned, is_vector=False).row(
+        f"{_LONG} cases",
+        _switch("b", values),
+        lambda a, b: a // (b + 1) + b if b < _LONG else _DEFAULT,
+        inputs=(np.full(_LONG + 2, 10**9, np.uint32), np.arange(_LONG + 2, dtype=np.uint32)),
+        quick=Shortened.ONE_WIDTH,
+    )
+
+
+def _switch(subject: str, values: Iterable[object]) -> str:
+    cases = " ".join(f"case {at}: result = {each}; break;" for at, each in enumerate(values))
+    return f"switch ({subject}) {{ {cases} default: result = {_DEFAULT}; }}"
 
 
 def _over_components(vector: Type) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from clcheck_language.rows.inputs import fixed_inputs, random_inputs
 from clcheck_language.rows.mismatches import Mismatches
 from clcheck_language.rows.plan import Folded, Plan
 from clcheck_language.rows.row import Arrays, Row, Shortened
+from clcheck_language.rows.source import Block
 
 _GROUP_SIZE = 16
 _STEP = 48 * _GROUP_SIZE  # So many elements make whole work-groups at every width.
@@ -60,7 +61,7 @@ class _Runner:
         self._output = rig.cl.buffer(self._host)
         self._kernel: Handle
         self._local: list[int]
-        self._choices: dict[str, int]
+        self._choices: dict[Block, int]
 
     def build_and_check(self, plans: Sequence[Plan]) -> None:
         """A table that the driver refuses is halved, until the rows to blame stand alone."""
@@ -83,9 +84,7 @@ class _Runner:
                     self._check_folded(plan.row, blocks)
 
     def _build(self, plans: Sequence[Plan]) -> None:
-        blocks = list(dict.fromkeys(block for plan in plans for block in plan.blocks))
-        self._choices = {block: index for index, block in enumerate(blocks)}
-        text = source.kernel((plan.row for plan in plans), blocks)
+        text, self._choices = source.kernel(block for plan in plans for block in plan.blocks)
         program = self._cl.build(text, self._options, cache=False)
         self._kernel = self._cl.kernel(program, "rows", *self._inputs, self._output)
         fits = GroupLimits.of(self._cl, self._kernel).allow([_GROUP_SIZE])
@@ -99,22 +98,24 @@ class _Runner:
                 continue
             step = int(np.lcm.reduce(widths)) * _GROUP_SIZE
             length = -(-len(expected) // step) * step
-            repeated, padded = (
-                [_padded(each, length) for each in operands],
-                _padded(expected, length),
-            )
+            repeated = tuple(_padded(each, length) for each in operands)
+            padded = _padded(expected, length)
             launches = {plan.from_memory[width]: length // width for width in widths}
             self.values += len(widths) * expected.size
             for width, got in zip(widths, self._run(launches, repeated, padded), strict=True):
-                mismatches.compare(width, tuple(repeated), got, padded)
+                mismatches.compare(width, repeated, got, padded)
         mismatches.report(self._rig, self._advice)
 
     def _check_folded(self, row: Row, blocks: Sequence[Folded]) -> None:
         mismatches = Mismatches(row)
-        for block in blocks:
-            (got,) = self._run({block.text: self._local[0]}, block.operands, block.expected)
-            self.values += got.size
-            mismatches.compare(block.width, block.operands, got, block.expected)
+        for each in blocks:
+            # Every work-item of one group computes the same.
+            length = each.width * _GROUP_SIZE
+            operands = tuple(_padded(values, length) for values in each.operands)
+            expected = _padded(each.expected, length)
+            (got,) = self._run({each.block: _GROUP_SIZE}, operands, expected)
+            self.values += each.expected.size
+            mismatches.compare(each.width, operands, got, expected)
         mismatches.report(self._rig, self._advice)
 
     def _operands(self, plan: Plan) -> Iterator[tuple[Arrays, list[int]]]:
@@ -136,9 +137,7 @@ class _Runner:
         for start in range(0, self._samples, longest):
             yield random_inputs(rig, row, min(longest, self._samples - start)), widths
 
-    def _run(
-        self, launches: dict[str, int], operands: Sequence[Array], expected: Array
-    ) -> list[Array]:
+    def _run(self, launches: dict[Block, int], operands: Arrays, expected: Array) -> list[Array]:
         """Launch each block with so many work-items, and return the results of each."""
         cl, size = self._cl, expected.nbytes
         pitch = -(-size // _ALIGNMENT) * _ALIGNMENT

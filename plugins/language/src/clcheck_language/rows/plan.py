@@ -11,6 +11,7 @@ from clcheck.kit.types import Array
 from clcheck_language.rows import source
 from clcheck_language.rows.inputs import fixed_inputs
 from clcheck_language.rows.row import Arrays, Row
+from clcheck_language.rows.source import Block
 
 _CANDIDATES = 64  # of which the constants are chosen
 _SCALARS = 2  # how many sets of scalar constants a row gets
@@ -18,10 +19,10 @@ _SCALARS = 2  # how many sets of scalar constants a row gets
 
 @attrs.frozen
 class Folded:
-    """A block in which some operands, or all, are literals."""
+    """A block in which some operands, or all, are literals. Its arrays are one work-item's."""
 
     width: int
-    text: str
+    block: Block
     operands: Arrays
     expected: Array
 
@@ -36,22 +37,22 @@ class Plan:
     """
 
     row: Row
-    from_memory: dict[int, str]
+    from_memory: dict[int, Block]
     folded: dict[str, list[Folded]]
 
     @classmethod
     def of(cls, row: Row, device: Device, full: bool) -> "Plan":
         """The plan at one level. Both have the same constants, whatever the seed."""
-        from_memory = {width: source.from_memory(row, width) for width in row.run_time_widths(full)}
+        from_memory = {width: source.block(row, width) for width in row.run_time_widths(full)}
         folded: dict[str, list[Folded]] = {}
         for label, block in _folded(row, device) if row.has_constants(full) else ():
             folded.setdefault(label, []).append(block)
         return cls(row, from_memory, folded)
 
     @property
-    def blocks(self) -> list[str]:
-        """The text of each."""
-        folded = (each.text for blocks in self.folded.values() for each in blocks)
+    def blocks(self) -> list[Block]:
+        """All of them."""
+        folded = (each.block for blocks in self.folded.values() for each in blocks)
         return [*self.from_memory.values(), *folded]
 
 
@@ -71,11 +72,12 @@ def _folded(row: Row, device: Device) -> Iterator[tuple[str, Folded]]:
         alone = row.seed % len(operands)
         forms[f"{row.label}, one constant"] = everything[alone : alone + 1]
     for width in row.two_widths():
-        chosen = np.resize(order, width if width > 1 or has_vectors else _SCALARS)
-        given = tuple(each[chosen] for each in operands)
-        for label, literals in forms.items():
-            text = source.from_literals(row, width, given, literals)
-            yield label, Folded(width, text, given, expected[chosen])
+        is_scalar = width == 1 and not has_vectors
+        for chosen in order[:_SCALARS, np.newaxis] if is_scalar else [np.resize(order, width)]:
+            given = tuple(each[chosen] for each in operands)
+            for label, places in forms.items():
+                block = source.block(row, width, [(at, given[at].ravel()) for at in places])
+                yield label, Folded(width, block, given, expected[chosen])
 
 
 def _varied_first(results: Array) -> Array:

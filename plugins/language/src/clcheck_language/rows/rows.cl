@@ -11,9 +11,7 @@ __attribute__((noinline))
 void evaluate(global uchar *all_a, global uchar *all_b, global uchar *all_c, global uchar *results,
               uint choice, size_t i)
 {
-    switch (choice) {
-${cases}
-    }
+${branches}
 }
 
 kernel void rows(global uchar *all_a, global uchar *all_b, global uchar *all_c,

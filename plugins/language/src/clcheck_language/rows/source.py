@@ -1,25 +1,61 @@
 """The OpenCL C of a table."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from itertools import groupby
+from operator import attrgetter
 from string import Template
+from typing import NamedTuple
 
 import numpy as np
 
 from clcheck.kit.numerics import bits_of, is_subnormal
 from clcheck.kit.types import Array, Type, pragmas, type_of
-from clcheck_language.rows.row import Arrays, Row
+from clcheck_language.rows.row import Row
 
 NAMES = "abc"
 _SUFFIXES = {"uint": "U", "long": "L", "ulong": "UL", "half": "f", "float": "f"}
+_Branch = tuple[int, str]  # the least choice that leads there, and the code
 
 
-def kernel(rows: Iterable[Row], blocks: Sequence[str]) -> str:
-    """The kernel `rows`, whose argument `choice` is an index into the blocks."""
-    cases = (f"    case {index}: {block} break;" for index, block in enumerate(blocks))
-    return Template((files(__package__) / "rows.cl").read_text()).substitute(
-        pragmas=pragmas(each for row in rows for each in row.types_at(1)), cases="\n".join(cases)
-    )
+class Block(NamedTuple):
+    """A row's statement at one width, and the types that it has there."""
+
+    operands: tuple[Type, ...]
+    result: Type
+    text: str
+
+
+def kernel(blocks: Iterable[Block]) -> tuple[str, dict[Block, int]]:
+    """The kernel `rows`, and the value of its argument `choice` for each block.
+
+    Blocks with the same types share their loads and stores, which are most of what some drivers
+    spend on compiling.
+    """
+    ordered = sorted(dict.fromkeys(blocks), key=lambda each: f"{each.operands} {each.result}")
+    choices = {block: choice for choice, block in enumerate(ordered)}
+
+    def storing(result: Type, blocks: Iterable[Block]) -> _Branch:
+        first, text = _one_of([(choices[each], each.text) for each in blocks])
+        return first, f"{result} result;\n{text}\n{_store(result)};"
+
+    def loading(operands: Sequence[Type], blocks: Iterable[Block]) -> _Branch:
+        first, text = _one_of([storing(*each) for each in groupby(blocks, attrgetter("result"))])
+        return first, "".join(map(_load, operands, NAMES)) + text
+
+    _, text = _one_of([loading(*each) for each in groupby(ordered, attrgetter("operands"))])
+    types = (type for each in ordered for type in (*each.operands, each.result))
+    template = Template((files(__package__) / "rows.cl").read_text())
+    return template.substitute(pragmas=pragmas(types), branches=text), choices
+
+
+def _one_of(branches: Sequence[_Branch]) -> _Branch:
+    """A binary search. Of a long switch, some compilers nest each case in the one before."""
+    if len(branches) == 1:
+        return branches[0]
+    half = len(branches) // 2
+    (first, lower), (middle, upper) = _one_of(branches[:half]), _one_of(branches[half:])
+    return first, f"if (choice < {middle}) {{\n{lower}\n}} else {{\n{upper}\n}}"
 
 
 def statement(row: Row, width: int) -> str:
@@ -29,26 +65,11 @@ def statement(row: Row, width: int) -> str:
     return Template(row.statement).substitute(T=first, U=first.unsigned, R=result, n=suffix)
 
 
-def from_memory(row: Row, width: int) -> str:
-    """A block that evaluates the row on this work-item's operands."""
-    return _block(row, width, _loads(row, width, "i"), "i")
-
-
-def from_literals(row: Row, width: int, operands: Arrays, literals: Container[int]) -> str:
-    """Blocks in which the first work-item evaluates the row on each of these operands.
-
-    Those whose indices are in `literals` are written out, and the others come from memory.
-    """
-    blocks = []
-    for index in range(len(operands[0]) // width):
-        values = [
-            literal(each[index * width :][:width].ravel()) if place in literals else load
-            for place, (each, load) in enumerate(
-                zip(operands, _loads(row, width, index), strict=True)
-            )
-        ]
-        blocks.append(_block(row, width, values, index))
-    return "if (i == 0) {\n        " + "\n        ".join(blocks) + "\n    }"
+def block(row: Row, width: int, constants: Iterable[tuple[int, Array]] = ()) -> Block:
+    """The block that evaluates the row. A constant hides the loaded operand with its index."""
+    *operands, result = row.types_at(width)
+    hiding = (f"const {operands[at]} {NAMES[at]} = {literal(each)}; " for at, each in constants)
+    return Block(tuple(operands), result, f"{{ {''.join(hiding)}{statement(row, width)}; }}")
 
 
 def literal(components: Array) -> str:
@@ -70,26 +91,13 @@ def _scalar(type: Type, one: Array) -> str:
     return f"({type}){value.hex()}{suffix}"
 
 
-def _block(row: Row, width: int, values: Sequence[str], index: int | str) -> str:
-    *operands, result = row.types_at(width)
-    declarations = (
-        f"const {type} {name} = {value};"
-        for type, name, value in zip(operands, NAMES, values, strict=False)
-    )
-    body = f"{result} result; {statement(row, width)}; {_store(result, index)};"
-    return f"{{ {' '.join(declarations)} {body} }}"
+def _load(type: Type, name: str) -> str:
+    if type.width == 3:  # The arrays have no padding.
+        return f"const {type} {name} = vload3(i, (global {type.element} *)all_{name});\n"
+    return f"const {type} {name} = ELEMENT({type}, all_{name}, i);\n"
 
 
-def _loads(row: Row, width: int, index: int | str) -> list[str]:
-    return [
-        f"vload3({index}, (global {type.element} *)all_{name})"  # The arrays have no padding.
-        if type.width == 3
-        else f"ELEMENT({type}, all_{name}, {index})"
-        for type, name in zip(row.types_at(width)[:-1], NAMES, strict=False)
-    ]
-
-
-def _store(type: Type, index: int | str) -> str:
+def _store(type: Type) -> str:
     if type.width == 3:
-        return f"vstore3(result, {index}, (global {type.element} *)results)"
-    return f"ELEMENT({type}, results, {index}) = result"
+        return f"vstore3(result, i, (global {type.element} *)results)"
+    return f"ELEMENT({type}, results, i) = result"
