@@ -1,9 +1,9 @@
 """Conversions: convert_, casts and implicit conversions, as_type, and vector literals."""
 
 from clcheck import Family, Rig, compiler
-from clcheck.kit.types import FLOAT_TYPES, INTEGER_TYPES, SCALAR_TYPES, TYPES, Type
+from clcheck.kit.types import FLOAT_TYPES, INTEGER_TYPES, SCALAR_TYPES, Type
 from clcheck_language.conversions import tables
-from clcheck_language.rows import check
+from clcheck_language.rows import check, for_each
 
 family = Family(
     "language.conversions",
@@ -13,8 +13,6 @@ family = Family(
 FAMILIES = [family]
 
 DESTINATIONS = {"integer": INTEGER_TYPES, "floating": FLOAT_TYPES}
-# A literal only moves its components, so a few types do for the quick level.
-_QUICK_LITERALS = [TYPES[name] for name in ("uchar", "float", "long")]
 _FULL_SAMPLES = 50_000
 
 
@@ -33,17 +31,17 @@ def convert(rig: Rig, source: Type, kind: str) -> None:
     check(rig, rows, samples if source.bits > 16 else 0)
 
 
-@family.case("saturated_nan.{source}", source=FLOAT_TYPES, needs=lambda source: source.needs)
-def saturated_nan(rig: Rig, source: Type) -> None:
+@for_each(family, "saturated_nan", FLOAT_TYPES)
+def saturated_nan(rig: Rig, type: Type) -> None:
     """convert_ with _sat gives 0 for NaN: it must since OpenCL 3.1, and before that it should."""
     advice = "" if rig.device.version >= (3, 1) else "only recommended before OpenCL 3.1"
-    check(rig, tables.saturated_nan(source), advice=advice)
+    check(rig, tables.saturated_nan(type), advice=advice)
 
 
-@family.case("implicit.{source}", source=SCALAR_TYPES, needs=lambda source: source.needs)
-def implicit(rig: Rig, source: Type) -> None:
+@for_each(family, "implicit", SCALAR_TYPES, quick="char ushort uint long half float double")
+def implicit(rig: Rig, type: Type) -> None:
     """Assignments, casts and mixed operands convert as in C99; a scalar fills a whole vector."""
-    check(rig, [*tables.implicit(source, rig.full), *tables.usual_arithmetic(source)])
+    check(rig, [*tables.implicit(type, rig.full), *tables.usual_arithmetic(type)])
 
 
 @family.case("implicit.bool")
@@ -58,13 +56,7 @@ def as_type(rig: Rig, bits: int) -> None:
     check(rig, tables.reinterpreted(bits))
 
 
-@family.case("literals.{type}", type=_QUICK_LITERALS, needs=lambda type: type.needs)
-@family.case(
-    "literals.{type}",
-    type=[each for each in SCALAR_TYPES if each not in _QUICK_LITERALS],
-    needs=lambda type: type.needs,
-    level="full",
-)
+@for_each(family, "literals", SCALAR_TYPES, quick="uchar float")
 def literals(rig: Rig, type: Type) -> None:
     """A vector literal has the components of its operands, in their order."""
     check(rig, tables.literals(type))

@@ -1,7 +1,5 @@
 """Operators and relationals, swizzles and shuffles, and the idioms that optimisers rewrite."""
 
-from collections.abc import Callable, Iterable
-
 import numpy as np
 
 from clcheck import Family, Rig, c_version, compiler, expect_equal
@@ -18,7 +16,7 @@ from clcheck_language.operators import (
     reductions,
 )
 from clcheck_language.operators.integers import Shape, model
-from clcheck_language.rows import check
+from clcheck_language.rows import check, for_each
 
 family = Family(
     "language.operators",
@@ -27,45 +25,26 @@ family = Family(
 )
 FAMILIES = [family]
 
-OfType = Callable[[Rig, Type], None]
 
-
-def for_each(name: str, types: Iterable[Type], quick: str = "") -> Callable[[OfType], OfType]:
-    """A case for each type. If `quick` names some, the others run at the full level only."""
-
-    def register(function: OfType) -> OfType:
-        for type in types:
-            is_quick = not quick or type.name in quick.split()
-            family.case(
-                f"{name}.{{type}}",
-                type=[type],
-                needs=type.needs,
-                level="quick" if is_quick else "full",
-            )(function)
-        return function
-
-    return register
-
-
-@for_each("basic", SCALAR_TYPES)
+@for_each(family, "basic", SCALAR_TYPES, quick="char ushort int uint long ulong half float double")
 def operators(rig: Rig, type: Type) -> None:
     """Operators follow C99, component by component; true is -1 in a vector, and shifts wrap."""
     check(rig, basic.rows(type))
 
 
-@for_each("relationals", FLOAT_TYPES)
+@for_each(family, "relationals", FLOAT_TYPES)
 def relationals(rig: Rig, type: Type) -> None:
     """isequal and its kin give 0 for false, and for true 1 in a scalar and -1 in a vector."""
     check(rig, functions.relationals(type))
 
 
-@for_each("select", SCALAR_TYPES, quick="char short int long uint half float double")
+@for_each(family, "select", SCALAR_TYPES, quick="char int ulong half float double")
 def select(rig: Rig, type: Type) -> None:
     """select, ?:, any and all go by each component's top bit, and bitselect by each bit."""
     check(rig, functions.selections(type))
 
 
-@for_each("swizzles", SCALAR_TYPES, quick="uchar float")
+@for_each(family, "swizzles", SCALAR_TYPES, quick="uchar float")
 def swizzles(rig: Rig, type: Type) -> None:
     """A selector reads or writes the components that it names, in its order, and no others."""
     check(rig, components.swizzles(type))
@@ -77,37 +56,39 @@ def colours(rig: Rig) -> None:
     check(rig, components.colours(), options=c_std((3, 0)))
 
 
-@for_each("swizzles.upper_half_of_three", SCALAR_TYPES, quick="int")
+@for_each(family, "swizzles.upper_half_of_three", SCALAR_TYPES, quick="int")
 def upper_half_of_three(rig: Rig, type: Type) -> None:
     """.hi and .odd treat a vector of three as one of four, whose last component is undefined."""
     check(rig, components.upper_half_of_three(type))
 
 
-@for_each("shuffle", SCALAR_TYPES, quick="char float")
+@for_each(family, "shuffle", SCALAR_TYPES, quick="char float")
 def shuffle(rig: Rig, type: Type) -> None:
     """shuffle and shuffle2 pick the components that the low bits of the mask's name."""
     check(rig, components.shuffles(type))
 
 
-@for_each("with_a_constant", INTEGER_TYPES, quick="char ushort int uint long ulong")
+@for_each(family, "with_a_constant", INTEGER_TYPES, quick="char ushort int uint long")
 def with_a_constant(rig: Rig, type: Type) -> None:
     """An operator gives the same result when one of its operands is a constant."""
     check(rig, idioms.with_a_constant(type))
 
 
-@for_each("idioms", SCALAR_TYPES)
+@for_each(family, "idioms", SCALAR_TYPES, quick="uchar short int uint long ulong half float double")
 def rewritten(rig: Rig, type: Type) -> None:
     """An expression has the value that its operators give it, whatever it is compiled to."""
     check(rig, float_idioms.rows(type) if type.is_float else idioms.rows(type))
 
 
-@for_each("loops", INTEGER_TYPES, quick="uchar int uint long")
+@for_each(family, "loops", INTEGER_TYPES, quick="uchar int uint long")
 def replaced_loops(rig: Rig, type: Type) -> None:
     """A loop computes what its statements say, whatever it is compiled to."""
     check(rig, [*loops.rows(type), *loops.on_arrays(type)])
 
 
-@for_each("reductions", [each for each in INTEGER_TYPES if not each.is_signed], quick="uchar uint")
+@for_each(
+    family, "reductions", [each for each in INTEGER_TYPES if not each.is_signed], quick="uchar uint"
+)
 def merged(rig: Rig, type: Type) -> None:
     """Operations on each component in turn, and switches, compute what their statements say."""
     check(rig, reductions.rows(type))
@@ -119,7 +100,7 @@ def long_switch(rig: Rig) -> None:
     check(rig, reductions.long_switch())
 
 
-@for_each("division_by_zero", INTEGER_TYPES, quick="int ulong")
+@for_each(family, "division_by_zero", INTEGER_TYPES, quick="int ulong")
 def division_by_zero(rig: Rig, type: Type) -> None:
     """Integer division by zero, or out of range, raises no exception: only its value is open."""
     a, b = (each.ravel() for each in np.meshgrid(*[edge_values(type, few=True)] * 2))

@@ -69,7 +69,7 @@ def selections(type: Type) -> Iterator[Row]:
             "result = c ? b : a",
             [vector, type, vector.signed],
             vector,
-            lambda a, b, c: np.where(c < 0, b[:, np.newaxis], a),
+            lambda a, b, c: np.asarray(np.where(c < 0, b[:, np.newaxis], a)),
             [1],
             quick=Shortened.ONE_WIDTH if width == 4 else Shortened.LEFT_OUT,
             only_moves=True,

@@ -80,7 +80,7 @@ def quotient(a: int, b: int) -> int:
 def _elementwise(exact: Exact, result: Type, *operands: Array) -> Array:
     if any(each.ndim == 2 for each in operands):  # A scalar stands for each component.
         operands = tuple(each.reshape(len(each), -1) for each in operands)
-    answers = np.frompyfunc(exact, len(operands), 1)(*operands)
+    answers = np.asarray(np.frompyfunc(exact, len(operands), 1)(*operands))
     is_undefined = np.equal(answers, np.array(None))
     answers[is_undefined] = 0
     wrapped = (answers % 2**result.bits).astype(result.unsigned.dtype)

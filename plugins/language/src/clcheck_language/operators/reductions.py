@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clcheck.kit.types import Array, Type
 from clcheck_language.operators.integers import INT, Shape
@@ -67,7 +68,7 @@ def _over_components(vector: Type) -> Iterator[Row]:
         return "result = " + f" {symbol} ".join(terms)
 
     weights = 1 << np.arange(vector.width)
-    comparisons: dict[str, tuple[str, Callable[[Array], Array]]] = {
+    comparisons: dict[str, tuple[str, Callable[[Array], ArrayLike]]] = {
         "any is less": (joined("|", "(a.{name} < b.{name})"), lambda less: less.any(axis=1)),
         "all are less": (joined("&", "(a.{name} < b.{name})"), lambda less: less.all(axis=1)),
         "count of less": (joined("+", "(a.{name} < b.{name})"), lambda less: less.sum(axis=1)),
@@ -84,8 +85,8 @@ def _over_components(vector: Type) -> Iterator[Row]:
         yield row(label, statement, [vector] * 2, INT, partial(_of_less, reduce), inputs=inputs)
 
 
-def _of_less(reduce: Callable[[Array], Array], a: Array, b: Array) -> Array:
-    return reduce(a < b).astype(np.int32)
+def _of_less(reduce: Callable[[Array], ArrayLike], a: Array, b: Array) -> Array:
+    return np.asarray(reduce(a < b), np.int32)
 
 
 def _looked_up(values: list[int]) -> Callable[[int], int]:

@@ -103,7 +103,7 @@ class Row:
         with np.errstate(all="ignore"):
             answer = self.model(*operands)
             expected = np.ma.getdata(answer)
-            open_ones = [np.ma.getmask(answer)] if np.ma.is_masked(answer) else []
+            open_ones = [np.ma.getmaskarray(answer)] if np.ma.is_masked(answer) else []
             if not self.only_moves:
                 open_ones += self._leeway(operands, expected, device)
         if not open_ones:
