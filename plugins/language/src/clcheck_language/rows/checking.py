@@ -17,6 +17,7 @@ from clcheck_language.rows.source import Block
 _GROUP_SIZE = 16
 _STEP = 48 * _GROUP_SIZE  # So many elements make whole work-groups at every width.
 _LONGEST = 80 * _STEP  # PoCL compiles a kernel anew for 65,535 work-items or more.
+_SHORT = 2 * _STEP  # does for most tables; a race detector takes time for each byte of a buffer
 _ALIGNMENT = 128  # that of long16
 _OFFSET, _CHOICE = 4, 5  # the indices of the kernel's arguments
 _LEAST_RANDOM = 64
@@ -41,7 +42,8 @@ def check(
         elif rig.full or row.quick is not Shortened.LEFT_OUT:
             plans.append(Plan.of(row, rig.device, rig.full))
     if plans:
-        runner = _Runner(rig, samples, options, advice)
+        is_long = samples or any(plan.row.sweep for plan in plans)
+        runner = _Runner(rig, _LONGEST if is_long else _SHORT, samples, options, advice)
         runner.build_and_check(plans)
         rig.measure("values", runner.values)
 
@@ -49,13 +51,13 @@ def check(
 class _Runner:
     """The buffers of one case, and its kernel."""
 
-    def __init__(self, rig: Rig, samples: int, options: str, advice: str) -> None:
+    def __init__(self, rig: Rig, longest: int, samples: int, options: str, advice: str) -> None:
         self.values = 0  # how many have been compared
         self._rig, self._cl = rig, rig.cl
         self._samples, self._options, self._advice = samples, options, advice
         # Room for three operands and six widths of results, of eight bytes each.
         room = most_elements(rig.device, 8, 8, 8, 6 * 8) - _STEP
-        self._longest = min(_LONGEST, max(room // _STEP, 1) * _STEP)
+        self._longest = min(longest, max(room // _STEP, 1) * _STEP)
         self._inputs = [rig.cl.buffer(np.zeros(8 * self._longest, np.uint8)) for _ in range(3)]
         self._host = np.zeros(6 * 8 * self._longest, np.uint8)
         self._output = rig.cl.buffer(self._host)
