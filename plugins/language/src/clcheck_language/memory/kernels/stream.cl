@@ -1,0 +1,6 @@
+// Each work-item converts the next vector from or to halves.
+$pragmas
+kernel void test(uint variant, global half *halves, global $value *values) {
+    size_t offset = get_global_id(0);
+    $variants
+}

@@ -1,0 +1,72 @@
+"""The structs and unions that are tested. Compilers pass and copy each sort in its own way."""
+
+from functools import cached_property
+
+from attrs import frozen
+
+from clcheck import Requirement
+from clcheck_language.memory.layout import Leaf, Record, member, pointer, struct, union
+
+
+@frozen(slots=False)
+class Shape:
+    """A record, with its name in case ids.
+
+    :param level: the least level at which it is copied, passed and initialized.
+    """
+
+    name: str
+    record: Record
+    level: str = "quick"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        """Its scalars, vectors and pointers."""
+        return self.record.leaves()
+
+    @property
+    def has_pointers(self) -> bool:
+        """If so, the host cannot know its bytes."""
+        return any(leaf.points_to for leaf in self.leaves)
+
+    @cached_property
+    def needs(self) -> list[Requirement]:
+        """What a device must have for its types."""
+        return list(dict.fromkeys(need for leaf in self.leaves for need in leaf.type.needs))
+
+
+_VOLATILE_INT = member("int", volatile=True)
+_PAIR = struct("char", "int")
+
+SHAPES = (
+    Shape("three_bytes", struct("char", "uchar", "char")),
+    Shape("padded", struct("char", "int", "short", "long", "uchar")),
+    Shape("vectors", struct("char", "float3", "uchar3", "short8", "char", "int2")),
+    Shape("nested_arrays", struct("char", member(struct("short", member("char", 2)), 2, 2))),
+    Shape("large", struct("uchar", member("uint16", 3), "short")),
+    Shape("packed", struct("char", "int", "short", "float4", _PAIR, packed=True)),
+    Shape("union_of_arrays", union(member("uchar", 4), member("short", 2), "float")),
+    Shape("union_inside", struct("char", union("uint4", _PAIR, member("ushort", 3)), "short")),
+    Shape("volatile", struct("char", _VOLATILE_INT, member("short", 2, volatile=True), "float2")),
+    Shape("pointers", struct("char", *map(pointer, ["global", "local", "constant", "private"]))),
+    Shape("volatile_global_pointer", struct(_VOLATILE_INT, pointer("global")), "full"),
+    Shape("volatile_local_pointer", struct(_VOLATILE_INT, pointer("local"))),
+    Shape("volatile_constant_pointer", struct(_VOLATILE_INT, pointer("constant")), "full"),
+    Shape("volatile_private_pointer", struct(_VOLATILE_INT, pointer("private")), "full"),
+    Shape("pointer_arrays", struct(member(pointer("local"), 2), member(pointer("global"), 2)), "full"),
+    Shape("one_byte", struct("char"), "full"),
+    Shape("one_vector", struct("float3"), "full"),
+    Shape("two_floats", struct("float", "float"), "full"),
+    Shape("three_floats", struct(member("float", 3)), "full"),
+    Shape("int_and_float", struct("int", "float", "char2"), "full"),
+    Shape("doubles", struct("float", "double", "char", "double3"), "full"),
+    Shape("halves", struct("char", "half", "half3", "float"), "full"),
+    Shape("deep", struct("char", struct("short", struct("char", struct("int2"), "char"))), "full"),
+    Shape("packed_inside", struct("char", member(struct("char", "int", packed=True), 2)), "full"),
+    Shape("packed_member", struct("char", member("int", 2, packed=True), "short"), "full"),
+    Shape("aligned", struct("char", member("char", aligned=4), "short", aligned=8), "full"),
+    Shape("union_of_vectors", union("ulong2", "uchar16", "float3", "char"), "full"),
+)  # fmt: skip
