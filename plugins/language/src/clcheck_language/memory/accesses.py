@@ -1,11 +1,11 @@
 """The vector load and store functions, and a check of where in memory each reads or writes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from attrs import frozen
 
-from clcheck import Rig
+from clcheck import Rig, detailed
 from clcheck.kit.kernels import GuardedBuffer, launch_or_skip
 from clcheck.kit.numerics import Rounding, convert, expect_same_bits
 from clcheck.kit.types import HALF, Array, Type, pragmas
@@ -75,33 +75,41 @@ class Access:
         return convert(elements, HALF if self.stores else self.value.scalar, self.rounding)
 
 
+def spaces_built_with(space: str) -> Sequence[str]:
+    """The address spaces that can share a kernel. The generic one needs other build options."""
+    return [space] if space == "generic" else NAMED_SPACES
+
+
 def check_accesses(
-    rig: Rig, built: Sequence[Access], chosen: Iterable[Access], space: str, draw: Draw
+    rig: Rig,
+    built: Mapping[str, Sequence[Access]],
+    chosen: Iterable[Access],
+    space: str,
+    draw: Draw,
 ) -> None:
     """Run each chosen function in an address space, as sub-cases.
 
-    :param built: the functions that share a kernel. They have the same scalar types.
+    :param built: the functions that share a kernel, by space. They have the same scalar types.
     """
-    items = group_size(rig.device, _ITEMS, _SLOT * built[0].stored.size)
+    items = group_size(rig.device, _ITEMS, _SLOT * built[space][0].stored.size)
     variants = _variants(rig, built, space, items)
     targets = WRITABLE_SPACES if space == "generic" else [space]
     for access in chosen:
-        for target in targets:
-            with rig.subcase(f"{access} to {target}" if space == "generic" else str(access)):
+        with rig.subcase(str(access)):
+            for target in targets:
                 for places in _placements(rig, access, target, items):
-                    _check(rig, variants, access, space, target, places, draw)
+                    with detailed(f"in {target} memory; by work-item and component"):
+                        _check(rig, variants, access, space, target, places, draw)
 
 
-def _variants(rig: Rig, accesses: Sequence[Access], space: str, items: int) -> Variants:
-    first = accesses[0]
-    # The half stores are so many that each space has its own kernel.
-    is_alone = space == "generic" or (first.as_half and first.stores)
+def _variants(rig: Rig, built: Mapping[str, Sequence[Access]], space: str, items: int) -> Variants:
+    first = built[space][0]
     bodies = {
         f"{access} {each}": access.statement(
             f"*(global {access.value} *)mine",
             f"({qualifier(each)} {access.stored} *)in_{each} + start",
         )
-        for each in ([space] if is_alone else NAMED_SPACES)
+        for each, accesses in built.items()
         for access in accesses
         if not (access.stores and each == "constant")
     }
@@ -153,10 +161,9 @@ def _check(
     reached = (starts + offsets * access.step)[:, None] + np.arange(access.step)
     after, expected = memory.read("memory"), before.copy()
     if access.stores:
-        expected[plane, reached[:, :width]] = access.converted(values[:, :width])
-        padding = reached[:, width:]  # which vstorea_half3 may write
-        expected[plane, padding] = after[plane, padding]
-        expect_same_bits(after[plane, reached], expected[plane, reached], "stored")
+        stored = access.converted(values[:, :width])
+        expect_same_bits(after[plane, reached[:, :width]], stored, "stored")
+        expected[plane, reached] = after[plane, reached]  # vstorea_half3 may write its padding
     else:
         loaded = access.converted(before[plane, reached[:, :width]])
         expect_same_bits(vectors.read()[:, :width], loaded, "loaded")

@@ -79,7 +79,9 @@ def aligns_variables(rig: Rig, place: str) -> None:
     fields = {"program_scope": "", "kernel_scope": "", "parameters": ""}
     arguments = []
     if place == "constant":
-        fields["program_scope"] = "\n".join(f"constant {each} = {{1}};" for each in variables)
+        fields["program_scope"] = "\n".join(
+            f"constant {each} = {{({each.split()[0]})1}};" for each in variables
+        )
     elif place == "local_argument":
         fields["parameters"] = "".join(f", local {each}" for each in variables)
         arguments = [Local(size) for type in types for size in (_ODD, type.size)]

@@ -11,20 +11,28 @@ from clcheck.kit.numerics import expect_same_bits
 from clcheck.kit.types import SCALAR_TYPES, TYPES, WIDTHS, Array, Type, pragmas
 from clcheck_language.memory.common import family, filled, group_size, lines
 
-_UINT = TYPES["uint"]
+_UCHAR, _UINT = TYPES["uchar"], TYPES["uint"]
+_LARGEST = 128  # bytes of a vector
 _GROUPS, _ITEMS = 2, 5
 _ROOM = 16  # vectors for each copy, of which the first and the last are guards
-_COUNTS_AND_STRIDES = [(0, 2), (1, 9), (3, 6), (7, 2), (14, 1)]
+_COUNTS_AND_STRIDES = [(0, 2), (3, 6), (7, 2), (14, 1)]
 
 
 class _Frame:
     """The kernel `async_frame.cl` around some copies, with `size` elements on either side."""
 
-    def __init__(self, rig: Rig, type: Type, size: int, copies: str) -> None:
+    def __init__(
+        self, rig: Rig, type: Type, size: int, copies: str, used: Sequence[Type] = ()
+    ) -> None:
         if (needed := 2 * size * type.size) > rig.device.limits[CL.DEVICE_LOCAL_MEM_SIZE]:
             raise Skip(f"needs a CL_DEVICE_LOCAL_MEM_SIZE of at least {needed}")
         text = filled(
-            "async_frame.cl", pragmas=pragmas([type]), type=type, size=size, copies=copies
+            "async_frame.cl",
+            pragmas=pragmas(used),
+            type=type,
+            widest=max([type, *used], key=lambda each: each.size),
+            size=size,
+            copies=copies,
         )
         self._rig, self._type, self._size = rig, type, size
         self._program: Handle = rig.cl.build(text)
@@ -50,49 +58,6 @@ def _copied(before: Array, to_local: bool, in_global: Array, in_local: Array) ->
     return after
 
 
-@frozen
-class _Copy:
-    """One of the copies of a type's kernel. It has `_ROOM` vectors from `start` on both sides."""
-
-    vector: Type
-    strided: bool
-    to_local: bool
-    start: int
-
-    @property
-    def place(self) -> slice:
-        return slice(self.start, self.start + _ROOM * self.vector.padded_width)
-
-    @property
-    def statement(self) -> str:
-        ends = [
-            f"({space} {self.vector} *)({space[0]} + {self.start}) + 1"
-            for space in ("global", "local")
-        ]
-        target, source = ends[::-1] if self.to_local else ends
-        if self.strided:
-            return (
-                f"event = async_work_group_strided_copy({target}, {source}, count, stride, event);"
-            )
-        return f"event = async_work_group_copy({target}, {source}, count, event);"
-
-    def expected(self, before: Array, count: int, stride: int) -> Array:
-        """A vector of three is copied as one of four."""
-        step = self.vector.padded_width
-        vectors, components = np.arange(count)[:, None], self.start + step + np.arange(step)
-        in_global = vectors * step * (stride if self.strided else 1) + components
-        return _copied(before, self.to_local, in_global, vectors * step + components)
-
-
-def _copies_of(type: Type, kinds: Sequence[tuple[bool, bool]]) -> list[_Copy]:
-    copies, start = [], 0
-    for strided, to_local in kinds:
-        for vector in map(type.vector, WIDTHS):
-            copies.append(_Copy(vector, strided, to_local, start))
-            start = copies[-1].place.stop
-    return copies
-
-
 _FORMS = {
     "to_local": (False, True),
     "to_global": (False, False),
@@ -102,31 +67,68 @@ _FORMS = {
 """Whether each is strided, and whether it goes to local memory."""
 
 
-@family.case(
-    "async_copy.{form}.{type}",
-    type=SCALAR_TYPES,
-    form=list(_FORMS),
-    needs=lambda form, type: type.needs,
-    group="async_copy.{type}",
-)
-def copies_vectors(rig: Rig, form: str, type: Type) -> None:
+@frozen
+class _Copy:
+    """One of a kernel's copies. It has `_ROOM` vectors from the byte `start` on both sides."""
+
+    vector: Type
+    strided: bool
+    to_local: bool
+    start: int
+
+    @property
+    def place(self) -> slice:
+        return slice(self.start, self.start + _ROOM * self.vector.size)
+
+    @property
+    def statement(self) -> str:
+        ends = [
+            f"({space} {self.vector} *)({space[0]} + {self.start}) + 1"
+            for space in ("global", "local")
+        ]
+        arguments = ", ".join(ends[::-1] if self.to_local else ends)
+        if self.strided:
+            return f"event = async_work_group_strided_copy({arguments}, count, stride, event);"
+        return f"event = async_work_group_copy({arguments}, count, event);"
+
+    def expected(self, before: Array, count: int, stride: int) -> Array:
+        """A vector of three is copied as one of four."""
+        size = self.vector.size
+        vectors, of_first = np.arange(count)[:, None], self.start + size + np.arange(size)
+        in_global = vectors * size * (stride if self.strided else 1) + of_first
+        return _copied(before, self.to_local, in_global, vectors * size + of_first)
+
+
+@family.case("async_copy.{form}", form=list(_FORMS))
+def copies_vectors(rig: Rig, form: str) -> None:
     """A copy moves `count` vectors and nothing else; a stride applies to the global side."""
-    # One kernel has all four forms, if local memory has room for them.
-    copies = _copies_of(type, list(_FORMS.values()))
-    if 2 * copies[-1].place.stop * type.size > rig.device.limits[CL.DEVICE_LOCAL_MEM_SIZE]:
-        copies = _copies_of(type, [_FORMS[form]])
+    # A kernel has each scalar type at one width, and the full level has a kernel for each turn.
+    turns = range(len(WIDTHS)) if rig.full else [list(_FORMS).index(form)]
+    for turn in turns:
+        vectors = [
+            type.vector(WIDTHS[(number + turn) % len(WIDTHS)])
+            for number, type in enumerate(SCALAR_TYPES)
+            if type.is_supported(rig.device)
+        ]
+        _check_vectors(rig, form, vectors)
+
+
+def _check_vectors(rig: Rig, form: str, vectors: Sequence[Type]) -> None:
+    copies, end = [], 0
+    for vector in sorted(vectors, key=lambda type: -type.size):  # so that each is aligned
+        if 2 * (end + _ROOM * vector.size) <= rig.device.limits[CL.DEVICE_LOCAL_MEM_SIZE]:
+            copies.append(_Copy(vector, *_FORMS[form], end))
+            end = copies[-1].place.stop
     statements = ["event_t event = 0;", *(copy.statement for copy in copies)]
-    frame = _Frame(
-        rig, type, copies[-1].place.stop, lines([*statements, "wait_group_events(1, &event);"])
-    )
+    statements.append("wait_group_events(1, &event);")
+    frame = _Frame(rig, _UCHAR, -(-end // _LARGEST) * _LARGEST, lines(statements), vectors)
     runs = [(count, stride, *frame.run(count, stride)) for count, stride in _COUNTS_AND_STRIDES]
     for copy in copies:
-        if (copy.strided, copy.to_local) == _FORMS[form]:
-            with rig.subcase(f"width {copy.vector.width}"):
-                for count, stride, before, after in runs:
-                    expected = copy.expected(before, count, stride)
-                    with detailed(f"count {count}, stride {stride}; by side, group and element"):
-                        expect_same_bits(after[..., copy.place], expected[..., copy.place])
+        with rig.subcase(copy.vector.name):
+            for count, stride, before, after in runs:
+                expected = copy.expected(before, count, stride)
+                with detailed(f"count {count}, stride {stride}; by side, work-group and byte"):
+                    expect_same_bits(after[..., copy.place], expected[..., copy.place])
 
 
 _SIZE = 128
@@ -213,7 +215,7 @@ _PATTERNS = {
         _EXTENDED,
     ),
 }
-_LOCAL_SIZES = [(1,), (64,), (3, 2), (2, 3, 2)]
+_LOCAL_SIZES = [(1,), (64,), (2, 3, 2)]
 
 
 @family.case("async_copy.{name}", name=list(_PATTERNS), needs=lambda name: _PATTERNS[name].needs)

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from clcheck import CL, Device, Requirement, Rig, predicate
+from clcheck import CL, Device, Rig, predicate
 from clcheck.kit.kernels import GuardedBuffer, most_elements
 from clcheck.kit.numerics import Rounding, edge_values, expect_same_bits, is_subnormal
 from clcheck.kit.types import DOUBLE, FLOAT, HALF, WIDTHS, Array, Type, is_embedded, pragmas
-from clcheck_language.memory.accesses import Access, Draw, check_accesses
+from clcheck_language.memory.accesses import Access, Draw, check_accesses, spaces_built_with
 from clcheck_language.memory.common import SPACES, family, source, space_needs
 from clcheck_language.variants import Variants
 
@@ -18,10 +18,14 @@ _FORMS = [(width, False) for width in WIDTHS] + [(width, True) for width in WIDT
 _LOADS = [Access(False, FLOAT.vector(width), True, aligned) for width, aligned in _FORMS]
 _WHOLE_VECTORS = 48  # elements, at every width
 _QUICK_FRACTIONS = (0, 1, 2, 0x155, 0x1FF, 0x200, 0x2AA, 0x3FE, 0x3FF)
-_ROUNDS_TO_NEAREST = predicate(
-    "a default rounding to the nearest",
-    lambda device: FLOAT.fp_config(device) & CL.FP_ROUND_TO_NEAREST,
-)
+
+
+def _rounds_to_nearest(device: Device) -> bool:
+    """If not, the embedded profile lets a store without a suffix round toward zero."""
+    return bool(FLOAT.fp_config(device) & CL.FP_ROUND_TO_NEAREST)
+
+
+_NEAREST = predicate("a default rounding to the nearest", _rounds_to_nearest)
 
 
 @cache
@@ -65,35 +69,45 @@ def _draw(rig: Rig, value: Type) -> Draw:
     return lambda type, shape: rig.rng.choice(inputs[type], shape)
 
 
-def _stores(type: Type, *modes: str) -> list[Access]:
+def _stores(type: Type, turn: int | None) -> list[Access]:
+    """Every store of a type, or a sample that has each form once and the scalar in every mode.
+
+    Some drivers inline a long conversion for each component, and take many seconds over them all.
+    """
     return [
-        Access(True, type.vector(width), True, aligned, _MODES[mode])
-        for mode in modes
-        for width, aligned in _FORMS
+        Access(True, type.vector(width), True, aligned, rounding)
+        for form, (width, aligned) in enumerate(_FORMS)
+        for mode, rounding in enumerate(_MODES.values())
+        if turn is None or width == 1 or (form + turn) % len(_MODES) == mode
     ]
-
-
-def _store_needs(type: Type, mode: str, space: str = "global") -> list[Requirement]:
-    return [*type.needs, *space_needs(space), *[_ROUNDS_TO_NEAREST] * (mode == "default")]
 
 
 @family.case("vload_half.{space}", space=SPACES, needs=space_needs, group="vload_half")
 def loads_halves(rig: Rig, space: str) -> None:
     """It reads n halves at `p + offset * n`; `vloada_half3` steps by four."""
-    check_accesses(rig, _LOADS, _LOADS, space, _draw(rig, FLOAT))
+    built = dict.fromkeys(spaces_built_with(space), _LOADS)
+    check_accesses(rig, built, _LOADS, space, _draw(rig, FLOAT))
 
 
 @family.case(
-    "vstore_half.{type}.{space}.{mode}",
+    "vstore_half.{type}.{space}",
     type=[FLOAT, DOUBLE],
     space=[space for space in SPACES if space != "constant"],
-    mode=list(_MODES),
-    needs=_store_needs,
-    group="vstore_half.{type}.{space}",
+    needs=lambda type, space: [*type.needs, *space_needs(space)],
+    group="vstore_half.{type}",
 )
-def stores_halves(rig: Rig, type: Type, space: str, mode: str) -> None:
+def stores_halves(rig: Rig, type: Type, space: str) -> None:
     """It writes n rounded halves at `p + offset * n` and no others; `vstorea_half3` steps by 4."""
-    check_accesses(rig, _stores(type, *_MODES), _stores(type, mode), space, _draw(rig, type))
+    if rig.full:
+        built = {space: _stores(type, None)}
+    else:
+        widest = 16 if type == FLOAT else 4
+        built = {
+            each: [x for x in _stores(type, 1 + SPACES.index(each)) if x.value.width <= widest]
+            for each in spaces_built_with(space)
+        }
+    chosen = [each for each in built[space] if each.rounding or _rounds_to_nearest(rig.device)]
+    check_accesses(rig, built, chosen, space, _draw(rig, type))
 
 
 @family.case("half_values.load")
@@ -106,13 +120,14 @@ def widens_exactly(rig: Rig) -> None:
     "half_values.store.{type}.{mode}",
     type=[FLOAT, DOUBLE],
     mode=list(_MODES),
-    needs=_store_needs,
+    needs=lambda type, mode: [*type.needs, *[_NEAREST] * (mode == "default")],
     group="half_values.{type}",
 )
 def rounds_once(rig: Rig, type: Type, mode: str) -> None:
     """A store rounds once, as its suffix says, at ties, overflow and underflow too."""
-    inputs = _inputs(rig.device, type, rig.full)
-    _check_values(rig, _stores(type, *_MODES), _stores(type, mode), inputs)
+    built = _stores(type, None if rig.full else 0)
+    chosen = [access for access in built if access.rounding is _MODES[mode]]
+    _check_values(rig, built, chosen, _inputs(rig.device, type, rig.full))
 
 
 def _check_values(

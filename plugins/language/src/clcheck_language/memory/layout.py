@@ -90,13 +90,15 @@ class Leaf:
         """The bytes of its value, without the padding of a vector of three."""
         return self.type.width * self.type.scalar.size
 
+    @property
+    def bytes(self) -> range:
+        """Where those lie in the record."""
+        return range(self.offset, self.offset + self.size)
+
 
 @frozen
 class Record:
-    """A struct or a union. Its members are named `m0`, `m1` and so on.
-
-    A union's first member has no padding, and no later one is larger.
-    """
+    """A struct or a union. Its members are named `m0`, `m1` and so on."""
 
     members: tuple[Member, ...]
     is_union: bool = False

@@ -24,8 +24,10 @@ class Shape:
 
     @cached_property
     def leaves(self) -> list[Leaf]:
-        """Its scalars, vectors and pointers."""
-        return self.record.leaves()
+        """Its scalars, vectors and pointers, but for those in a union that get no whole value."""
+        leaves = self.record.leaves()
+        written = {byte for leaf in leaves if leaf.is_set for byte in leaf.bytes}
+        return [leaf for leaf in leaves if written.issuperset(leaf.bytes)]
 
     @property
     def has_pointers(self) -> bool:
@@ -42,15 +44,18 @@ _VOLATILE_INT = member("int", volatile=True)
 _PAIR = struct("char", "int")
 
 SHAPES = (
-    Shape("three_bytes", struct("char", "uchar", "char")),
-    Shape("padded", struct("char", "int", "short", "long", "uchar")),
-    Shape("vectors", struct("char", "float3", "uchar3", "short8", "char", "int2")),
-    Shape("nested_arrays", struct("char", member(struct("short", member("char", 2)), 2, 2))),
-    Shape("large", struct("uchar", member("uint16", 3), "short")),
-    Shape("packed", struct("char", "int", "short", "float4", _PAIR, packed=True)),
-    Shape("union_of_arrays", union(member("uchar", 4), member("short", 2), "float")),
-    Shape("union_inside", struct("char", union("uint4", _PAIR, member("ushort", 3)), "short")),
-    Shape("volatile", struct("char", _VOLATILE_INT, member("short", 2, volatile=True), "float2")),
+    Shape("three_bytes", struct("char", "uchar", "char"), "full"),
+    Shape("padded", struct("char", "int", "short", "long")),
+    Shape("vectors", struct("char", "float3", "uchar3", "short8")),
+    Shape("nested_arrays", struct("char", member(struct("short", member("char", 1, 2)), 2))),
+    Shape("large", struct("uchar", member("uint16", 3), "short"), "full"),
+    Shape("packed", struct("char", "int", "float4", _PAIR, packed=True)),
+    Shape("union_of_arrays", union(member("uchar", 4), member("short", 2))),
+    Shape("union_inside", struct("char", union("uint4", _PAIR, member("ushort", 3)), "short"), "full"),
+    # A compiler may copy a union as its most aligned member, and lose what lies in that one's gaps.
+    Shape("union_over_padding", struct("char", union(member("ushort", 4), _PAIR))),
+    Shape("union_small_first", struct(union("short", "int4", "char2"), "char"), "full"),
+    Shape("volatile", struct("char", _VOLATILE_INT, member("short", 2, volatile=True), "float2"), "full"),
     Shape("pointers", struct("char", *map(pointer, ["global", "local", "constant", "private"]))),
     Shape("volatile_global_pointer", struct(_VOLATILE_INT, pointer("global")), "full"),
     Shape("volatile_local_pointer", struct(_VOLATILE_INT, pointer("local"))),

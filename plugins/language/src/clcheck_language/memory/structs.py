@@ -17,7 +17,7 @@ _QUICK = [shape for shape in SHAPES if shape.level == "quick"]
 _FULL = [shape for shape in SHAPES if shape.level == "full"]
 _PLAIN = [shape for shape in SHAPES if not shape.has_pointers]
 # Each kernel costs a compilation, so the quick level has those that differ most.
-_FEW = [shape for shape in _PLAIN if shape.name in ("padded", "vectors", "packed", "union_inside")]
+_FEW = [shape for shape in _PLAIN if shape.name in ("vectors", "packed")]
 _OTHERS = [shape for shape in _PLAIN if shape not in _FEW]
 
 

@@ -45,6 +45,10 @@ COPIES = {
     "onto itself": Use(f"{_BOTH} S *p = one ? &s : &t; *p = s; {_PUT_BOTH}", (A, B)),
     "in a loop": Use(f"{_BOTH} for (uint n = 0; n < 3 * one; n++) {{ S u = s; s = t; t = u; }}"
                      f"{_PUT_BOTH}", (B, A)),
+    "chained": Use(f"{_BOTH} S u; t = u = s; SET(u, B); s = (SET_FIRST(s, A), u); {_PUT_BOTH}", (B, A)),
+    "volatile": Use(f"S s; SET(s, A); volatile S v = s; SET(s, B); S t = v; {_PUT_BOTH}", (B, A)),
+    "as a member": Use("struct { char before; S s; char after; } x, y; SET(x.s, A); x.before = x.after = 1;"
+                       "y = x; SET(x.s, B); S s = x.s; PUT(s, 0); PUT(y.s, 1);", (B, A)),
     "as bytes": Use("S s, t; SET(s, A); for (uint n = 0; n < sizeof s; n++)"
                     f"((uchar *)&t)[n] = ((uchar *)&s)[n]; SET(s, B); {_PUT_BOTH}", (B, A)),
     **{f"through {space}": _through(space) for space in _SPACES},

@@ -1,22 +1,37 @@
 """`vloadn` and `vstoren`, for every type and in every address space."""
 
-from clcheck import Rig
+from clcheck import Requirement, Rig
 from clcheck.kit.types import SCALAR_TYPES, WIDTHS, Type
-from clcheck_language.memory.accesses import Access, check_accesses
+from clcheck_language.memory.accesses import Access, check_accesses, spaces_built_with
 from clcheck_language.memory.common import SPACES, family, space_needs
 
+# Each type costs a compilation, so the quick level has one integer type of each size.
+_FULL = [type for type in SCALAR_TYPES if type.name in ("uchar", "short", "uint", "long")]
+_QUICK = [type for type in SCALAR_TYPES if type not in _FULL]
+_STORE_SPACES = [space for space in SPACES if space != "constant"]
+_LOAD, _STORE, _GROUP = "vloadn.{type}.{space}", "vstoren.{type}.{space}", "vectors.{type}"
 
-@family.case(
-    "{function}.{type}.{space}",
-    type=SCALAR_TYPES,
-    function=["vloadn", "vstoren"],
-    space=SPACES,
-    where=lambda function, type, space: (function, space) != ("vstoren", "constant"),
-    needs=lambda function, type, space: [*type.needs, *space_needs(space)],
-    group="vectors.{type}",
-)
-def moves_vectors(rig: Rig, function: str, type: Type, space: str) -> None:
-    """It moves n elements at `p + offset * n` and no others, with `p` aligned as one element."""
-    built = [Access(stores, type.vector(n)) for stores in (False, True) for n in WIDTHS[1:]]
-    chosen = [access for access in built if access.stores == (function == "vstoren")]
+
+def _needs(type: Type, space: str) -> list[Requirement]:
+    return [*type.needs, *space_needs(space)]
+
+
+@family.case(_LOAD, type=_QUICK, space=SPACES, needs=_needs, group=_GROUP)
+@family.case(_LOAD, type=_FULL, space=SPACES, needs=_needs, group=_GROUP, level="full")
+def loads_vectors(rig: Rig, type: Type, space: str) -> None:
+    """It reads n elements at `p + offset * n`, with `p` aligned as one element."""
+    _check(rig, type, space, stores=False)
+
+
+@family.case(_STORE, type=_QUICK, space=_STORE_SPACES, needs=_needs, group=_GROUP)
+@family.case(_STORE, type=_FULL, space=_STORE_SPACES, needs=_needs, group=_GROUP, level="full")
+def stores_vectors(rig: Rig, type: Type, space: str) -> None:
+    """It writes n elements at `p + offset * n` and no others, with `p` aligned as one element."""
+    _check(rig, type, space, stores=True)
+
+
+def _check(rig: Rig, type: Type, space: str, stores: bool) -> None:
+    accesses = [Access(each, type.vector(n)) for each in (False, True) for n in WIDTHS[1:]]
+    built = dict.fromkeys(spaces_built_with(space), accesses)
+    chosen = [access for access in accesses if access.stores == stores]
     check_accesses(rig, built, chosen, space, lambda type, shape: rig.random(type.dtype, shape))

@@ -5,7 +5,7 @@ typedef $type T;
 #define SIZE $size  // elements of a part
 
 kernel void test(global T *memory, global T *mirror, uint count, uint stride) {
-    local union { ${type}16 aligned; T at[SIZE]; } shared;
+    local union { $widest aligned; T at[SIZE]; } shared;
     size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2);
     size_t item = get_local_id(0)
         + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2));
@@ -13,7 +13,7 @@ kernel void test(global T *memory, global T *mirror, uint count, uint stride) {
     local T *l = shared.at;
     mirror += SIZE * get_group_id(0);
     for (size_t i = item; i < SIZE; i += items) l[i] = mirror[i];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     $copies
 

@@ -31,6 +31,7 @@ kernel void test(uint variant, global uchar *out, global uchar *in, global int *
     int private_ints[4];
     S private_slots[2];
     size_t item = get_global_id(0);
+    in = OWN_CELLS(in), out = OWN_CELLS(out);
     if (item == 0)
         for (int i = 0; i < 4; i++) local_ints[i] = 100 + i;
     barrier(CLK_LOCAL_MEM_FENCE);

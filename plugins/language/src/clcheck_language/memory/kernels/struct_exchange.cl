@@ -3,6 +3,7 @@ $record
 kernel void test(global uchar *out, global uchar *in) {
     local S shared[$items];
     size_t item = get_local_id(0);
+    in = OWN_CELLS(in), out = OWN_CELLS(out);
     S kept, sent;
     SET(sent, B);
     shared[item] = sent;
