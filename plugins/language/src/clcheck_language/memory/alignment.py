@@ -7,10 +7,9 @@ from clcheck.kit.kernels import GuardedBuffer
 from clcheck.kit.types import SCALAR_TYPES, TYPES, Array, Type, pragmas
 from clcheck_language.memory.common import family, filled, lines, source
 from clcheck_language.memory.layout import Record, struct
-from clcheck_language.memory.shapes import SHAPES, Shape
+from clcheck_language.memory.shapes import LAYOUTS, Shape
 from clcheck_language.variants import Variants
 
-_PLAIN = [shape for shape in SHAPES if not shape.has_pointers]
 _ALIGNED = [TYPES[name] for name in ("short", "char3", "int2", "float3", "int8", "float16")]
 _ODD = 3  # bytes
 
@@ -47,12 +46,12 @@ def _expect_layout(rig: Rig, got: Array, expected: Array, is_packed: bool) -> No
         rig.warn(f"it has more padding than a host would give it: {got}, not {expected}")
 
 
-@family.case("layout.record.{shape}", shape=_PLAIN, needs=lambda shape: shape.needs, group="layout")
+@family.case("layout.record.{shape}", shape=LAYOUTS, needs=lambda shape: shape.needs, group="layout")
 def lays_out_members(rig: Rig, shape: Shape) -> None:
     """Each member is aligned as its type or attribute says, and packed members have no gaps."""
     records = {
         each.name: each.record
-        for each in _PLAIN
+        for each in LAYOUTS
         if all(leaf.type.is_supported(rig.device) for leaf in each.leaves)
     }
     _expect_layout(rig, *_measure(rig, records, shape.name), shape.record.packed)

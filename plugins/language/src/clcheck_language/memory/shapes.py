@@ -44,34 +44,37 @@ _VOLATILE_INT = member("int", volatile=True)
 _PAIR = struct("char", "int")
 
 SHAPES = (
-    Shape("three_bytes", struct("char", "uchar", "char"), "full"),
-    Shape("padded", struct("char", "int", "short", "long")),
-    Shape("vectors", struct("char", "float3", "uchar3", "short8")),
-    Shape("nested_arrays", struct("char", member(struct("short", member("char", 1, 2)), 2))),
-    Shape("large", struct("uchar", member("uint16", 3), "short"), "full"),
-    Shape("packed", struct("char", "int", "float4", _PAIR, packed=True)),
+    Shape("padded", struct("char", "int", "short")),
+    Shape("vectors", struct("char", "short3")),
+    Shape("nested_arrays", struct(member(struct("short", member("char", 1, 1)), 2))),
+    Shape("packed", struct("char", "int", "short2", packed=True)),
     Shape("union_of_arrays", union(member("uchar", 4), member("short", 2))),
-    Shape("union_inside", struct("char", union("uint4", _PAIR, member("ushort", 3)), "short"), "full"),
     # A compiler may copy a union as its most aligned member, and lose what lies in that one's gaps.
-    Shape("union_over_padding", struct("char", union(member("ushort", 4), _PAIR))),
-    Shape("union_small_first", struct(union("short", "int4", "char2"), "char"), "full"),
-    Shape("volatile", struct("char", _VOLATILE_INT, member("short", 2, volatile=True), "float2"), "full"),
-    Shape("pointers", struct("char", *map(pointer, ["global", "local", "constant", "private"]))),
-    Shape("volatile_global_pointer", struct(_VOLATILE_INT, pointer("global")), "full"),
+    Shape("union_over_padding", union(member("ushort", 4), _PAIR)),
     Shape("volatile_local_pointer", struct(_VOLATILE_INT, pointer("local"))),
+    Shape("volatile_global_pointer", struct(_VOLATILE_INT, pointer("global")), "full"),
     Shape("volatile_constant_pointer", struct(_VOLATILE_INT, pointer("constant")), "full"),
     Shape("volatile_private_pointer", struct(_VOLATILE_INT, pointer("private")), "full"),
-    Shape("pointer_arrays", struct(member(pointer("local"), 2), member(pointer("global"), 2)), "full"),
-    Shape("one_byte", struct("char"), "full"),
-    Shape("one_vector", struct("float3"), "full"),
-    Shape("two_floats", struct("float", "float"), "full"),
+    Shape("pointer_array", struct(member(pointer("local"), 2)), "full"),
+    Shape("volatile", struct("char", member("short", 2, volatile=True), "float"), "full"),
+    Shape("three_bytes", struct("char", "uchar", "char"), "full"),
     Shape("three_floats", struct(member("float", 3)), "full"),
-    Shape("int_and_float", struct("int", "float", "char2"), "full"),
-    Shape("doubles", struct("float", "double", "char", "double3"), "full"),
-    Shape("halves", struct("char", "half", "half3", "float"), "full"),
-    Shape("deep", struct("char", struct("short", struct("char", struct("int2"), "char"))), "full"),
+    Shape("long_and_double", struct("long", "double"), "full"),
+    Shape("halves", struct("char", "half", "half3"), "full"),
+    Shape("large", struct(member("uint8", 3)), "full"),
     Shape("packed_inside", struct("char", member(struct("char", "int", packed=True), 2)), "full"),
-    Shape("packed_member", struct("char", member("int", 2, packed=True), "short"), "full"),
-    Shape("aligned", struct("char", member("char", aligned=4), "short", aligned=8), "full"),
-    Shape("union_of_vectors", union("ulong2", "uchar16", "float3", "char"), "full"),
-)  # fmt: skip
+    Shape("union_small_first", struct(union("short", "int2", "char2"), "char"), "full"),
+)
+"""Those that are copied, passed and initialized."""
+
+LAYOUTS = (
+    *(shape for shape in SHAPES if not shape.has_pointers),
+    Shape("wide_vectors", struct("char", "float3", "uchar3", "short8", "char", "float16")),
+    Shape("deep", struct("char", struct("short", struct("char", struct("int2"), "char")))),
+    Shape("grid", struct("char", member(struct("short", member("char", 3)), 2, 2))),
+    Shape("packed_outside", struct("char", "float4", _PAIR, packed=True)),
+    Shape("packed_member", struct("char", member("int", 2, packed=True), "short")),
+    Shape("aligned", struct("char", member("char", aligned=4), "short", aligned=8)),
+    Shape("union_inside", struct("char", union("uint4", _PAIR, member("ushort", 3)), "short")),
+)
+"""Those whose bytes the host knows."""

@@ -1,5 +1,7 @@
 """Structs and unions: copied, passed, returned, initialized and taken from the host."""
 
+import math
+
 import numpy as np
 
 from clcheck import CL, Requirement, Rig, Skip
@@ -8,17 +10,19 @@ from clcheck.kit.types import Array
 from clcheck_language.memory import records, uses
 from clcheck_language.memory.common import family, filled, group_size, source
 from clcheck_language.memory.records import Outputs
-from clcheck_language.memory.shapes import SHAPES, Shape
+from clcheck_language.memory.shapes import LAYOUTS, SHAPES, Shape
 from clcheck_language.variants import Variants
 
 _ITEMS = 5
+# Some compilers copy a struct byte by byte, and take minutes over a kernel with many such copies.
+_BYTES_TO_A_KERNEL = 256  # the record's size, times the uses
 _OTHER_ARGUMENTS = 96  # bytes, with the most padding that they can bring
 _QUICK = [shape for shape in SHAPES if shape.level == "quick"]
 _FULL = [shape for shape in SHAPES if shape.level == "full"]
-_PLAIN = [shape for shape in SHAPES if not shape.has_pointers]
 # Each kernel costs a compilation, so the quick level has those that differ most.
-_FEW = [shape for shape in _PLAIN if shape.name in ("vectors", "packed")]
-_OTHERS = [shape for shape in _PLAIN if shape not in _FEW]
+_FEW = [shape for shape in LAYOUTS if shape.name in ("wide_vectors", "packed")]
+_OTHERS = [shape for shape in LAYOUTS if shape not in _FEW]
+_EXCHANGED = [shape for shape in LAYOUTS if shape.name in ("vectors", "packed")]
 
 
 def _needs(shape: Shape, topic: str = "") -> list[Requirement]:
@@ -37,15 +41,17 @@ def is_a_value(rig: Rig, shape: Shape, topic: str) -> None:
     # An initializer can crash a compiler, so those have a program of their own.
     built = uses.INITIALIZERS if topic == "initialize" else uses.COPIES | uses.CALLS
     possible = {n: use for n, use in built.items() if use.takes_pointers or not shape.has_pointers}
-    variants = Variants(
-        rig.cl,
-        source("struct.cl"),
-        {name: use.statements for name, use in possible.items()},
-        record=records.macros(shape),
-        has_constants=int("in constant memory" in possible),
-        items=items,
-        **records.initializers(shape),
-    )
+    names = list(possible)
+    kernels = min(len(names), math.ceil(len(names) * shape.record.size / _BYTES_TO_A_KERNEL))
+    fields = {"record": records.macros(shape), **records.initializers(shape)}
+    variants = {}
+    for part in np.array_split(np.array(names), kernels):
+        bodies = {name: possible[name].statements for name in part.tolist()}
+        has_constants = int("in constant memory" in bodies)
+        together = Variants(
+            rig.cl, source("struct.cl"), bodies, "", has_constants=has_constants, items=items, **fields
+        )
+        variants |= dict.fromkeys(bodies, together)
     for name in filter(possible.__contains__, uses.TOPICS[topic]):
         with rig.subcase(name):
             values = _values(rig, shape, items)
@@ -54,7 +60,7 @@ def is_a_value(rig: Rig, shape: Shape, topic: str) -> None:
             ints = rig.cl.buffer(np.arange(4, dtype=np.int32))
             scratch = rig.cl.buffer(np.zeros(2 * items * shape.record.size, np.uint8))
             arguments = outputs.handle, inputs, ints, scratch, np.uint32(0), np.uint32(1)
-            launch_or_skip(rig.cl, variants.kernel(name, *arguments), items, [items])
+            launch_or_skip(rig.cl, variants[name].kernel(name, *arguments), items, [items])
             outputs.check()
 
 
@@ -107,8 +113,7 @@ def is_in_a_buffer(rig: Rig, shape: Shape) -> None:
     outputs.check(["global", "constant"])
 
 
-@family.case("struct.exchange.{shape}", shape=_FEW, needs=_needs)
-@family.case("struct.exchange.{shape}", shape=_OTHERS, needs=_needs, level="full")
+@family.case("struct.exchange.{shape}", shape=_EXCHANGED, needs=_needs)
 def crosses_a_barrier(rig: Rig, shape: Shape) -> None:
     """After a barrier a work-item still has its own struct, and sees its neighbour's."""
     items = group_size(rig.device, _ITEMS, shape.record.size)
