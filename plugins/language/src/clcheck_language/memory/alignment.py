@@ -46,7 +46,9 @@ def _expect_layout(rig: Rig, got: Array, expected: Array, is_packed: bool) -> No
         rig.warn(f"it has more padding than a host would give it: {got}, not {expected}")
 
 
-@family.case("layout.record.{shape}", shape=LAYOUTS, needs=lambda shape: shape.needs, group="layout")
+@family.case(
+    "layout.record.{shape}", shape=LAYOUTS, needs=lambda shape: shape.needs, group="layout"
+)
 def lays_out_members(rig: Rig, shape: Shape) -> None:
     """Each member is aligned as its type or attribute says, and packed members have no gaps."""
     records = {

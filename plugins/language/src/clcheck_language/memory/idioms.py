@@ -137,11 +137,6 @@ ARITHMETIC = {
         lambda i: 2 if i.x % 2 == i.y % 2 else 1,
         lambda i: {i.x % 2: 1, i.y % 2: 2},
     ),
-    "restrict": Idiom(
-        "add_to(m + x, m + 8 + y); r = m[x];",
-        lambda i: i.m[i.x] + 2 * i.m[8 + i.y],
-        lambda i: {i.x: i.m[i.x] + 2 * i.m[8 + i.y]},
-    ),
     "overlapping up": Idiom(
         "for (uint n = 0; n < 8; n++) m[n + 1 + x] = m[n];",
         lambda i: 0,
@@ -155,6 +150,12 @@ ARITHMETIC = {
 }
 
 TOPICS = {"cast": CASTS, "select": SELECTIONS, "arithmetic": ARITHMETIC}
+
+RESTRICT = Idiom(
+    "add_to(m + x, m + 8 + y); r = m[x];",
+    lambda i: i.m[i.x] + 2 * i.m[8 + i.y],
+    lambda i: {i.x: i.m[i.x] + 2 * i.m[8 + i.y]},
+)
 
 GENERIC = {
     "to_global": Idiom(

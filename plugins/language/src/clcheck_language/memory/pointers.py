@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clcheck import Rig, expect_equal
+from clcheck import Rig, detailed, expect_equal
 from clcheck.kit.kernels import GuardedBuffer, launch_or_skip
 from clcheck_language.memory import idioms
 from clcheck_language.memory.common import (
@@ -21,7 +21,7 @@ from clcheck_language.memory.common import (
 from clcheck_language.memory.idioms import Idiom, Inputs
 from clcheck_language.variants import Variants
 
-_WORDS, _ITEMS, _LAUNCHES = 16, 16, 4
+_WORDS, _ITEMS, _PAIRS = 16, 16, 8 * 8
 _COMMON = {name: idiom for topic in idioms.TOPICS.values() for name, idiom in topic.items()}
 
 
@@ -38,6 +38,13 @@ def points(rig: Rig, topic: str, space: str) -> None:
     for name in filter(possible.__contains__, idioms.TOPICS[topic]):
         with rig.subcase(name):
             _check(rig, possible, name, space)
+
+
+@family.case("pointer.restrict")
+def takes_restrict(rig: Rig) -> None:
+    """A function may have `restrict` parameters."""
+    # Alone, since a driver that lacks the intrinsics for it refuses the whole kernel.
+    _check(rig, {"restrict": idioms.RESTRICT}, "restrict", "global")
 
 
 @family.case("generic.{name}", name=list(idioms.GENERIC), needs=[GENERIC], group="generic")
@@ -60,9 +67,9 @@ def _check(rig: Rig, built: Mapping[str, Idiom], name: str, space: str) -> None:
         items=items,
     )
     idiom = built[name]
-    for launch in range(_LAUNCHES):
+    for first in range(0, _PAIRS, items):
         # Every pair of x and y comes up, and each of the spaces for a generic pointer.
-        number = launch * items + np.arange(items)
+        number = (first + np.arange(items)) % _PAIRS
         planes = number % 3 if space == "generic" else _plane(space)
         table = np.column_stack(np.broadcast_arrays(number % 8, number // 8, planes, 0))
         words = rig.random("uint", (items, _WORDS))
@@ -79,8 +86,9 @@ def _check(rig: Rig, built: Mapping[str, Idiom], name: str, space: str) -> None:
         buffers = rig.cl.buffer(words), rig.cl.buffer(table.astype(np.uint32))
         kernel = variants.kernel(name, output.handle, memory.handle, *buffers)
         launch_or_skip(rig.cl, kernel, items, [items])
-        output.expect(results, "the result")
-        expect_equal(memory.read(), after, "memory")
+        with detailed(f"{idiom.statements} with {first} + the work-item's id as 8 * y + x"):
+            output.expect(results, "the result")
+            expect_equal(memory.read(), after, "memory")
 
 
 def _plane(space: str) -> int:

@@ -1,10 +1,8 @@
 """Structs and unions: copied, passed, returned, initialized and taken from the host."""
 
-import math
-
 import numpy as np
 
-from clcheck import CL, Requirement, Rig, Skip
+from clcheck import CL, Requirement, Rig, Skip, detailed
 from clcheck.kit.kernels import launch_or_skip
 from clcheck.kit.types import Array
 from clcheck_language.memory import records, uses
@@ -38,30 +36,51 @@ _USE = "struct.{topic}.{shape}"
 def is_a_value(rig: Rig, shape: Shape, topic: str) -> None:
     """A struct or union is copied whole, and a change to a copy never reaches the original."""
     items = group_size(rig.device, _ITEMS, 2 * shape.record.size)
-    # An initializer can crash a compiler, so those have a program of their own.
-    built = uses.INITIALIZERS if topic == "initialize" else uses.COPIES | uses.CALLS
-    possible = {n: use for n, use in built.items() if use.takes_pointers or not shape.has_pointers}
-    names = list(possible)
-    kernels = min(len(names), math.ceil(len(names) * shape.record.size / _BYTES_TO_A_KERNEL))
-    fields = {"record": records.macros(shape), **records.initializers(shape)}
-    variants = {}
-    for part in np.array_split(np.array(names), kernels):
-        bodies = {name: possible[name].statements for name in part.tolist()}
-        has_constants = int("in constant memory" in bodies)
-        together = Variants(
-            rig.cl, source("struct.cl"), bodies, "", has_constants=has_constants, items=items, **fields
+    for bodies in _kernels(shape, topic):
+        variants = Variants(
+            rig.cl,
+            source("struct.cl"),
+            bodies,
+            record=records.macros(shape),
+            has_constants=int("in constant memory" in bodies),
+            items=items,
+            **records.initializers(shape),
         )
-        variants |= dict.fromkeys(bodies, together)
-    for name in filter(possible.__contains__, uses.TOPICS[topic]):
-        with rig.subcase(name):
-            values = _values(rig, shape, items)
-            outputs = Outputs(rig, shape, [values[each] for each in possible[name].gives])
-            inputs = rig.cl.buffer(records.to_cells(shape, [values[uses.A], values[uses.B]]))
-            ints = rig.cl.buffer(np.arange(4, dtype=np.int32))
-            scratch = rig.cl.buffer(np.zeros(2 * items * shape.record.size, np.uint8))
-            arguments = outputs.handle, inputs, ints, scratch, np.uint32(0), np.uint32(1)
-            launch_or_skip(rig.cl, variants[name].kernel(name, *arguments), items, [items])
-            outputs.check()
+        for name, use in uses.TOPICS[topic].items():
+            if name in bodies:
+                with (
+                    rig.subcase(name),
+                    detailed(f"{use.statements}\nS is {shape.record.specifier}"),
+                ):
+                    _check_use(rig, shape, variants, name, use, items)
+
+
+def _kernels(shape: Shape, topic: str) -> list[dict[str, str]]:
+    """The statements of each kernel that has uses of a topic."""
+    most = max(1, _BYTES_TO_A_KERNEL // shape.record.size)
+    # An initializer can crash a compiler, so those never share a kernel with the others.
+    built = uses.COPIES | uses.CALLS
+    if topic == "initialize" or len(built) > most:
+        built = uses.TOPICS[topic]
+    bodies = [
+        (name, use.statements)
+        for name, use in built.items()
+        if use.takes_pointers or not shape.has_pointers
+    ]
+    return [dict(bodies[first : first + most]) for first in range(0, len(bodies), most)]
+
+
+def _check_use(
+    rig: Rig, shape: Shape, variants: Variants, name: str, use: uses.Use, items: int
+) -> None:
+    values = _values(rig, shape, items)
+    outputs = Outputs(rig, shape, [values[each] for each in use.gives])
+    inputs = rig.cl.buffer(records.to_cells(shape, [values[uses.A], values[uses.B]]))
+    ints = rig.cl.buffer(np.arange(4, dtype=np.int32))
+    scratch = rig.cl.buffer(np.zeros(2 * items * shape.record.size, np.uint8))
+    arguments = outputs.handle, inputs, ints, scratch, np.uint32(0), np.uint32(1)
+    launch_or_skip(rig.cl, variants.kernel(name, *arguments), items, [items])
+    outputs.check()
 
 
 def _values(rig: Rig, shape: Shape, items: int) -> dict[str, Array]:
