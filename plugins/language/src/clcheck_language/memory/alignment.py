@@ -15,7 +15,7 @@ _ODD = 3  # bytes
 
 
 def _measure(rig: Rig, records: dict[str, Record], name: str) -> tuple[Array, Array]:
-    """The size, the alignment, an array's step and each leaf's offset: as found, and as expected."""
+    """The size, the alignment, an array's step and the offsets: as found, and as expected."""
     typedefs, bodies = [], {}
     for number, (each, record) in enumerate(records.items()):
         typedefs.append(f"typedef {record.specifier} S{number};")

@@ -11,7 +11,7 @@ from clcheck.kit.types import Array, Type, newest_c_std
 family = Family(
     "language.memory",
     needs=[compiler()],
-    smoke=["v*n.int.*", "struct.call.union_of_arrays", "async_copy.event_list"],
+    smoke=["v*n.float.*", "struct.call.union_over_padding", "async_copy.event_list"],
 )
 
 WRITABLE_SPACES = ("global", "local", "private")

@@ -103,11 +103,13 @@ class _Copy:
 def copies_vectors(rig: Rig, form: str) -> None:
     """A copy moves `count` vectors and nothing else; a stride applies to the global side."""
     # A kernel has each scalar type at one width, and the full level has a kernel for each turn.
-    turns = range(len(WIDTHS)) if rig.full else [list(_FORMS).index(form)]
-    for turn in turns:
+    # The quick level has one turn, with every second type.
+    first = list(_FORMS).index(form)
+    types = SCALAR_TYPES if rig.full else SCALAR_TYPES[first % 2 :: 2]
+    for turn in range(len(WIDTHS)) if rig.full else [first]:
         vectors = [
             type.vector(WIDTHS[(number + turn) % len(WIDTHS)])
-            for number, type in enumerate(SCALAR_TYPES)
+            for number, type in enumerate(types)
             if type.is_supported(rig.device)
         ]
         _check_vectors(rig, form, vectors)
@@ -176,11 +178,13 @@ _PATTERNS = {
     ),
     "there_and_back": _Pattern(
         f"event_t e = async_work_group_copy(l + 3, g, count, 0); {_WAIT}"
-        f"barrier(CLK_LOCAL_MEM_FENCE); e = async_work_group_copy(g + 64, l, 2 * count, 0); {_WAIT}",
+        "barrier(CLK_LOCAL_MEM_FENCE);"
+        f"e = async_work_group_copy(g + 64, l, 2 * count, 0); {_WAIT}",
         [(True, range(20), range(3, 23)), (False, range(64, 104), range(40))],
     ),
     "prefetch": _Pattern(
-        "prefetch(g + item, count); prefetch((global uchar3 *)g, count); prefetch((global float16 *)g, 2);"
+        "prefetch(g + item, count); prefetch((global uchar3 *)g, count);"
+        "prefetch((global float16 *)g, 2);"
         f"event_t e = async_work_group_copy(l, g, count, 0); {_WAIT}",
         [(True, range(20), range(20))],
     ),
@@ -215,12 +219,15 @@ _PATTERNS = {
         _EXTENDED,
     ),
 }
+_FULL = ["waits_out_of_order", "prefetch"]
+_QUICK = [name for name in _PATTERNS if name not in _FULL]
 _LOCAL_SIZES = [(1,), (64,), (2, 3, 2)]
 
 
-@family.case("async_copy.{name}", name=list(_PATTERNS), needs=lambda name: _PATTERNS[name].needs)
+@family.case("async_copy.{name}", name=_QUICK, needs=lambda name: _PATTERNS[name].needs)
+@family.case("async_copy.{name}", name=_FULL, level="full")
 def copies_in_order(rig: Rig, name: str) -> None:
-    """When the wait for their events returns, the copies have moved their elements and no others."""
+    """When the wait for their events returns, copies have moved their elements and no others."""
     _check_pattern(rig, _PATTERNS[name])
 
 

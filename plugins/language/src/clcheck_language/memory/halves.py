@@ -1,22 +1,23 @@
 """The loads and stores that keep floats as halves. They need no cl_khr_fp16."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from clcheck import CL, Device, Rig, predicate
-from clcheck.kit.kernels import GuardedBuffer, most_elements
+from clcheck.kit.kernels import GuardedBuffer, launch_or_skip, most_elements
 from clcheck.kit.numerics import Rounding, edge_values, expect_same_bits, is_subnormal
 from clcheck.kit.types import DOUBLE, FLOAT, HALF, WIDTHS, Array, Type, is_embedded, pragmas
 from clcheck_language.memory.accesses import Access, Draw, check_accesses, spaces_built_with
-from clcheck_language.memory.common import SPACES, family, source, space_needs
+from clcheck_language.memory.common import SPACES, family, group_size, source, space_needs
 from clcheck_language.variants import Variants
 
 _MODES = {"default": None} | {mode.value.lstrip("_"): mode for mode in Rounding}
 _FORMS = [(width, False) for width in WIDTHS] + [(width, True) for width in WIDTHS[1:]]
 _LOADS = [Access(False, FLOAT.vector(width), True, aligned) for width, aligned in _FORMS]
-_WHOLE_VECTORS = 48  # elements, at every width
+_GROUP = 16  # work-items
 _QUICK_FRACTIONS = (0, 1, 2, 0x155, 0x1FF, 0x200, 0x2AA, 0x3FE, 0x3FF)
 
 
@@ -141,7 +142,7 @@ def _check_values(
     variants = Variants(
         rig.cl, source("stream.cl"), bodies, pragmas=pragmas([scalar]), value=scalar
     )
-    room = most_elements(rig.device, 2 * scalar.size, 2 * HALF.size) - _WHOLE_VECTORS
+    room = most_elements(rig.device, 2 * scalar.size, 2 * HALF.size) - _GROUP * max(WIDTHS)
     parts = np.array_split(inputs, -(-len(inputs) // room))
     for access in chosen:
         with rig.subcase(str(access)):
@@ -152,7 +153,7 @@ def _check_values(
 
 def _check_stream(rig: Rig, variants: Variants, access: Access, inputs: Array) -> None:
     width, padded = access.value.width, access.value.padded_width
-    items = -(-len(inputs) // (width * _WHOLE_VECTORS)) * _WHOLE_VECTORS
+    items = -(-len(inputs) // (width * _GROUP)) * _GROUP
     given_step, result_step = (padded, access.step) if access.stores else (access.step, padded)
     given = np.zeros((items, given_step), inputs.dtype)
     given[:, :width] = np.resize(inputs, (items, width))
@@ -161,5 +162,6 @@ def _check_stream(rig: Rig, variants: Variants, access: Access, inputs: Array) -
     output = GuardedBuffer.output(rig.cl, np.pad(expected, padding))
     buffers = output.handle, rig.cl.buffer(given)
     kernel = variants.kernel(str(access), *(buffers if access.stores else buffers[::-1]))
-    rig.cl.launch(kernel, items)
+    # One local size for all, since some drivers compile a kernel again for each.
+    launch_or_skip(rig.cl, kernel, items, [math.gcd(_GROUP, group_size(rig.device, _GROUP))])
     expect_same_bits(output.read()[:, :width], expected)

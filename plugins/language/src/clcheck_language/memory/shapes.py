@@ -44,11 +44,11 @@ _VOLATILE_INT = member("int", volatile=True)
 _PAIR = struct("char", "int")
 
 SHAPES = (
-    Shape("padded", struct("char", "int", "short")),
+    Shape("padded", struct("char", "int", "short"), "full"),
     Shape("vectors", struct("char", "short3")),
     Shape("nested_arrays", struct(member(struct("short", member("char", 1, 1)), 2))),
     Shape("packed", struct("char", "int", "short2", packed=True)),
-    Shape("union_of_arrays", union(member("uchar", 4), member("short", 2))),
+    Shape("union_of_arrays", union(member("uchar", 4), member("short", 2)), "full"),
     # A compiler may copy a union as its most aligned member, and lose what lies in that one's gaps.
     Shape("union_over_padding", union(member("ushort", 4), _PAIR)),
     Shape("volatile_local_pointer", struct(_VOLATILE_INT, pointer("local"))),

@@ -45,10 +45,12 @@ COPIES = {
     "onto itself": Use(f"{_BOTH} S *p = one ? &s : &t; *p = s; {_PUT_BOTH}", (A, B)),
     "in a loop": Use(f"{_BOTH} for (uint n = 0; n < 3 * one; n++) {{ S u = s; s = t; t = u; }}"
                      f"{_PUT_BOTH}", (B, A)),
-    "chained": Use(f"{_BOTH} S u; t = u = s; SET(u, B); s = (SET_FIRST(s, A), u); {_PUT_BOTH}", (B, A)),
+    "chained": Use(f"{_BOTH} S u; t = u = s; SET(u, B); s = (SET_FIRST(s, A), u);"
+                   f"{_PUT_BOTH}", (B, A)),
     "volatile": Use(f"S s; SET(s, A); volatile S v = s; SET(s, B); S t = v; {_PUT_BOTH}", (B, A)),
-    "as a member": Use("struct { char before; S s; char after; } x, y; SET(x.s, A); x.before = x.after = 1;"
-                       "y = x; SET(x.s, B); S s = x.s; PUT(s, 0); PUT(y.s, 1);", (B, A)),
+    "as a member": Use("struct { char before; S s; char after; } x, y; SET(x.s, A);"
+                       "x.before = x.after = 1; y = x; SET(x.s, B); S s = x.s;"
+                       "PUT(s, 0); PUT(y.s, 1);", (B, A)),
     "as bytes": Use("S s, t; SET(s, A); for (uint n = 0; n < sizeof s; n++)"
                     f"((uchar *)&t)[n] = ((uchar *)&s)[n]; SET(s, B); {_PUT_BOTH}", (B, A)),
     **{f"through {space}": _through(space) for space in _SPACES},
@@ -62,7 +64,9 @@ CALLS = {
         f"{_BOTH} s = exchanged(&s, &t); {_PUT_BOTH}", (B, A)
     ),
     "passed twice": Use("S s; SET(s, A); change_one_of(s, s, WITH); PUT(s, 1);", (A, A)),
-    "passed with its address": Use("S s; SET(s, A); change_source(s, &s, WITH); PUT(s, 1);", (A, B)),
+    "passed with its address": Use(
+        "S s; SET(s, A); change_source(s, &s, WITH); PUT(s, 1);", (A, B)
+    ),
     "passed on": Use("S s; SET(s, A); pass_on(s, WITH);", (B, A)),
     **{f"passed from {space}": _passed_from(space) for space in _SPACES[:2]},
 }  # fmt: skip
@@ -70,13 +74,19 @@ CALLS = {
 INITIALIZERS = {
     "from variables": Use(f"S s = BRACES_A, t; t = s; SET(s, B); {_PUT_BOTH}", (B, A)),
     "from constants": Use(f"S s = BRACES_FIXED, t; t = s; SET(s, B); {_PUT_BOTH}", (B, FIXED)),
-    "in an array": Use("S s[2] = {BRACES_FIXED, BRACES_A}; PUT(s[one], 0); PUT(s[zero], 1);", (A, FIXED)),
+    "in an array": Use(
+        "S s[2] = {BRACES_FIXED, BRACES_A}; PUT(s[one], 0); PUT(s[zero], 1);", (A, FIXED)
+    ),
     "designated": Use(f"S s = DESIGNATED_A, t = s; {_PUT_BOTH}", (A, A)),
-    "compound literal": Use(f"{_BOTH} t = (S)BRACES_FIXED; s = (S)BRACES_A; {_PUT_BOTH}", (A, FIXED)),
+    "compound literal": Use(
+        f"{_BOTH} t = (S)BRACES_FIXED; s = (S)BRACES_A; {_PUT_BOTH}", (A, FIXED)
+    ),
     "in part": Use(f"S s = FIRST_A, t = {{0}}; {_PUT_BOTH}", (A_THEN_ZERO, ZERO), False),
     "each turn": Use("for (uint n = zero; n <= one; n++) {"
                      "S s = BRACES_FIXED; PUT(s, n); SET(s, A); if (zero) PUT(s, 0); }", (FIXED, FIXED)),
-    "in constant memory": Use(f"S s = constants[one], t = constants[zero]; {_PUT_BOTH}", (FIXED, ZERO), False),
+    "in constant memory": Use(
+        f"S s = constants[one], t = constants[zero]; {_PUT_BOTH}", (FIXED, ZERO), False
+    ),
 }  # fmt: skip
 
 TOPICS = {"copy": COPIES, "call": CALLS, "initialize": INITIALIZERS}

@@ -68,7 +68,7 @@ def _expect_four(rig: Rig, program: Handle, kernel: str, numbers: list[int]) -> 
 
 
 _TABLE = "table.{space}.{type}"
-_FEW = [type for type in SCALAR_TYPES if type.name in ("char", "float")]
+_FEW = [type for type in SCALAR_TYPES if type.name == "float"]
 _OTHERS = [type for type in SCALAR_TYPES if type not in _FEW]
 _SPACES = ["constant", "global"]
 

@@ -5,8 +5,8 @@ from clcheck.kit.types import SCALAR_TYPES, WIDTHS, Type
 from clcheck_language.memory.accesses import Access, check_accesses, spaces_built_with
 from clcheck_language.memory.common import SPACES, family, space_needs
 
-# Each type costs a compilation, so the quick level has one integer type of each size.
-_FULL = [type for type in SCALAR_TYPES if type.name in ("uchar", "short", "uint", "long")]
+# Each type costs a compilation, so the quick level leaves out those with another's size.
+_FULL = [type for type in SCALAR_TYPES if type.name in ("uchar", "short", "int", "uint", "long")]
 _QUICK = [type for type in SCALAR_TYPES if type not in _FULL]
 _STORE_SPACES = [space for space in SPACES if space != "constant"]
 _LOAD, _STORE, _GROUP = "vloadn.{type}.{space}", "vstoren.{type}.{space}", "vectors.{type}"
