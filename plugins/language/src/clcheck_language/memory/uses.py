@@ -83,7 +83,8 @@ INITIALIZERS = {
     ),
     "in part": Use(f"S s = FIRST_A, t = {{0}}; {_PUT_BOTH}", (A_THEN_ZERO, ZERO), False),
     "each turn": Use("for (uint n = zero; n <= one; n++) {"
-                     "S s = BRACES_FIXED; PUT(s, n); SET(s, A); if (zero) PUT(s, 0); }", (FIXED, FIXED)),
+                     "S s = BRACES_FIXED; PUT(s, n); SET(s, A); if (zero) PUT(s, 0); }",
+                     (FIXED, FIXED)),
     "in constant memory": Use(
         f"S s = constants[one], t = constants[zero]; {_PUT_BOTH}", (FIXED, ZERO), False
     ),
