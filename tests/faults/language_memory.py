@@ -49,9 +49,9 @@ def static_is_initialized_at_each_call(api):
 
 
 @fault("language.memory.generic.to_local", driver="intel")
-def to_local_never_gives_null(api):
-    """to_local is a plain cast."""
-    miscompile(api, "to_local(m)", "(local uint *)m")
+def to_local_gives_null(api):
+    """to_local does not know a local pointer."""
+    miscompile(api, "to_local(m)", "0")
 
 
 @fault("language.memory.async_copy.event_list")

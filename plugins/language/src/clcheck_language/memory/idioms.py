@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from attrs import frozen
 
+from clcheck_language.memory.common import WRITABLE_SPACES
+
 Words = list[int]
 
 
@@ -157,18 +159,17 @@ RESTRICT = Idiom(
     lambda i: {i.x: i.m[i.x] + 2 * i.m[8 + i.y]},
 )
 
+
+def _cast_to(space: str, number: int) -> Idiom:
+    """A pointer from another space may give null, or be cast where the device has one memory."""
+    return Idiom(
+        f"{space} uint *p = to_{space}(m); r = p ? p[x] : space == {number} ? ~m[x] : m[x];",
+        lambda i: i.m[i.x],
+    )
+
+
 GENERIC = {
-    "to_global": Idiom(
-        "global uint *p = to_global(m); r = p ? p[x] : 7;",
-        lambda i: i.m[i.x] if i.space == 0 else 7,
-    ),
-    "to_local": Idiom(
-        "local uint *p = to_local(m); r = p ? p[x] : 7;", lambda i: i.m[i.x] if i.space == 1 else 7
-    ),
-    "to_private": Idiom(
-        "private uint *p = to_private(m); r = p ? p[x] : 7;",
-        lambda i: i.m[i.x] if i.space == 2 else 7,
-    ),
+    **{f"to_{space}": _cast_to(space, number) for number, space in enumerate(WRITABLE_SPACES)},
     "get_fence": Idiom(
         "r = get_fence(m) & ~(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);", lambda i: 0
     ),
