@@ -27,12 +27,14 @@ def _needs(shape: Shape, topic: str = "") -> list[Requirement]:
     return shape.needs
 
 
-_TOPICS = list(uses.TOPICS)
+_TOPICS = ["copy", "call", "initialize"]
+_LOOPED = [shape for shape in SHAPES if shape.name == "packed"]
 _USE = "struct.{topic}.{shape}"
 
 
 @family.case(_USE, shape=_QUICK, topic=_TOPICS, needs=_needs, group="struct.{shape}")
 @family.case(_USE, shape=_FULL, topic=_TOPICS, needs=_needs, group="struct.{shape}", level="full")
+@family.case(_USE, shape=_LOOPED, topic=["loop"])
 def is_a_value(rig: Rig, shape: Shape, topic: str) -> None:
     """A struct or union is copied whole, and a change to a copy never reaches the original."""
     items = group_size(rig.device, _ITEMS, 2 * shape.record.size)
@@ -58,9 +60,9 @@ def is_a_value(rig: Rig, shape: Shape, topic: str) -> None:
 def _kernels(shape: Shape, topic: str) -> list[dict[str, str]]:
     """The statements of each kernel that has uses of a topic."""
     most = max(1, _BYTES_TO_A_KERNEL // shape.record.size)
-    # An initializer can crash a compiler, so those never share a kernel with the others.
+    # Initializers and loops can crash a compiler, so they never share a kernel with the others.
     built = uses.COPIES | uses.CALLS
-    if topic == "initialize" or len(built) > most:
+    if topic not in ("copy", "call") or len(built) > most:
         built = uses.TOPICS[topic]
     bodies = [
         (name, use.statements)

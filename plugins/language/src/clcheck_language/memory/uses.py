@@ -43,16 +43,12 @@ COPIES = {
     "chosen": Use(f"{_BOTH} S u = odd ? s : t; t = odd ? t : s; s = odd ? u : t;"
                   f"t = odd ? t : u; {_PUT_BOTH}", (A, B)),
     "onto itself": Use(f"{_BOTH} S *p = one ? &s : &t; *p = s; {_PUT_BOTH}", (A, B)),
-    "in a loop": Use(f"{_BOTH} for (uint n = 0; n < 3 * one; n++) {{ S u = s; s = t; t = u; }}"
-                     f"{_PUT_BOTH}", (B, A)),
     "chained": Use(f"{_BOTH} S u; t = u = s; SET(u, B); s = (SET_FIRST(s, A), u);"
                    f"{_PUT_BOTH}", (B, A)),
     "volatile": Use(f"S s; SET(s, A); volatile S v = s; SET(s, B); S t = v; {_PUT_BOTH}", (B, A)),
     "as a member": Use("struct { char before; S s; char after; } x, y; SET(x.s, A);"
                        "x.before = x.after = 1; y = x; SET(x.s, B); S s = x.s;"
                        "PUT(s, 0); PUT(y.s, 1);", (B, A)),
-    "as bytes": Use("S s, t; SET(s, A); for (uint n = 0; n < sizeof s; n++)"
-                    f"((uchar *)&t)[n] = ((uchar *)&s)[n]; SET(s, B); {_PUT_BOTH}", (B, A)),
     **{f"through {space}": _through(space) for space in _SPACES},
 }  # fmt: skip
 
@@ -82,12 +78,19 @@ INITIALIZERS = {
         f"{_BOTH} t = (S)BRACES_FIXED; s = (S)BRACES_A; {_PUT_BOTH}", (A, FIXED)
     ),
     "in part": Use(f"S s = FIRST_A, t = {{0}}; {_PUT_BOTH}", (A_THEN_ZERO, ZERO), False),
-    "each turn": Use("for (uint n = zero; n <= one; n++) {"
-                     "S s = BRACES_FIXED; PUT(s, n); SET(s, A); if (zero) PUT(s, 0); }",
-                     (FIXED, FIXED)),
     "in constant memory": Use(
         f"S s = constants[one], t = constants[zero]; {_PUT_BOTH}", (FIXED, ZERO), False
     ),
 }  # fmt: skip
 
-TOPICS = {"copy": COPIES, "call": CALLS, "initialize": INITIALIZERS}
+LOOPS = {
+    "in a loop": Use(f"{_BOTH} for (uint n = 0; n < 3 * one; n++) {{ S u = s; s = t; t = u; }}"
+                     f"{_PUT_BOTH}", (B, A)),
+    "as bytes": Use("S s, t; SET(s, A); for (uint n = 0; n < sizeof s; n++)"
+                    f"((uchar *)&t)[n] = ((uchar *)&s)[n]; SET(s, B); {_PUT_BOTH}", (B, A)),
+    "each turn": Use("for (uint n = zero; n <= one; n++) {"
+                     "S s = BRACES_FIXED; PUT(s, n); SET(s, A); if (zero) PUT(s, 0); }",
+                     (FIXED, FIXED)),
+}  # fmt: skip
+
+TOPICS = {"copy": COPIES, "call": CALLS, "initialize": INITIALIZERS, "loop": LOOPS}
