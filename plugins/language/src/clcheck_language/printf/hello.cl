@@ -1,0 +1,3 @@
+kernel void hello(void) {
+    printf("hello\n");
+}
