@@ -38,6 +38,8 @@ _NEAREST_TOLERANCE = 1e-6  # tells texels apart; other cases judge the conversio
 
 _LAYERS = 6
 _HALVES = np.arange(_LAYERS - 1, dtype=np.float32) + 0.5
+# A driver that cannot filter without an addressing mode fails other cases for that.
+_LAYER_SAMPLERS = [each for each in SAMPLERS if not (each.is_linear and each.addressing == "none")]
 _LAYER_CHOICES = {
     "rounding": {
         "fractions": np.hstack([_HALVES - 0.25, _HALVES + 0.25]),
@@ -83,7 +85,7 @@ def add_cases(family: Family) -> None:
         """The layer is clamp(rint(coordinate), 0, layers - 1), whatever the sampler."""
         calls, formats = Calls.of(rig, target, access), _plain_formats(rig, target)
         sides = _SIZES[0][: target.kind.dimensions]
-        for sampler, format in product(SAMPLERS, formats):
+        for sampler, format in product(_LAYER_SAMPLERS, formats):
             has_fractions = sampler.scalar == "float" or choice == "clamping"
             if has_fractions and _can_sample(sampler, format, rig.device):
                 with rig.subcase(sampler.coordinates, detail=f"{sampler.literal}, {format}"):

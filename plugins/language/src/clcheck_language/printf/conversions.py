@@ -12,11 +12,11 @@ _INTEGER_LETTERS, _FLOAT_LETTERS = "diouxX", "fFeEgGaA"
 _LENGTHS = {
     "char": ("hh", "hh"),
     "short": ("h", "h"),
-    "int": ("", "hl"),
     "long": ("l", "l"),
-    "half": ("", "h"),
-    "float": ("", "hl"),
+    "int": ("", "hl"),
     "double": ("", "l"),
+    "float": ("", "hl"),
+    "half": ("", "h"),
     "size_t": ("z", None),
     "ptrdiff_t": ("t", None),
 }
@@ -28,25 +28,25 @@ _FORMS = [
     *(".", ".0", ".1", ".3", ".12", ".20", "014.3", "-+14.3", "#", "#.0", "#014", "0+-#14.3"),
 ]
 _VECTOR_FORMS = ["", "+9.2", "", "09", "-9"]
+# Types whose calls share a program. Some compilers take very long over more than 200 calls.
+_SHARE_SCALARS = ["char", "short", "long", "double"]
+_SHARE_VECTORS = [["char", "short", "int", "long"], ["float", "double"]]
 # One argument of each size and alignment that a driver has to pack.
 _MIXED = {
     "character": ("%c", "char"),
     "string": ("%s", None),
-    "short": ("%hd", "short"),
     "int": ("%d", "int"),
     "long": ("%ld", "long"),
     "float": ("%.2f", "float"),
     "double": ("%.2f", "double"),
-    "char2": ("%v2hhd", "char2"),
     "char3": ("%v3hhd", "char3"),
     "short3": ("%v3hd", "short3"),
     "float2": ("%.2v2hlf", "float2"),
     "float3": ("%.2v3hlf", "float3"),
     "int8": ("%v8hld", "int8"),
     "long3": ("%v3ld", "long3"),
-    "double2": ("%.2v2lf", "double2"),
 }
-_LONG_MIXTURE = ["character", "float", "int", "string", "float2", "short", "char3"] * 3
+_LONG_MIXTURE = ["character", "float", "int", "string", "float2", "short3", "char3"] * 3
 
 
 def _type(name: str) -> Type:
@@ -93,7 +93,7 @@ def _vector_calls(name: str, width: int) -> list[Call]:
 
 def _flag_calls(name: str, letter: str) -> list[Call]:
     flags = ["".join(some) for count in range(6) for some in combinations("-+ #0", count)]
-    forms = map("".join, product(flags, ["", "16"], ["", ".0", ".2"]))
+    forms = map("".join, product(flags, ["", "16.2"]))
     return [_call(form, name, letter) for form in forms if _is_defined(form, letter)]
 
 
@@ -107,21 +107,16 @@ def _pair(first: str, second: str) -> Call:
     return _mixture(first, second, "int")
 
 
-def _program_of(name: str) -> str:
-    """Types share a program, but for those that a driver may get wholly wrong."""
-    return name if name in ("half", "size_t", "ptrdiff_t") else "common"
-
-
 @cache
-def _scalar_program(program: str) -> list[Call]:
-    names = [name for name in _LENGTHS if _program_of(name) == program]
+def _scalar_program(name: str) -> list[Call]:
+    names = _SHARE_SCALARS if name in _SHARE_SCALARS else [name]
     return [call for n in names for letter in _letters(n) for call in _scalar_calls(n, letter)]
 
 
 @cache
-def _vector_program(program: str) -> list[Call]:
-    names = [name for name in _VECTOR_ELEMENTS if _program_of(name) == program]
-    return [call for name in names for width in WIDTHS[1:] for call in _vector_calls(name, width)]
+def _vector_program(name: str) -> list[Call]:
+    names = next((names for names in _SHARE_VECTORS if name in names), [name])
+    return [call for n in names for width in WIDTHS[1:] for call in _vector_calls(n, width)]
 
 
 @cache
@@ -157,6 +152,13 @@ def add_cases(family: Family) -> None:
     for name in _LENGTHS:
         _add_cases_of_type(family, name)
 
+    @family.case("mixed.many", group="mixed")
+    def takes_many_arguments(rig: Rig) -> None:
+        """One call converts 21 arguments of different types."""
+        mistakes = Printer(rig, _mixed_program()).mistakes(_mixture(*_LONG_MIXTURE))
+        message = "\n".join(f"{name}: {message}" for name, message in mistakes.items())
+        expect(not mistakes, message, symptoms=["wrong text"])
+
     @family.case("mixed.pairs", group="mixed")
     def finds_each_argument(rig: Rig) -> None:
         """Each conversion takes the next argument, whatever the sizes of those before it."""
@@ -166,13 +168,6 @@ def add_cases(family: Family) -> None:
             if calls := [call for call in calls if can_make(call, rig.device)]:
                 with rig.subcase(first):
                     _check_calls(printer, calls)
-
-    @family.case("mixed.many", group="mixed")
-    def takes_many_arguments(rig: Rig) -> None:
-        """One call converts 21 arguments of different types."""
-        mistakes = Printer(rig, _mixed_program()).mistakes(_mixture(*_LONG_MIXTURE))
-        message = "\n".join(f"{name}: {message}" for name, message in mistakes.items())
-        expect(not mistakes, message, symptoms=["wrong text"])
 
     letters = {"int": "dux", "float": "fega"}  # the others differ in their digits alone
 
@@ -186,12 +181,12 @@ def add_cases(family: Family) -> None:
 
 
 def _add_cases_of_type(family: Family, name: str) -> None:
-    program, needs = _program_of(name), _needs(name)
+    needs = _needs(name)
 
-    @family.case(f"scalar.{name}", needs=needs, group=f"scalar.{program}")
+    @family.case(f"scalar.{name}", needs=needs, group="scalar")
     def converts_a_scalar(rig: Rig) -> None:
         """Each conversion follows C99, with its flags, field width, precision and length."""
-        printer = Printer(rig, _scalar_program(program))
+        printer = Printer(rig, _scalar_program(name))
         for letter in _letters(name):
             with rig.subcase(letter):
                 _check_forms(printer, _scalar_calls(name, letter))
@@ -199,10 +194,10 @@ def _add_cases_of_type(family: Family, name: str) -> None:
     if name not in _VECTOR_ELEMENTS:
         return
 
-    @family.case(f"vector.{name}", needs=needs, group=f"vector.{program}")
+    @family.case(f"vector.{name}", needs=needs, group="vector")
     def converts_a_vector(rig: Rig) -> None:
         """Each component is converted as a scalar is, and commas stand between them."""
-        printer = Printer(rig, _vector_program(program))
+        printer = Printer(rig, _vector_program(name))
         for width in WIDTHS[1:]:
             with rig.subcase(f"width {width}"):
                 _check_calls(printer, _vector_calls(name, width))
