@@ -1,11 +1,11 @@
 // Each work-item makes one call, at a place of its own. Colours and places travel as their bits.
-kernel void $name(uint variant, uint count, global uint4 *colours, global const uint4 *places,
-                  $parameters) {
+$prelude
+
+kernel void test(uint variant, uint count, global uint4 *colours, global const uint4 *places,
+                 $parameters) {
     $locals
     size_t i = get_global_id(0);
     if (i >= count)
         return;
-    switch (variant) {
-$cases
-    }
+    $variants
 }

@@ -17,8 +17,8 @@ Body = Callable[..., None]
 
 # Each type and qualifier is a program to compile, so the quick level has only these.
 _QUICK = {
-    READ_ONLY: ["1d", "1d_array", "2d", "2d_array", "3d", "2d_depth"],
-    WRITE_ONLY: ["1d_array", "2d", "3d"],
+    READ_ONLY: ["1d_array", "2d", "2d_array", "3d", "2d_depth"],
+    WRITE_ONLY: ["2d", "3d"],
     READ_WRITE: ["2d"],
 }
 

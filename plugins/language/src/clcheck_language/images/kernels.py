@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
-from string import Template
 
 import numpy as np
 
 from clcheck import CL, Failure, Handle, Mismatch, Rig, unlike
 from clcheck.kit.images import Allowed, expect_allowed
-from clcheck.kit.kernels import Batch, GroupLimits
+from clcheck.kit.kernels import GroupLimits
 from clcheck.kit.types import HALF, Array, pragmas
 from clcheck_language.images.samplers import SAMPLERS, Sampler
 from clcheck_language.images.targets import READ_ONLY, READ_WRITE, WRITE_ONLY, Access, Image, Target
+from clcheck_language.variants import Variants
 
 Symptoms = Callable[[Array], Iterable[str]]  # of a mask of wrong elements
 
@@ -75,11 +75,7 @@ def format_queries(target: Target, access: Access) -> dict[str, dict[int, str]]:
 
 
 class Calls:
-    """One program for many calls on one type of image, with a kernel for each function.
-
-    Some drivers take long over each program, and others compile a kernel anew for each format and
-    sampler: so there are few programs, and small kernels.
-    """
+    """One kernel for many calls on one type of image."""
 
     def __init__(
         self,
@@ -91,22 +87,20 @@ class Calls:
         prelude: str = "",
         locals: str = "",
     ) -> None:
-        self._rig, self.takes_sampler, self._groups = rig, takes_sampler, dict[str, int]()
-        self._variants: dict[str, list[str]] = {}
-        for call in bodies:
-            self._variants.setdefault(_kernel_name(call), []).append(call)
-        parameters = f"{access} {target.c_type} image{', sampler_t sampler' * takes_sampler}"
-        template, sources = Template(source("access.cl")), {}
-        for name, calls in self._variants.items():
-            cases = (f"    case {n}: {{ {bodies[call]} }} break;" for n, call in enumerate(calls))
-            fields = {"parameters": parameters, "locals": locals, "cases": "\n".join(cases)}
-            sources[name] = template.substitute(fields, name=name)
-        prelude = target.pragmas(access) + prelude
-        self._batch = Batch(rig.cl, sources, prelude=prelude, options=access.options(rig.device))
+        self._rig, self.takes_sampler, self._group = rig, takes_sampler, 0
+        self._variants = Variants(
+            rig.cl,
+            source("access.cl"),
+            bodies,
+            access.options(rig.device),
+            prelude=target.pragmas(access) + prelude,
+            parameters=f"{access} {target.c_type} image{', sampler_t sampler' * takes_sampler}",
+            locals=locals,
+        )
 
     @classmethod
     def of(cls, rig: Rig, target: Target, access: Access, half: bool = False) -> "Calls":
-        """Every built-in that such an image has; those for halves make a program of their own."""
+        """Every built-in that such an image has; those for halves make a kernel of their own."""
         suffixes = ["h"] if half else ["f"] if target.depth else ["f", "i", "ui"]
         takes_sampler = access is READ_ONLY and not target.is_buffer
         ways = [("", "int")] + [("sampler", "int"), ("sampler", "float")] * takes_sampler
@@ -149,10 +143,9 @@ class Calls:
         buffer = cl.buffer(colours)
         samplers = [sampler or cl.sampler()] if self.takes_sampler else []
         arguments = (np.uint32(count), buffer, cl.buffer(padded), image.handle, *samplers)
-        name = _kernel_name(call)
-        kernel = self._batch.kernel(name, np.uint32(self._variants[name].index(call)), *arguments)
-        group = self._groups[name] = self._groups.get(name) or group_size(self._rig, kernel)
-        cl.launch(kernel, count + -count % group, [group])
+        kernel = self._variants.kernel(call, *arguments)
+        self._group = self._group or group_size(self._rig, kernel)
+        cl.launch(kernel, count + -count % self._group, [self._group])
         return buffer
 
 
@@ -196,10 +189,6 @@ def expect_at(
 def wrong_components(wrong: Array) -> list[str]:
     """Symptoms that tell a wrong alpha alone from the rest."""
     return ["wrong colour" if wrong[:, :3].any() else "wrong alpha"]
-
-
-def _kernel_name(call: str) -> str:
-    return "call_queries" if call.startswith("get_") else f"call_{call.partition('(')[0]}"
 
 
 def _shown(row: Array) -> str:

@@ -111,7 +111,9 @@ def add_cases(family: Family) -> None:
     @family.case("text.{topic}", topic=_TOPICS, group="text")
     def prints_the_text(rig: Rig, topic: str) -> None:
         """Characters are copied, %c, %s, %p and %% follow C99, and a call that works gives 0."""
-        bodies = {name: text.statements for name, text in _TEXTS.items()}
+        # A compiler that gets a branch or a loop wrong may spoil the whole kernel.
+        together = [name for name in _TEXTS if name.startswith("flow.") == (topic == "flow")]
+        bodies = {name: _TEXTS[name].statements for name in together}
         variants = Variants(rig.cl, source("texts.cl"), bodies)
         buffers = [rig.cl.buffer(np.zeros(2, np.int32), CL.MEM_READ_ONLY) for _ in range(2)]
         for name, text in _TEXTS.items():
