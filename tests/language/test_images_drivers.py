@@ -16,7 +16,7 @@ def test_oclgrind_finds_nothing_undefined(clcheck):
         LAYERS,
         "language.images.write.3d.write_only",
         "language.images.arguments.mixed",
-        "language.printf.items.around_a_barrier",
+        "language.printf.text.flow",
     ]
     run = clcheck.run(*cases, "--in-process", driver="oclgrind", env={"OCLGRIND_DATA_RACES": "1"})
     assert run.statuses == dict.fromkeys(cases, "pass")

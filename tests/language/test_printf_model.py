@@ -39,7 +39,10 @@ def test_integers_are_those_of_c(form, letter, value):
 @given(forms, st.sampled_from("fFeEgGaA"), st.floats())
 def test_floats_of_c_are_allowed(form, letter, value):
     assume(not ("#" in form and letter in "gG"))  # glibc drops zeros there after a carry
-    assert allows(form + letter, c_printf(form + letter, ctypes.c_double(value)), value)
+    text = c_printf(form + letter, ctypes.c_double(value))
+    assert allows(form + letter, text, value)
+    if math.isfinite(value) and letter not in "aA":
+        assert Conversion.parse(form + letter).example(value) == text
 
 
 @given(st.sampled_from(["%e", "%g", "%.3a", "%a"]), st.floats(1e-30, 1e30))

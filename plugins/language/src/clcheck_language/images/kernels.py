@@ -142,8 +142,8 @@ class Calls:
         padded[:, : places.shape[1]] = places
         buffer = cl.buffer(colours)
         samplers = [sampler or cl.sampler()] if self.takes_sampler else []
-        arguments = (np.uint32(count), buffer, cl.buffer(padded), image.handle, *samplers)
-        kernel = self._variants.kernel(call, *arguments)
+        handles = [buffer, cl.buffer(padded), image.handle, *samplers]
+        kernel = self._variants.kernel(call, np.uint32(count), *handles)
         self._group = self._group or group_size(self._rig, kernel)
         cl.launch(kernel, count + -count % self._group, [self._group])
         return buffer

@@ -5,7 +5,7 @@ $pragmas
 
 // The attribute spares compilers a vectorised copy of each call, which can take them minutes.
 __attribute__((reqd_work_group_size(1, 1, 1)))
-kernel void test(uint variant, global const uchar *rows, int row_size, int row_count) {
+kernel void test(uint variant, int which, global const uchar *rows, int row_size, int row_count) {
     printf("<<<\n");
     for (int i = 0; i < row_count; i++) {
         global const uchar *row = rows + i * row_size;

@@ -16,6 +16,7 @@ from clcheck_language.variants import Variants
 _SLOT_SIZE = 128  # the largest vector's
 _LEAST_BUFFER = 1024  # the embedded profile's
 _FIELD_SIZE = 32  # more than any width or precision takes
+_CASES = 16  # to a switch: some compilers nest a branch for each, and go wrong when that is deep
 _STRING = "text"
 _SIZE_TYPES = {"z": "size_t", "t": "ptrdiff_t"}
 
@@ -71,11 +72,12 @@ class Printer:
     def __init__(self, rig: Rig, calls: Sequence[Call]) -> None:
         calls = [call for call in calls if can_make(call, rig.device)]
         arguments = [each for call in calls for each in call]
-        self._rig = rig
+        self._rig, self._numbers = rig, {call: number for number, call in enumerate(calls)}
+        parts = [calls[start : start + _CASES] for start in range(0, len(calls), _CASES)]
         self._variants = Variants(
             rig.cl,
             source("calls.cl"),
-            {repr(call): _statement(call, rig.device) for call in calls},
+            {str(number): _switch(part, rig.device) for number, part in enumerate(parts)},
             newest_c_std(rig.device) if any(each.size_type for each in arguments) else "",
             pragmas=pragmas({each.type for each in arguments if each.type}),
             slot_size=_SLOT_SIZE,
@@ -99,8 +101,16 @@ class Printer:
                 dtype = argument.stored_as(self._rig.device).dtype
                 slot.view(dtype)[: len(components)] = np.array([v for _, v in components], dtype)
         sizes = np.int32(memory[0].size), np.int32(len(rows))
-        kernel = self._variants.kernel(repr(call), self._rig.cl.buffer(memory), *sizes)
+        part, which = divmod(self._numbers[call], _CASES)
+        kernel = self._variants.kernel(
+            str(part), np.int32(which), self._rig.cl.buffer(memory), *sizes
+        )
         return printed_between_marks(self._rig, kernel)
+
+
+def _switch(calls: list[Call], device: Device) -> str:
+    cases = (f"case {n}: {_statement(call, device)} break;" for n, call in enumerate(calls))
+    return "\n".join(["switch (which) {", *cases, "}"])
 
 
 def _statement(call: Call, device: Device) -> str:

@@ -37,7 +37,7 @@ def output_of(action: Callable[[], object]) -> str:
 
 def printed(rig: Rig, launch: Callable[[], object]) -> str:
     """The output of some launches, once the queue has finished."""
-    output = output_of(lambda: (launch(), rig.cl.finish()))
+    output = _finished_output(rig, launch)
     if not output:
         require_stdout(rig)
     return output
@@ -57,5 +57,13 @@ def printed_between_marks(rig: Rig, kernel: int) -> str:
 def require_stdout(rig: Rig) -> None:
     """Skip if even the simplest kernel prints nothing here: the stream is the driver's choice."""
     kernel = rig.cl.kernel(rig.cl.build(source("hello.cl")), "hello")
-    if not output_of(lambda: (rig.cl.launch(kernel, 1, [1]), rig.cl.finish())):
+    if not _finished_output(rig, lambda: rig.cl.launch(kernel, 1, [1])):
         raise Skip("needs a driver whose printf writes to the standard output")
+
+
+def _finished_output(rig: Rig, launch: Callable[[], object]) -> str:
+    def run() -> None:
+        launch()
+        rig.cl.finish()
+
+    return output_of(run)

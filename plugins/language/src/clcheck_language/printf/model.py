@@ -66,7 +66,7 @@ class Conversion:
             return self._allows_word(text, value)
         if self.letter in "aA":
             return self._allows_hexadecimal(text, value, leeway)
-        return self._allows_decimal(text, value, leeway)
+        return text == self._usual(value) or self._allows_decimal(text, value, leeway)
 
     def example(self, value: float | str) -> str:
         """One right text, for messages; of an integer, a character or a string, the only one."""
@@ -81,6 +81,11 @@ class Conversion:
         magnitude = Fraction(abs(value))
         unit = self._last_place(magnitude)
         return self._decimal(value, round(magnitude / unit) * unit)
+
+    def _usual(self, value: float) -> str:
+        """The correctly rounded text, from Python: exact fractions take far longer."""
+        precision = 6 if self.precision is None else self.precision
+        return f"%{self.flags}{self.width or ''}.{precision}{self.letter}" % value
 
     # Layout
 
