@@ -1,6 +1,5 @@
 """Each conversion with its flags, widths, precisions, lengths and vector forms, and mixtures."""
 
-from functools import cache
 from itertools import combinations, cycle, islice, product, starmap
 
 from clcheck import Family, Requirement, Rig, c_version, expect
@@ -28,9 +27,9 @@ _FORMS = [
     *(".", ".0", ".1", ".3", ".12", ".20", "014.3", "-+14.3", "#", "#.0", "#014", "0+-#14.3"),
 ]
 _VECTOR_FORMS = ["", "+9.2", "", "09", "-9"]
-# Types whose calls share a program. Some compilers take very long over more than 200 calls.
+# Programs are small: some compilers take minutes over one that prints 800 components.
 _SHARE_SCALARS = ["char", "short", "long", "double"]
-_SHARE_VECTORS = [["char", "short", "int", "long"], ["float", "double"]]
+_FIRSTS_TOGETHER = 3
 # One argument of each size and alignment that a driver has to pack.
 _MIXED = {
     "character": ("%c", "char"),
@@ -107,21 +106,14 @@ def _pair(first: str, second: str) -> Call:
     return _mixture(first, second, "int")
 
 
-@cache
 def _scalar_program(name: str) -> list[Call]:
     names = _SHARE_SCALARS if name in _SHARE_SCALARS else [name]
     return [call for n in names for letter in _letters(n) for call in _scalar_calls(n, letter)]
 
 
-@cache
-def _vector_program(name: str) -> list[Call]:
-    names = next((names for names in _SHARE_VECTORS if name in names), [name])
-    return [call for n in names for width in WIDTHS[1:] for call in _vector_calls(n, width)]
-
-
-@cache
-def _mixed_program() -> list[Call]:
-    return [*starmap(_pair, product(_MIXED, repeat=2)), _mixture(*_LONG_MIXTURE)]
+def _mixed_program(first: str) -> list[Call]:
+    start = list(_MIXED).index(first) // _FIRSTS_TOGETHER * _FIRSTS_TOGETHER
+    return list(starmap(_pair, product(list(_MIXED)[start : start + _FIRSTS_TOGETHER], _MIXED)))
 
 
 def _check_forms(printer: Printer, calls: list[Call]) -> None:
@@ -152,22 +144,22 @@ def add_cases(family: Family) -> None:
     for name in _LENGTHS:
         _add_cases_of_type(family, name)
 
-    @family.case("mixed.many", group="mixed")
+    @family.case("mixed.many")
     def takes_many_arguments(rig: Rig) -> None:
         """One call converts 21 arguments of different types."""
-        mistakes = Printer(rig, _mixed_program()).mistakes(_mixture(*_LONG_MIXTURE))
+        call = _mixture(*_LONG_MIXTURE)
+        mistakes = Printer(rig, [call]).mistakes(call)
         message = "\n".join(f"{name}: {message}" for name, message in mistakes.items())
         expect(not mistakes, message, symptoms=["wrong text"])
 
-    @family.case("mixed.pairs", group="mixed")
+    @family.case("mixed.pairs")
     def finds_each_argument(rig: Rig) -> None:
         """Each conversion takes the next argument, whatever the sizes of those before it."""
-        printer = Printer(rig, _mixed_program())
         for first in _MIXED:
             calls = [_pair(first, second) for second in _MIXED]
             if calls := [call for call in calls if can_make(call, rig.device)]:
                 with rig.subcase(first):
-                    _check_calls(printer, calls)
+                    _check_calls(Printer(rig, _mixed_program(first)), calls)
 
     letters = {"int": "dux", "float": "fega"}  # the others differ in their digits alone
 
@@ -194,10 +186,12 @@ def _add_cases_of_type(family: Family, name: str) -> None:
     if name not in _VECTOR_ELEMENTS:
         return
 
-    @family.case(f"vector.{name}", needs=needs, group="vector")
+    @family.case(f"vector.{name}", needs=needs)
     def converts_a_vector(rig: Rig) -> None:
         """Each component is converted as a scalar is, and commas stand between them."""
-        printer = Printer(rig, _vector_program(name))
+        printer = Printer(
+            rig, [call for width in WIDTHS[1:] for call in _vector_calls(name, width)]
+        )
         for width in WIDTHS[1:]:
             with rig.subcase(f"width {width}"):
                 _check_calls(printer, _vector_calls(name, width))
