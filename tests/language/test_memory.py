@@ -83,7 +83,7 @@ def run(clcheck, cases, *flags, **more):
 def test_finds_that_a_parameter_aliases_its_argument(clcheck):
     if not DRIVERS["rusticl"].expectations:
         pytest.skip("this version of rusticl has no known bugs")
-    (result,) = run(clcheck, ["struct.call.union_over_padding"], driver="rusticl")
+    (result,) = run(clcheck, ["struct.call.vectors"], driver="rusticl")
     assert "changed in part: second output: wrong values" in result.fingerprint
 
 
