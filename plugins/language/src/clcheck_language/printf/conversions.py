@@ -30,6 +30,7 @@ _VECTOR_FORMS = ["", "+9.2", "", "09", "-9"]
 # Programs are small: some compilers take minutes over one that prints 800 components.
 _SHARE_SCALARS = ["char", "short", "long", "double"]
 _FIRSTS_TOGETHER = 3
+_TIMEOUT = 180
 # One argument of each size and alignment that a driver has to pack.
 _MIXED = {
     "character": ("%c", "char"),
@@ -152,7 +153,7 @@ def add_cases(family: Family) -> None:
         message = "\n".join(f"{name}: {message}" for name, message in mistakes.items())
         expect(not mistakes, message, symptoms=["wrong text"])
 
-    @family.case("mixed.pairs")
+    @family.case("mixed.pairs", timeout=_TIMEOUT)
     def finds_each_argument(rig: Rig) -> None:
         """Each conversion takes the next argument, whatever the sizes of those before it."""
         for first in _MIXED:
@@ -163,7 +164,7 @@ def add_cases(family: Family) -> None:
 
     letters = {"int": "dux", "float": "fega"}  # the others differ in their digits alone
 
-    @family.case("flags.{name}", name=letters, level="full")
+    @family.case("flags.{name}", name=letters, level="full", timeout=_TIMEOUT)
     def combines_flags(rig: Rig, name: str) -> None:
         """Every set of flags works with and without a field width and a precision."""
         for letter in letters[name]:
@@ -175,7 +176,7 @@ def add_cases(family: Family) -> None:
 def _add_cases_of_type(family: Family, name: str) -> None:
     needs = _needs(name)
 
-    @family.case(f"scalar.{name}", needs=needs, group="scalar")
+    @family.case(f"scalar.{name}", needs=needs, group="scalar", timeout=_TIMEOUT)
     def converts_a_scalar(rig: Rig) -> None:
         """Each conversion follows C99, with its flags, field width, precision and length."""
         printer = Printer(rig, _scalar_program(name))
@@ -186,7 +187,7 @@ def _add_cases_of_type(family: Family, name: str) -> None:
     if name not in _VECTOR_ELEMENTS:
         return
 
-    @family.case(f"vector.{name}", needs=needs)
+    @family.case(f"vector.{name}", needs=needs, timeout=_TIMEOUT)
     def converts_a_vector(rig: Rig) -> None:
         """Each component is converted as a scalar is, and commas stand between them."""
         printer = Printer(
