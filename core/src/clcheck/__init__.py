@@ -14,6 +14,7 @@ from clcheck.cl.structs import ImageDesc, ImageFormat
 from clcheck.config import Config, Options
 from clcheck.engine.collect.family import Case, Family
 from clcheck.engine.schedule.batches import Batch
+from clcheck.engine.schedule.child import ChildWorker
 from clcheck.engine.schedule.local import local_devices, run_locally
 from clcheck.errors import ExitCode, SetupError, UsageError
 from clcheck.files import read_text, write_atomically
@@ -33,6 +34,7 @@ from clcheck.kit.compare import (
     unlike,
 )
 from clcheck.kit.context import Context, Local
+from clcheck.kit.findings import ChildDied
 from clcheck.kit.interop import Interop, shares_with
 from clcheck.kit.requirements import (
     Requirement,
@@ -68,6 +70,8 @@ __all__ = [
     "CLError",
     "Calls",
     "Case",
+    "ChildDied",
+    "ChildWorker",
     "Config",
     "Context",
     "Device",

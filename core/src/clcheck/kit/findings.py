@@ -29,6 +29,22 @@ class Problem(NamedTuple):
     is_refusal: bool = False  # of a valid call
 
 
+class ChildDied(Failure):
+    """A `ChildWorker` crashed or hung. If the case lets it through, that is the case's status.
+
+    `status` is `Status.CRASH` or `Status.TIMEOUT`, and `step` the last that the call named.
+    `was_busy` says that it ran out of CPU time, and was not asleep.
+
+    :param death: what happened.
+    :param step: as above.
+    :param was_busy: as above.
+    """
+
+    def __init__(self, death: Problem, step: str, was_busy: bool) -> None:
+        super().__init__(f"{step}: {death.text}" if step else death.text, symptoms=death.symptoms)
+        self.status, self.step, self.was_busy = death.status, step, was_busy
+
+
 class Progress(NamedTuple):
     """Where a case is, and what has gone wrong since it last said so."""
 
@@ -50,6 +66,7 @@ class Findings:
         self.files: dict[str, bytes] = {}
         self.tainted = False  # the process is not to run another case
         self.has_own_process = False
+        self.expected: Sequence[str] = ()  # the symptoms that the case's baseline lists
         self.undefined = ""  # why nothing that now goes wrong is the driver's fault
         self._subcase = ""
         self._skipped_whole = False  # the case itself gave up, whatever it had checked by then
@@ -73,6 +90,10 @@ class Findings:
             self._subcase = outer
             self._report()
 
+    def heartbeat(self) -> None:
+        """Say that the case has not reached a hang that is expected of it."""
+        self._report()
+
     def enter_undefined(self, why: str) -> None:
         """From now on, what would be the driver's fault is a warning."""
         if not self.has_own_process:
@@ -91,7 +112,10 @@ class Findings:
             self._report(Problem(Status.ERROR, f"{prefix}{error}"))
         else:
             self._stack = self._stack or _stack_of(error)
-            if isinstance(error, Failure):
+            if isinstance(error, ChildDied):
+                symptoms = [fingerprints.of_death(where, cause) for cause in error.symptoms]
+                self._report(self._blame(error.status, f"{prefix}{error}", symptoms))
+            elif isinstance(error, Failure):
                 self.tainted |= isinstance(error, CLError) and error.concerns_the_device
                 first_line = fingerprints.without_values(as_in_symptoms(str(error)))
                 said = error.symptoms or [first_line or "failed"]

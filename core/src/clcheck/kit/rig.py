@@ -17,6 +17,7 @@ from clcheck.kit.context import Context
 from clcheck.kit.findings import Findings
 from clcheck.kit.types import Array, dtype_of
 from clcheck.outcomes import Failure, Skip, detailed
+from clcheck.results.fingerprints import fingerprint, unmatched
 from clcheck.results.result import Measure, clip
 
 _MOST_ATTACHED_BYTES = 64 << 20
@@ -130,6 +131,14 @@ class BaseRig:
                     yield
             except (Failure, Skip) as error:
                 self._findings.caught(error)
+
+    def is_known(self, symptom: str) -> bool:
+        """Whether the run's baselines expect this of the case, which can then spare itself a
+        costly diagnosis. It must fail all the same.
+
+        :param symptom: as the result would have it, such as "wrong values" or "CRASH SIGSEGV".
+        """
+        return not unmatched(self._findings.expected, fingerprint([symptom]))
 
     def warn(self, message: str) -> None:
         """Note something allowed but suspicious. The case goes on, and cannot be a plain pass.

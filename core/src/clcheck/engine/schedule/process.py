@@ -108,6 +108,11 @@ class Worker:
         return seconds_late > (0 if has_shown else _GRACE_SECONDS)
 
     @property
+    def pid(self) -> int:
+        """The id of its process."""
+        return self._process.pid
+
+    @property
     def exit_status(self) -> int | None:
         """None while it runs; else its exit code, or minus the signal that ended it."""
         return self._process.poll()

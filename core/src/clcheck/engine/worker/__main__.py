@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from clcheck.engine.worker.channel import Channel
-from clcheck.engine.worker.protocol import BEGUN, END_OF_OUTPUT, OUR_FAULT, Question
+from clcheck.engine.worker.protocol import BEGUN, END_OF_OUTPUT, OUR_FAULT, Call, Question
 from clcheck.engine.worker.runner import Runner
 from clcheck.engine.worker.stack_dumps import StackDumps, libc
 from clcheck.errors import Abort
@@ -41,9 +41,12 @@ def _serve(main: Channel, output: int) -> NoReturn:
     while True:
         jobs = main.receive()
         main.send(BEGUN)
+        if isinstance(jobs, Call):
+            answer(runner.call(jobs))
+            continue
         for job in jobs:
             stack_dumps.watch(job.timeout)
-            result = runner.run(job.id)
+            result = runner.run(job.id, job.expected)
             if job.id == TEAR_DOWN:
                 main.send(result)
                 stack_dumps.exit()

@@ -4,12 +4,17 @@ The worker is sent the names of the disabled plugins. Then comes a `Question`, w
 before it ends, or the config and a device, followed by lists of jobs. It says `BEGUN` for the
 question and for each list. For each job it sends any `Progress` and then a result. It drops the
 rest of a list after a job that went wrong or that tainted the process, and waits for the next.
+
+A worker's child is sent `Call`s in place of the lists. For each it says `BEGUN`, any `Step`s, and
+`Returned`.
 """
 
 import pickle
 import struct
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+
+from clcheck.results.result import Result
 
 BEGUN = "begun"
 ALIVE = "alive"  # a case that is expected to hang is still at work
@@ -36,6 +41,27 @@ class Question(NamedTuple):
 
     ask: Callable[[], object]
     timeout: float
+
+
+class Call(NamedTuple):
+    """A part of the case `id`, for a child worker."""
+
+    id: str
+    function: Callable[..., Any]
+    arguments: tuple[object, ...]
+
+
+class Step(NamedTuple):
+    """What a call is about to do."""
+
+    name: str
+
+
+class Returned(NamedTuple):
+    """The end of a call. The result tells what it raised, if anything."""
+
+    value: Any
+    result: Result
 
 
 class Garbled(Exception):

@@ -1,7 +1,7 @@
 """Runs one case and turns whatever happens into a result."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
@@ -12,9 +12,9 @@ from clcheck.config import Config
 from clcheck.engine.collect.catalogue import Catalogue
 from clcheck.engine.worker.channel import end_if_forked
 from clcheck.engine.worker.health import HEALTH_CHECKS
-from clcheck.engine.worker.protocol import ALIVE
+from clcheck.engine.worker.protocol import ALIVE, Call, Returned, Step
 from clcheck.gl.rig import Bench, Rig
-from clcheck.kit.checks import checks_so_far
+from clcheck.kit.checks import checks_so_far, count_check
 from clcheck.kit.findings import Findings
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result
 
@@ -35,9 +35,35 @@ class Runner:
         self._hook = config.hook
         self._hook.clcheck_worker_started(bench=self.bench)
 
-    def run(self, id: str) -> Result:
+    def run(self, id: str, expected: Sequence[str] = ()) -> Result:
         """Run the case, release what it made, and rebuild the resources if it went wrong."""
+        return self._run(id, lambda findings: self._run_case(id, findings), expected)
+
+    def call(self, call: Call) -> Returned:
+        """Run a part of another worker's case in the same way."""
+        value = None
+
+        def body(findings: Findings) -> None:
+            nonlocal value
+            answer = call.function(Rig(self.bench, call.id, findings), *call.arguments)
+            value = self._take_steps(answer) if isinstance(answer, Generator) else answer
+            count_check()  # the checks are the caller's
+
+        result = self._run(call.id, body)
+        return Returned(value, result)
+
+    def _take_steps(self, steps: Generator[str, None, object]) -> object:
+        try:
+            while True:
+                self._tell(Step(next(steps)))
+        except StopIteration as end:
+            return end.value
+
+    def _run(
+        self, id: str, body: Callable[[Findings], None], expected: Sequence[str] = ()
+    ) -> Result:
         findings, checks, start = Findings(self._tell), checks_so_far(), time.perf_counter()
+        findings.expected = expected
         bench, self._last_heartbeat = self.bench, start
 
         def attempt(step: Callable[[], None], where: str = "") -> None:
@@ -50,7 +76,7 @@ class Runner:
             end_if_forked()
 
         if id != TEAR_DOWN:
-            attempt(lambda: self._run_case(id, findings))
+            attempt(lambda: body(findings))
             attempt(bench.call.close, "while releasing the case's objects")
         if id == TEAR_DOWN or findings.went_wrong:
             attempt(bench.tear_down, "while tearing the device down")
