@@ -159,7 +159,7 @@ def clcheck_choose_devices(
 def clcheck_execute(
     config: clcheck.Config,
     device: clcheck.Device,
-    batches: Sequence[clcheck.Batch],
+    batches: Iterable[clcheck.Batch],
     stopped: Callable[[], bool],
 ) -> Iterator[clcheck.Batch | clcheck.Result] | None:
     """Return an iterator that runs the batches. `run_locally` is the default.
@@ -169,7 +169,8 @@ def clcheck_execute(
 
     :param config: the command's flags.
     :param device: one of those that `clcheck_choose_devices` gave.
-    :param batches: the work, in order.
+    :param batches: the work, in order. It is a list, but for a series: that ends when its time is
+        up, so take a batch only when a worker is about to be free.
     :param stopped: when it turns true, the iterator is to end soon.
     """
 

@@ -46,7 +46,11 @@ class Selection:
         self.in_all_shards = len(self.cases)
         if option.shard:
             number, count = option.shard
-            self.cases = [case for case in self.cases if _shard_of(case, count) == number]
+            # Each shard has its own part of a series.
+            heads = [c._replace(id=f"{c.id}.shard-{number}") for c in self.cases if c.for_seconds]
+            self.in_all_shards += len(heads) * (count - 1)
+            others = (case for case in self.cases if not case.for_seconds)
+            self.cases = [case for case in others if _shard_of(case, count) == number] + heads
 
     def _check_modified(self) -> None:
         """A worker finds a case by its id, among those that the families have."""

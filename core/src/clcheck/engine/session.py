@@ -52,7 +52,8 @@ class Session:
             ending = Ending(
                 round(earlier + time.monotonic() - self._started, 3),
                 *(self._stop or ("", None)),
-                self._expectations.unused(self._selection.patterns.match),
+                self._expectations.outdated(case.version for case in self._selection.cases)
+                + self._expectations.unused(self._selection.patterns.match),
             )
             try:
                 journal.append(ending)
@@ -95,7 +96,8 @@ class Session:
             ):
                 reporters.result(result)
                 failures += result.verdict.fails_run
-                if most and failures >= most and journal.run.done < journal.run.header.planned:
+                has_more = result.is_extra or journal.run.done < journal.run.header.planned
+                if most and failures >= most and has_more:
                     self._stop = self._stop or (f"stopped by --max-fails {most}", None)
 
     @contextmanager

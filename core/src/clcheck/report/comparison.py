@@ -36,11 +36,13 @@ class Change(Enum):
 def classify(old: Result | None, new: Result | None) -> Change | None:
     """What a case's two results amount to; None if there is nothing to say."""
     if new is None:
-        return Change.VANISHED
+        return None if old and old.is_extra else Change.VANISHED  # a series keeps no passes
     if old is None:
         return Change.NEW_AND_WRONG if new.status.went_wrong else None
     if old.status is new.status and not _new_symptoms(old, new):
         return None
+    if old.version != new.version and new.status is not Status.ERROR:  # two different tests
+        return Change.OTHER
     if new.status is Status.SKIP:
         return Change.OTHER if old.status.went_wrong else Change.NOW_SKIPPED
     if new.verdict is Verdict.KNOWN_FLAKE:
@@ -127,7 +129,9 @@ def _describe(old: Result | None, new: Result | None) -> str:
     said: tuple[str, ...] = (
         (new.remark, new.message) if new and new.status is not Status.PASS else ()
     )
-    if symptoms := _new_symptoms(old, new):
+    if old and new and old.version != new.version:
+        said = (f"{old.version or 'no version'} -> {new.version or 'no version'}",)
+    elif symptoms := _new_symptoms(old, new):
         more = len(symptoms) - 1
         said = (*said, f"new: {symptoms[0]}" + f", and {more} more" * (more > 0))
     return " | ".join([f"{id}: {statuses}", *(text.partition("\n")[0] for text in said if text)])

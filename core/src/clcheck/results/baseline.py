@@ -53,7 +53,11 @@ def _table(value: object, what: str, prefix: str = "") -> Iterator[tuple[str, Te
             yield f"{prefix}{key}", _texts(item, f"{prefix}{key}")
 
 
-_EXAMPLES = {"cases": '"family.case" = ["*"]', "when": '"driver.version" = "3.*"'}
+_EXAMPLES = {
+    "cases": '"family.case" = ["*"]',
+    "when": '"driver.version" = "3.*"',
+    "versions": 'family = "1"',
+}
 
 
 def _refuse_unknown(names: Iterable[str], known: Iterable[str], what: str) -> None:
@@ -174,14 +178,27 @@ def read_source(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", read_text(path))
 
 
-def parse_bugs(source: str, path: Path) -> list[Bug]:
-    """Every `[[bug]]` of a file, in order."""
+def parse_versions(source: str, path: Path) -> dict[str, str]:
+    """The version of each family that the file was made with, by the family's name."""
+    try:
+        table = _table(_document(source, path).get("versions", {}), "versions")
+        return {family: " ".join(version) for family, version in table}
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _document(source: str, path: Path) -> dict[str, Any]:
     try:
         document = tomllib.loads(source)
-        _refuse_unknown(document, ["bug"], "table or key")
+        _refuse_unknown(document, ["bug", "versions"], "table or key")
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path}: {error}") from None
-    entries = document.get("bug", [])
+    return document
+
+
+def parse_bugs(source: str, path: Path) -> list[Bug]:
+    """Every `[[bug]]` of a file, in order."""
+    entries = _document(source, path).get("bug", [])
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise UsageError(f"{path}: each bug begins with a line [[bug]], in double brackets")
     lines = [n for n, line in enumerate(source.split("\n"), 1) if _HEADING.match(line)]

@@ -5,18 +5,20 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import attrs
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array
 
 from clcheck.errors import UsageError
 from clcheck.files import write_atomically, writing
-from clcheck.results.baseline import Bug, Texts, is_toml, parse_bugs, read_source
+from clcheck.results.baseline import Bug, Texts, is_toml, parse_bugs, parse_versions, read_source
 
 _PREAMBLE = "# Known driver bugs, for `clcheck run --baseline`. `clcheck baseline` updates them.\n"
 _LONGEST_LIST = 60  # on one line
 # A bug's heading with the comment that touches it; and the comments that only follow a bug.
 _OPENING = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[\[ *bug *\]\]", re.MULTILINE)
+_VERSIONS = re.compile(r"^\n?[ \t]*\[ *versions *\].*\n(?:[ \t]*[\w\"'].*\n?)*", re.MULTILINE)
 _LOOSE_COMMENTS = re.compile(r"""[ \t]*(#(?!.*("{3}|'{3})).*)?\n?""")  # not the end of a long text
 
 
@@ -32,6 +34,8 @@ class BaselineFile:
         if "\N{REPLACEMENT CHARACTER}" in source:  # which would take the place of those bytes
             raise UsageError(f"{path} is not UTF-8: save it as such, and try again")
         self.bugs = parse_bugs(source, path)
+        self.versions = parse_versions(source, path)
+        source = _VERSIONS.sub("", source)  # wherever it stands, it belongs to no bug
         # A comment on the first line is the file's, even if it touches the first bug.
         starts = [
             m.start() or source.rfind("\n", 0, m.end()) + 1 for m in _OPENING.finditer(source)
@@ -68,6 +72,23 @@ class BaselineFile:
         self._tails[bug] = self._tails[bug].lstrip("\n")
         self.bugs.remove(bug)
 
+    def forget(self, family: str) -> list[str]:
+        """Remove all that the bugs say of a family, and return the cases that they named."""
+        forgotten = []
+        for index, bug in reversed(list(enumerate(self.bugs))):
+            keys = [key for key in bug.cases if key.startswith(f"{family}.")]
+            forgotten += [f"{key}: {bug.title}" for key in keys]
+            if keys and len(keys) == len(bug.cases):
+                self.drop(bug)
+            elif keys:
+                for key in keys:
+                    self.set_case(bug, key, None)
+                left = {key: bug.cases[key] for key in bug.cases if key not in keys}
+                self.bugs[index] = new = attrs.evolve(bug, cases=left)
+                self._documents = {new if b is bug else b: d for b, d in self._documents.items()}
+                self._tails[new] = self._tails.pop(bug)
+        return sorted(forgotten)
+
     def set_case(self, bug: Bug, key: str, symptoms: Texts | None) -> None:
         """Give a line of `cases` these symptoms; None removes it."""
         table, key = _locate(self._table(bug)["cases"], key)
@@ -85,6 +106,8 @@ class BaselineFile:
         """Nothing is replaced unless the new text reads as a baseline."""
         parts = (tomlkit.dumps(each) + self._tails[bug] for bug, each in self._documents.items())
         source = self._preamble + "".join(parts)
+        if self.versions:
+            source = source.rstrip("\n") + "\n\n" + tomlkit.dumps({"versions": self.versions})
         parse_bugs(source, self._path)
         with write_atomically(self._path.resolve()) as file:
             file.write(source)

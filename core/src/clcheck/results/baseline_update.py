@@ -7,6 +7,7 @@ from pathlib import Path
 
 import attrs
 
+from clcheck.errors import UsageError
 from clcheck.results import fingerprints
 from clcheck.results.baseline import Bug, KnownBugs, is_glob
 from clcheck.results.baseline_file import BaselineFile
@@ -51,7 +52,8 @@ def update_baseline(path: Path, runs: Sequence[Run], *, keep: bool = False) -> C
             results = list(run.results(suite.name))
             changes.errors.extend(each.id for each in results if each.status is Status.ERROR)
             telling = (each for each in results if each.status not in (Status.SKIP, Status.ERROR))
-            samples.append(_Sample(run, suite, {each.id: each for each in telling}))
+            samples.append(_Sample(run, suite, {e.id: e for e in telling if not e.is_extra}))
+    _take_versions(file, samples, changes)
     for bug in list(file.bugs):
         _review(file, bug, [each for each in samples if bug.applies_to(each.suite)], keep, changes)
     # So are the devices of one host, whereas those of two hosts may differ in name alone.
@@ -64,6 +66,18 @@ def update_baseline(path: Path, runs: Sequence[Run], *, keep: bool = False) -> C
         _add_new(file, alike, dict(zip(names, values, strict=True)), keep, changes)
     file.write()
     return changes
+
+
+def _take_versions(file: BaselineFile, samples: Sequence[_Sample], changes: Changes) -> None:
+    """What the file says of another version of a family is of other tests, and goes."""
+    versions: dict[str, str] = {}
+    for each in sorted({r.version for sample in samples for r in sample.results.values()} - {""}):
+        family, _, version = each.partition(" ")
+        if versions.setdefault(family, version) != version:
+            raise UsageError(f"the runs have versions {versions[family]} and {version} of {family}")
+        if file.versions.get(family, version) != version:
+            changes.removed.extend(file.forget(family))
+    file.versions |= versions
 
 
 def _by_case(samples: Iterable[_Sample]) -> dict[str, list[Result]]:

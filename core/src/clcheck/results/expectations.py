@@ -1,13 +1,20 @@
 """Judges each result by the baselines, the flakes, the skips and `--require`."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from fnmatch import filter as matching
 from pathlib import Path
 
 from clcheck.config import Config
 from clcheck.errors import UsageError
 from clcheck.results import fingerprints
-from clcheck.results.baseline import KnownBugs, is_glob, is_toml, parse_bugs, read_source
+from clcheck.results.baseline import (
+    KnownBugs,
+    is_glob,
+    is_toml,
+    parse_bugs,
+    parse_versions,
+    read_source,
+)
 from clcheck.results.expectation_files import Expected, Listed, read_baselines
 from clcheck.results.patterns import Patterns
 from clcheck.results.records import Suite
@@ -40,7 +47,9 @@ class Expectations:
         paths = list(dict.fromkeys(config.option.baseline))
         self._ids, self._baseline_files = ids, paths
         self._entries = read_baselines(path for path in paths if not is_toml(path))
-        self._bugs = [b for p in paths if is_toml(p) for b in parse_bugs(read_source(p), p)]
+        sources = {path: read_source(path) for path in paths if is_toml(path)}
+        self._bugs = [bug for path, source in sources.items() for bug in parse_bugs(source, path)]
+        self._versions = {path: parse_versions(source, path) for path, source in sources.items()}
         self._known: dict[str, KnownBugs] = {}  # by device
         self._flakes = Listed(config.option.flakes, ids)
         self._skips = Listed(config.option.skips, ids)
@@ -67,8 +76,23 @@ class Expectations:
         """Whether `--require` forbids the case to skip."""
         return self._required.match(id)
 
-    def symptoms_of(self, device: str, id: str) -> tuple[str, ...]:
+    def outdated(self, versions: Iterable[str]) -> list[str]:
+        """Point out baselines that were made with another version of one of these families."""
+        notices = []
+        for version in dict.fromkeys(versions):
+            family, _, now = version.partition(" ")
+            for path, made_with in self._versions.items():
+                if made_with.get(family, now) != now:
+                    notices.append(
+                        f"{path} was made with version {made_with[family]} of {family} and cannot "
+                        f"judge version {now}; update it with `clcheck baseline`"
+                    )
+        return notices
+
+    def symptoms_of(self, device: str, id: str, version: str = "") -> tuple[str, ...]:
         """The patterns of all that the baselines expect of the case."""
+        if version and self.outdated([version]):
+            return ()
         symptoms = self._known[device].symptoms_of(id)
         if entry := self._entries.get(id):
             anyhow = fingerprints.ANY.items()
@@ -105,6 +129,10 @@ class Expectations:
             return Verdict.REQUIRED, "skipped, but --require forbids that"
         if result.status is Status.SKIP and self.skip_reason(result.id):
             return Verdict.OK, ""
+        is_fixed_set = result.version and not result.is_extra  # no baseline foresees a series
+        if is_fixed_set and result.status is not Status.ERROR:
+            for notice in self.outdated([result.version]):
+                return (Verdict.KNOWN, notice) if result.status.went_wrong else (Verdict.OK, "")
         entry = self._entries.get(result.id)
         found = [self._by_bugs(result), entry and _by_entry(result, entry)]
         judgements = [each for each in found if each]

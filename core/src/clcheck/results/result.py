@@ -123,6 +123,8 @@ class Result:
     attachments: tuple[str, ...] = ()  # paths within the run's folder
     files: dict[str, bytes] = field(default_factory=dict, repr=False)  # attachments not yet stored
     fingerprint: tuple[str, ...] = ()  # how it went wrong, whatever the seed or the host
+    version: str = ""  # its family's name and version, if that has one
+    is_extra: bool = False  # of a series, and so not among the planned results
 
     @property
     def symptoms(self) -> tuple[str, ...]:

@@ -81,7 +81,8 @@ class Run:
         if isinstance(record, Result):
             kept = record if length <= _LONGEST_KEPT else None
             entry = _Entry(self.size, record.status, record.verdict, kept)
-            self.done += not (is_of_no_case(record.id) or self.has(record.device, record.id))
+            is_planned = not (record.is_extra or is_of_no_case(record.id))
+            self.done += is_planned and not self.has(record.device, record.id)
             self._index[record.device][record.id] = entry
             self.unfinished.pop((record.device, record.id), None)
             self.ending = None

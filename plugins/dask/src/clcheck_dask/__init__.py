@@ -2,7 +2,7 @@
 
 import math
 from argparse import ArgumentTypeError
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from clcheck import Batch, Config, Device, Options, Result
@@ -49,7 +49,7 @@ def clcheck_choose_devices(config: Config, with_gl: bool) -> Sequence[Device] | 
 
 
 def clcheck_execute(
-    config: Config, device: Device, batches: Sequence[Batch], stopped: Callable[[], bool]
+    config: Config, device: Device, batches: Iterable[Batch], stopped: Callable[[], bool]
 ) -> Iterator[Batch | Result] | None:
     if _lab is None:
         return None

@@ -4,7 +4,7 @@ import itertools
 import uuid
 from argparse import Namespace
 from collections import defaultdict, deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 
@@ -41,11 +41,13 @@ class Dispatch:
         self._device_index = [each.suite for each in lab.devices].index(device.suite)
         self._stopped = stopped
         self._retries: deque[Batch] = deque()
+        self._rest: Iterator[Batch] = iter(())  # what follows the queue; it may have no end
 
-    def run(self, batches: Sequence[Batch]) -> Iterator[Batch | Result]:
+    def run(self, batches: Iterable[Batch]) -> Iterator[Batch | Result]:
         """As `clcheck_execute` describes."""
         for _, alike in itertools.groupby(batches, lambda batch: batch.alone):
-            queue = deque(alike)
+            self._rest = alike
+            queue = deque(itertools.islice(alike, len(self._lab.hosts) or 1))
             while (queue or self._retries) and not self._stopped():
                 if not self._lab.hosts:
                     raise SetupError("every host is lost; --resume goes on once one is back")
@@ -108,6 +110,8 @@ class Dispatch:
         if not queue or self._stopped():
             return Assignment(None)
         batch = queue.popleft()
+        if queue is not self._retries:
+            queue.extend(itertools.islice(self._rest, 1))
         for job in batch.jobs:
             session.pending[job.id].append(Batch((job,), batch.fresh_process, alone=True))
         yield batch

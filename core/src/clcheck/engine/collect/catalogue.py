@@ -1,5 +1,6 @@
 """Every family that the installed plugins yield."""
 
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from clcheck.plugins import CORE, blaming, recording
 from clcheck.results.patterns import Patterns
 
 _SMOKE_SAMPLE = 5
+_NUMBERED = re.compile(r"(.+)\.(0|[1-9][0-9]{0,17})")
 
 
 class Catalogue:
@@ -23,6 +25,8 @@ class Catalogue:
         self.owners: dict[str, str] = {}  # case id -> distribution
         self.smoke: set[str] = set()  # the ids of `--level smoke`, if that is the level
         self._wants_smoke = config.smoke
+        self._patterns: Sequence[str] = getattr(config.option, "patterns", ())
+        self._series: dict[str, Case] = {}  # the head of each
         with recording() as calls:
             answers = config.hook.clcheck_families(config=config)
         # Innermost first: a wrapper owns only the families that it added.
@@ -44,21 +48,42 @@ class Catalogue:
         while id not in self._cases and name:
             name = name.rpartition(".")[0]
             self._expand(name)
-        if id not in self._cases:
-            raise LookupError(f"this process has no case {id}: enumeration must be repeatable")
-        return self._cases[id]
+        if case := self._cases.get(id) or self._of_a_series(id):
+            return case
+        raise LookupError(f"this process has no case {id}: enumeration must be repeatable")
+
+    def _of_a_series(self, id: str) -> Case | None:
+        found = _NUMBERED.fullmatch(id)
+        if found and found[1] in self._series:
+            return self._series[found[1]].numbered(int(found[2]))
+        return None
+
+    def _listed(self, family: Family) -> list[Case]:
+        """A series is listed if it has time to run, and one of its cases if a pattern is its id."""
+        cases = list(family)
+        if heads := {case.id: case for case in cases if case.for_seconds is not None}:
+            self._series |= heads
+            named = (id for id in dict.fromkeys(self._patterns) if id.rpartition(".")[0] in heads)
+            cases = [case for case in cases if case.for_seconds != 0]
+            cases += filter(None, map(self._of_a_series, named))
+        return cases
+
+    def _is_asked_for(self, case: Case) -> bool:
+        """A series runs at any level."""
+        return bool(case.for_seconds or self._of_a_series(case.id))
 
     def _expand(self, name: str) -> list[Case]:
         if name not in self._expanded:
             self._expanded[name] = []
             for owner, family in self._families.get(name, ()):
                 with blaming(owner, f"while listing the cases of {name}"):
-                    cases = list(family)
+                    cases = self._listed(family)
                     for case in cases:
                         self._add(case, owner)
                     self._expanded[name] += cases
                     if self._wants_smoke:
                         self.smoke.update(_smoke_of(family, cases))
+                        self.smoke.update(c.id for c in cases if self._is_asked_for(c))
         return self._expanded[name]
 
     def _add(self, case: Case, owner: str) -> None:

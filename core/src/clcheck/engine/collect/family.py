@@ -30,6 +30,15 @@ class Case(NamedTuple):
     alone: bool = False  # no other case runs meanwhile
     group: str = ""  # a group runs on one worker, and shares builds
     cell: Sequence[str] = ()  # (table, row, column) in the HTML report
+    for_seconds: float | None = None  # it heads a series, which goes on for this long
+    version: str = ""  # its family's name and version, if that has one
+
+    def numbered(self, number: int) -> "Case":
+        """A case of the series that this one heads.
+
+        :param number: ends its id.
+        """
+        return self._replace(id=f"{self.id}.{number}", for_seconds=None)
 
 
 class Family:
@@ -39,11 +48,18 @@ class Family:
     :param needs: what every case requires.
     :param smoke: the patterns, without the name, of the quick cases that `--level smoke` runs. By
         default that is a sample of five.
+    :param version: for a family whose ids come to stand for other tests, as those of generated
+        programs do. A baseline that was made with another version does not judge its cases.
     """
 
     def __init__(
-        self, name: str, needs: Sequence[Requirement] = (), smoke: Sequence[str] | None = None
+        self,
+        name: str,
+        needs: Sequence[Requirement] = (),
+        smoke: Sequence[str] | None = None,
+        version: str = "",
     ) -> None:
+        self.version = version
         self.smoke = [smoke] if isinstance(smoke, str) else smoke
         self.name = _checked(name)
         self.needs = tuple(needs)
@@ -117,9 +133,10 @@ class Family:
         return make
 
     def __iter__(self) -> Iterator[Case]:
+        version = self.version and f"{self.name} {self.version}"
         for make in self._makers:
             for case in make():
-                id, run, rule, own_needs, level, timeout, fresh, alone, group, cell = case
+                id, run, rule, own_needs, level, timeout, fresh, alone, group, cell, span, _ = case
                 needs = (*self.needs, *own_needs)
                 if level not in ("quick", "full"):
                     raise ValueError(f'{id}: a level is "quick" or "full", not {level!r}')
@@ -127,7 +144,9 @@ class Family:
                     if not isinstance(need, Requirement):
                         raise TypeError(f"{id}: needs holds requirements, such as images()")
                 id, group = _checked(f"{self.name}.{id}"), group and f"{self.name}.{group}"
-                yield Case(id, run, rule, needs, level, timeout, fresh, alone, group, cell)
+                yield Case(
+                    id, run, rule, needs, level, timeout, fresh, alone, group, cell, span, version
+                )
 
 
 def _axes(id: str, templates: list[str], parameters: dict[str, Any]) -> dict[str, list[Any]]:

@@ -1,7 +1,7 @@
 """Takes the selected cases through one device, and their results into the journal."""
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from clcheck.engine.collect.family import Case
 from clcheck.engine.schedule.batches import Batch, TearDown, job_for, plan
 from clcheck.engine.schedule.repeat_command import repeat_command
 from clcheck.engine.schedule.repeats import Repeats
+from clcheck.engine.schedule.series import Series
 from clcheck.engine.worker.protocol import Job
 from clcheck.results.expectations import Expectations
 from clcheck.results.fingerprints import of_message
@@ -49,12 +50,14 @@ class DeviceRun:
         self._judge_again()
         yield from self._failed_set_ups()
         yield from self._tear_down_again()
-        runnable = []
+        runnable, heads = [], []
         for case in self._cases.values():
-            if self._journal.run.has(self._device.suite, case.id):
+            if self._journal.run.has(self._device.suite, case.id) and not case.for_seconds:
                 continue
             if result := self._without_running(case):
                 yield self._record(result)
+            elif case.for_seconds:
+                heads.append(case)
             elif (self._device.suite, case.id) in self._journal.run.unfinished:
                 self._suspects.add(case.id)
             else:
@@ -78,6 +81,26 @@ class DeviceRun:
             else:
                 yield result
         yield from self._retry(failed)
+        for head in heads:
+            if not self._stopped():
+                yield from self._run_series(head)
+
+    def _run_series(self, head: Case) -> Iterator[Result]:
+        earlier = self._journal.run.result(self._device.suite, head.id)
+        series = Series(head, self._config.option.shard, earlier)
+
+        def batches() -> Iterator[Batch]:
+            for case in series:
+                self._record(series.result())  # for --resume, and in place of a `Started`
+                yield Batch((self._job(case),), case.fresh_process, case.alone)
+
+        for result in self._execute(batches(), 1, self._stopped, marks_starts=False):
+            if case := series.case_of(result):
+                series.count(result)
+                result.is_extra = True
+            if result.status is not Status.PASS:
+                yield self._record(self._with_earlier(result), case=case)
+        yield self._record(series.result())
 
     def _judge_again(self) -> None:
         """A resumed run may have other expectations than it began with."""
@@ -105,7 +128,7 @@ class DeviceRun:
                 yield self._record(self._with_earlier(result))
 
     def _job(self, case: Case) -> Job:
-        expected = self._expectations.symptoms_of(self._device.suite, case.id)
+        expected = self._expectations.symptoms_of(self._device.suite, case.id, case.version)
         return job_for(self._config, case, expected)
 
     def _without_running(self, case: Case) -> Result | None:
@@ -120,7 +143,12 @@ class DeviceRun:
         return Result(case.id, Status.SKIP, reason) if reason else None
 
     def _execute(
-        self, batches: Sequence[Batch], times: int, stopped: Callable[[], bool]
+        self,
+        batches: Iterable[Batch],
+        times: int,
+        stopped: Callable[[], bool],
+        *,
+        marks_starts: bool = True,
     ) -> Iterator[Result]:
         if not batches or stopped():
             return
@@ -132,9 +160,12 @@ class DeviceRun:
             for event in events:
                 if isinstance(event, Batch):
                     # Once the machine has died, what is about to run must be on the disk first.
-                    self._journal.append(self._started(event), sync=self._config.option.resume)
+                    if marks_starts:
+                        self._journal.append(self._started(event), sync=self._config.option.resume)
                     continue
                 event.device = self._device.suite
+                if case := self._cases.get(event.id):
+                    event.version = case.version
                 if event.symptoms and not event.fingerprint:  # an executor's own result
                     event.fingerprint = of_message(event.status, event.message)
                 self._expectations.judge(event)
@@ -172,12 +203,12 @@ class DeviceRun:
         result.message = clip("\n".join(dict.fromkeys([result.message, *messages])))
         return result
 
-    def _record(self, result: Result, *, flaky: bool = False) -> Result:
+    def _record(self, result: Result, *, flaky: bool = False, case: Case | None = None) -> Result:
         result.device = self._device.suite
         result.message, result.stack = clip(result.message), clip(result.stack)
         result.seconds = round(result.seconds, 6)
-        if case := self._cases.get(result.id):
-            result.rule, result.cell = case.rule, tuple(case.cell)
+        if case := case or self._cases.get(result.id):
+            result.rule, result.cell, result.version = case.rule, tuple(case.cell), case.version
         self._expectations.judge(result, flaky=flaky)
         if case and (result.status.severity > Status.PASS.severity or result.verdict.fails_run):
             required = self._expectations.is_required(result.id)

@@ -36,7 +36,7 @@ def local_devices(config: Config, with_gl: bool) -> list[Device]:
 
 @hookimpl(trylast=True)
 def clcheck_execute(
-    config: Config, device: Device, batches: Sequence[Batch], stopped: Callable[[], bool]
+    config: Config, device: Device, batches: Iterable[Batch], stopped: Callable[[], bool]
 ) -> Iterator[Batch | Result]:
     return run_locally(config, device, batches, stopped, mark_tear_downs=True)
 

@@ -1,0 +1,135 @@
+"""One case: run a program, and if the driver gets it wrong, confirm, reduce and attach it."""
+
+import random
+import sys
+from collections.abc import Sequence
+
+from clcheck import ChildWorker, Rig, Skip
+
+from .generator import Target, generate
+from .groups import GROUP, PROGRAM, REDUCED
+from .reducer import reduce
+from .sample import Sample
+from .shape import shape_of
+from .themes import THEMES
+from .trial import TIMEOUT, Fault, attempt
+
+_SLOW = 0.25  # of --fuzz-timeout; a program does so little that this can only be the compiler
+_WHILE_REDUCING = 0.125  # of the same, after which a smaller program is taken to hang too
+_BUILDS_FOR_A_HANG = 3  # what one counts as in the budget
+_PROGRAMS_FOR_A_CHILD = 200  # drivers leak, and a hunt must not grow
+
+_programs_run = 0
+_explained: dict[Fault, str] = {}  # the case in which this worker has reduced each
+
+
+def sample_for(rig: Rig, theme: str | None, without: Sequence[str]) -> Sample:
+    """The program that the case's id stands for. In a hunt, that depends on the seed too."""
+    target, name = Target.of(rig.device, without), rig.id.rpartition(".")[2]
+    if theme is None:
+        name = f"{rig.config.option.seed}/{name}"
+        weights = [each.quick for each in THEMES.values()]
+        theme = random.Random(name).choices(list(THEMES), weights)[0]
+        theme = theme if target.has(theme) else "mixed"
+    elif not target.has(theme):
+        raise Skip(f"--fuzz-without leaves out {THEMES[theme].features[0]}")
+    return generate(theme, name, target)
+
+
+def check(rig: Rig, child: ChildWorker, sample: Sample) -> None:
+    """Only what goes wrong in a fresh process too is held against the program."""
+    global _programs_run
+    if (_programs_run := _programs_run + 1) % _PROGRAMS_FOR_A_CHILD == 0:
+        child.close()
+    seconds = rig.config.option.fuzz_timeout
+    fault = attempt(rig, child, sample, seconds * (_SLOW if rig.is_known(TIMEOUT) else 1))
+    sys.stderr.write(child.output)
+    if fault is None and child.cpu_seconds <= seconds * _SLOW:
+        return
+    rig.attach(PROGRAM, sample.as_piglit(rig.id).encode())
+    if fault is None:
+        rig.warn(f"a slow compile: the right result took {child.cpu_seconds:.1f} s of CPU time")
+        rig.note(f"{GROUP}a slow compile")
+    elif rig.is_known(fault.symptom):
+        raise fault.failure
+    elif fault.symptom == TIMEOUT:
+        _diagnose_hang(rig, child, sample, fault)
+    elif again := _afresh(rig, child, sample):
+        _diagnose(rig, child, sample, again)
+    else:
+        rig.warn(f"it passes in a fresh process, but not at first: {fault.failure}")
+        rig.note(f"{GROUP}{fault.symptom}, but not again in a fresh process")
+
+
+def _afresh(rig: Rig, child: ChildWorker, sample: Sample) -> Fault | None:
+    child.close()
+    return attempt(rig, child, sample, rig.config.option.fuzz_timeout)
+
+
+def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
+    if fault in _explained and rig.id.startswith("fuzz.hunt."):
+        rig.note(f"not reduced, since {_explained[fault]} was\n{GROUP}{_title(fault, sample)}")
+        raise fault.failure
+    if fault.is_explained:
+        _explained[fault] = rig.id
+    steps, builds = _reduce(rig, child, sample, fault, rig.config.option.fuzz_timeout * _SLOW)
+    # An earlier program may have damaged the process, so go back until one fails on its own.
+    back = 1
+    while len(steps) > 1 and _afresh(rig, child, steps[-1]) != fault:
+        steps, back, builds = steps[: max(1, len(steps) - back)], 2 * back, builds + 1
+    _report(rig, steps, builds, _title(fault, steps[-1] if len(steps) > 1 else None))
+    raise fault.failure
+
+
+def _diagnose_hang(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
+    """A compile that is only slow gets quicker as its program shrinks. A hang does not."""
+    seconds = rig.config.option.fuzz_timeout * _WHILE_REDUCING
+    steps, builds = _reduce(rig, child, sample, fault, seconds)
+    last = _afresh(rig, child, steps[-1])
+    if last is None:
+        took = f"{steps[-1].lines} of its {sample.lines} lines take {child.cpu_seconds:.1f} s"
+        rig.warn(f"a slow compile, and no hang: {fault.failure}, but {took}")
+        _report(rig, steps, builds, "a slow compile")
+        return
+    steps = steps if last == fault else steps[:1]
+    _report(rig, steps, builds, _title(fault, steps[-1] if len(steps) > 1 else None))
+    raise fault.failure
+
+
+def _reduce(
+    rig: Rig, child: ChildWorker, sample: Sample, fault: Fault, seconds: float
+) -> tuple[list[Sample], int]:
+    """The ever smaller programs that showed the fault, and the builds that it took."""
+    builds = 0
+
+    def shows_fault(candidate: Sample) -> bool:
+        nonlocal builds
+        try:
+            found = attempt(rig, child, candidate, seconds)
+        except Skip:
+            found = None
+        builds += _BUILDS_FOR_A_HANG if found and found.symptom == TIMEOUT else 1
+        return found == fault
+
+    steps = reduce(sample, shows_fault, lambda: builds >= rig.config.option.fuzz_reduce)
+    return steps, builds
+
+
+def _title(fault: Fault, reduced: Sample | None) -> str:
+    """What the failures of one group have in common."""
+    title = f"{fault.symptom} {fault.cause}".replace(" :", ":").strip()
+    if fault.is_explained:
+        return title
+    return f"{title}, with {shape_of(reduced.program)}" if reduced else f"{title}, not reduced"
+
+
+def _report(rig: Rig, steps: Sequence[Sample], builds: int, title: str) -> None:
+    first, last = steps[0], steps[-1]
+    if last is not first:
+        rig.attach(REDUCED, last.as_piglit(f"{rig.id}, {title.partition(':')[0]}").encode())
+        rig.measure("lines", last.lines)
+        rig.measure("builds", builds)
+        size = "x".join(map(str, last.launch.local_size))
+        rig.note(f"reduced from {first.lines} lines in {builds} builds, as {REDUCED}:")
+        rig.note(f"{last.launch.source}with {last.launch.options}, in work-groups of {size}")
+    rig.note(GROUP + title)

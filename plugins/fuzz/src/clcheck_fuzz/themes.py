@@ -1,0 +1,103 @@
+"""What programs can be made of, and what each theme insists on. Nothing here is slow to import."""
+
+import attrs
+
+from clcheck import CL, Device, Requirement, predicate
+from clcheck.kit.types import DOUBLE, FLOAT, TYPES
+
+# Raise it with any change to the programs that the ids stand for; a test holds their digest.
+VERSION = 1
+
+
+def _has_sub_groups(device: Device) -> bool:
+    if device.c_version >= (3, 0):
+        return "__opencl_c_subgroups" in device.c_features
+    return device.c_version >= (2, 0) and "cl_khr_subgroups" in device.extensions
+
+
+def _has_generic_pointers(device: Device) -> bool:
+    has_feature = "__opencl_c_generic_address_space" in device.c_features
+    return has_feature or device.c_version == (2, 0)
+
+
+_ROUNDS_TO_NEAREST = predicate(
+    "floats that round to nearest", lambda device: FLOAT.fp_config(device) & CL.FP_ROUND_TO_NEAREST
+)
+_LITTLE_ENDIAN = predicate("little-endian", lambda device: device.limits[CL.DEVICE_ENDIAN_LITTLE])
+_HAS_ATOMICS = predicate(
+    "32-bit atomics",
+    lambda device: (
+        device.profile == "FULL_PROFILE"
+        or all(
+            f"cl_khr_{space}_int32_{kind}_atomics" in device.extensions
+            for space in ("local", "global")
+            for kind in ("base", "extended")
+        )
+    ),
+)
+
+
+@attrs.frozen
+class Feature:
+    """`chance` is that of a program having it, where its theme does not insist."""
+
+    chance: float
+    needs: tuple[Requirement, ...] = ()
+
+
+FEATURES = {
+    "branches": Feature(0.7),
+    "loops": Feature(0.6),
+    "switches": Feature(0.3),
+    "jumps": Feature(0.4),
+    "functions": Feature(0.4),
+    "barriers": Feature(0.25),
+    "unreached_barriers": Feature(0.1),
+    "exchanges": Feature(0.2),
+    "atomics": Feature(0.15, (_HAS_ATOMICS,)),
+    "arrays": Feature(0.4),
+    "structs": Feature(0.3),
+    "unions": Feature(0.2, (_LITTLE_ENDIAN,)),
+    "pointers": Feature(0.25),
+    "generic": Feature(0.1, (predicate("the generic address space", _has_generic_pointers),)),
+    "constants": Feature(0.3),
+    "volatile": Feature(0.25),
+    "restrict": Feature(0.3),
+    "vectors": Feature(0.3),
+    "vector_logic": Feature(0.2),
+    "narrow": Feature(0.6),
+    "long": Feature(0.5, tuple(TYPES["long"].needs)),
+    "built_ins": Feature(0.4),
+    "floats": Feature(0.1, (_ROUNDS_TO_NEAREST,)),
+    "doubles": Feature(0.05, tuple(DOUBLE.needs)),
+    "sub_groups": Feature(0.03, (predicate("sub-groups", _has_sub_groups),)),
+    "dimensions": Feature(0.1),
+    "unoptimized": Feature(0.25),
+}
+
+
+@attrs.frozen
+class Theme:
+    """Its programs have all its features that the device has, and cannot do without the first.
+
+    `quick` is how many of them the quick level has, and their weight in a hunt.
+    """
+
+    features: tuple[str, ...]
+    quick: int
+
+
+THEMES = {
+    "barriers": Theme(("barriers", "branches", "loops"), 12),
+    "control": Theme(("branches", "loops", "switches", "jumps", "functions"), 9),
+    "memory": Theme(("exchanges", "atomics"), 9),
+    "structs": Theme(("structs", "unions", "arrays", "functions"), 10),
+    "pointers": Theme(("pointers", "structs", "constants", "functions"), 9),
+    "vectors": Theme(("vectors", "built_ins"), 10),
+    "integers": Theme(("narrow", "built_ins"), 10),
+    "floats": Theme(("floats",), 6),
+    "sub_groups": Theme(("sub_groups",), 4),
+    "mixed": Theme((), 12),
+    "hash": Theme((), 2),
+    "matrix": Theme(("barriers",), 2),
+}

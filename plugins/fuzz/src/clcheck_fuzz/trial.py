@@ -1,0 +1,76 @@
+"""Builds and runs a program in a child worker, and says how the driver got it wrong."""
+
+import re
+from collections.abc import Generator
+
+import attrs
+
+from clcheck import Array, ChildDied, ChildWorker, Failure, Rig, Status, expect_equal
+from clcheck.kit.kernels import launch_or_skip
+
+from .language.source import KERNEL
+from .sample import Launch, Sample
+
+WRONG_VALUES, TIMEOUT = "wrong values", "TIMEOUT"
+
+_TELLING = re.compile(
+    r"^(?!Fatal Python|  File |OCLGRIND FATAL).*(assert|error|panicked|unreachable|unsupported).*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FOLDERS = re.compile(r"[\w./+-]*/")
+_NUMBERS = re.compile(r"0x[0-9a-f]+|\d+")
+_TEMPORARY_FILE = re.compile(r"\S*\.cl\b")
+_LONGEST_CAUSE = 160
+
+
+@attrs.frozen
+class Fault:
+    """How a program went wrong. Two faults are equal if they may well be one bug."""
+
+    symptom: str  # as a baseline has it
+    cause: str  # the step at which the driver died, and its own words
+    failure: Failure = attrs.field(eq=False)
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether the driver has said what went wrong, as an assertion does."""
+        return ": " in self.cause
+
+
+def attempt(rig: Rig, child: ChildWorker, sample: Sample, seconds: float) -> Fault | None:
+    """None if the driver gets it right. Raises `Skip` if its work-group is too large."""
+    try:
+        got = child.call(rig, _build_and_run, sample.launch, list(sample.expected), seconds=seconds)
+    except ChildDied as death:
+        said = _words_in(child.output) if death.status is Status.CRASH else ""
+        return Fault(death.symptoms[0], death.step + said, death)
+    except Failure as refusal:
+        log = str(refusal).partition("\n")[2]
+        return Fault(refusal.symptoms[0], _words_in(f"{log}\n{child.output}"), refusal)
+    try:
+        for name, expected in sample.expected.items():
+            expect_equal(got[name], expected, name)
+    except Failure as mismatch:
+        return Fault(WRONG_VALUES, "", Failure(str(mismatch), symptoms=[WRONG_VALUES]))
+    return None
+
+
+def _build_and_run(
+    rig: Rig, launch: Launch, outputs: list[str]
+) -> Generator[str, None, dict[str, Array]]:
+    cl = rig.cl
+    yield "while building"
+    program = cl.build(launch.source, launch.options, cache=False)
+    yield "at the launch"  # where some drivers do most of their compiling
+    buffers = {name: cl.buffer(contents) for name, contents in launch.buffers.items()}
+    kernel = cl.kernel(program, KERNEL, *buffers.values())
+    launch_or_skip(cl, kernel, launch.global_size, launch.local_size)
+    return {name: cl.read(buffers[name], launch.buffers[name]) for name in outputs}
+
+
+def _words_in(output: str) -> str:
+    """The first line that tells of an error, without what varies from one program to the next."""
+    if not (found := _TELLING.search(output)):
+        return ""
+    line = _NUMBERS.sub("#", _FOLDERS.sub("", _TEMPORARY_FILE.sub("", found[0])))
+    return ": " + " ".join(line.split())[-_LONGEST_CAUSE:]
