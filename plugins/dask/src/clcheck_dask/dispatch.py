@@ -47,7 +47,7 @@ class Dispatch:
         """As `clcheck_execute` describes."""
         for _, alike in itertools.groupby(batches, lambda batch: batch.alone):
             self._rest = alike
-            queue = deque(itertools.islice(alike, len(self._lab.hosts) or 1))
+            queue = deque(itertools.islice(self._rest, len(self._lab.hosts) or 1))
             while (queue or self._retries) and not self._stopped():
                 if not self._lab.hosts:
                     raise SetupError("every host is lost; --resume goes on once one is back")

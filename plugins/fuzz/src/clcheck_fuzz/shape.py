@@ -21,7 +21,8 @@ _STATEMENTS: dict[type, str] = {
 def shape_of(program: tree.Program) -> str:
     """The most telling kind of thing that is left names it, since the rest is often incidental."""
     nodes = list(tree.walk(program))
-    for words in (_barriers(nodes), _functions(nodes), _memory(program), _rest(nodes)):
+    switches = ["a switch" for node in nodes if isinstance(node, tree.Switch)]
+    for words in (_barriers(nodes), switches, _functions(nodes), _memory(program), _rest(nodes)):
         if found := sorted(set(words)):
             return ", ".join([*found, *program.options])
     return ", ".join(["plain arithmetic", *program.options])

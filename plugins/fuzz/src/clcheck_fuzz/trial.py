@@ -13,10 +13,9 @@ from .sample import Launch, Sample
 
 WRONG_VALUES, TIMEOUT = "wrong values", "TIMEOUT"
 
-_TELLING = re.compile(
-    r"^(?!Fatal Python|  File |OCLGRIND FATAL).*(assert|error|panicked|unreachable|unsupported).*",
-    re.IGNORECASE | re.MULTILINE,
-)
+_OUR_STACKS = re.compile(r"Fatal Python error|exit\(\) was called")
+_NOISE = re.compile(r"warning|note:|OCLGRIND FATAL|^\W*$", re.IGNORECASE)
+_TELLING = re.compile(r"assert|error|panicked|unreachable|unsupported", re.IGNORECASE)
 _FOLDERS = re.compile(r"[\w./+-]*/")
 _NUMBERS = re.compile(r"0x[0-9a-f]+|\d+")
 _TEMPORARY_FILE = re.compile(r"\S*\.cl\b")
@@ -69,8 +68,10 @@ def _build_and_run(
 
 
 def _words_in(output: str) -> str:
-    """The first line that tells of an error, without what varies from one program to the next."""
-    if not (found := _TELLING.search(output)):
+    """The line that tells most, without what varies from one program to the next."""
+    lines = [each for each in _OUR_STACKS.split(output)[0].splitlines() if not _NOISE.search(each)]
+    if not lines:
         return ""
-    line = _NUMBERS.sub("#", _FOLDERS.sub("", _TEMPORARY_FILE.sub("", found[0])))
+    line = next(filter(_TELLING.search, lines), lines[0])
+    line = _NUMBERS.sub("#", _FOLDERS.sub("", _TEMPORARY_FILE.sub("", line)))
     return ": " + " ".join(line.split())[-_LONGEST_CAUSE:]

@@ -1,4 +1,4 @@
-"""Random statements and functions, free of races and of barriers that only some work-items reach."""
+"""Random statements and functions, without races or barriers that only some work-items reach."""
 
 from collections.abc import Callable, Iterator
 
@@ -54,6 +54,7 @@ class Statements:
             (self._observation, 2),
             (self._branch, 4 * draw.has("branches")),
             (self._loop, 3 * draw.has("loops")),
+            (self._series, draw.has("loops")),
             (self._switch, 2 * draw.has("switches")),
             (self._jump, 3 * draw.has("jumps")),
             (self._call, 3 * draw.has("functions")),
@@ -79,7 +80,7 @@ class Statements:
         ]
         counters = [each for each in draw.counters if each in local]
         body += [tree.Barrier(("local",))] * bool(counters)
-        size = draw.between(20, 36) - 5 * len(self._functions)
+        size = draw.between(14, 28) - 4 * len(self._functions)
         body += self._body([], Flow(True, {"return": True}), size)
         calls = [node for node in tree.walk(*body) if isinstance(node, tree.Call)]
         for function, _ in reversed(self._functions):
@@ -126,7 +127,7 @@ class Statements:
         while self._statements_left > 0:
             body += draw.pick(self._makers)(flow)
         private = [each for each in values.scope if each.space == "private"]
-        for variable in draw.random.sample(private, min(len(private), 2 if flow.returns else 7)):
+        for variable in draw.random.sample(private, min(len(private), 2 if flow.returns else 6)):
             body += self._look_at(variable)
         return body
 
@@ -230,6 +231,18 @@ class Statements:
             values.uniform.update([counter] * inner.together)
             body = self._block(inner, counter)
             yield tree.Loop(counter, converted(count, INT), body, is_do=draw.chance(0.2))
+
+    def _series(self, flow: Flow) -> Iterator[Statement]:
+        """A loop that only sums a polynomial, which optimizers replace by a formula."""
+        draw, counter = self._draw, Variable(self._draw.name("i"), INT)
+        if flow.turns <= 4:
+            type, count = draw.pick(draw.integers).unsigned, converted(self._values.below(10), INT)
+            term = converted(load(counter), type)
+            for _ in range(draw.between(0, 2) * (type.bits >= 32)):
+                factor = draw.pick((converted(load(counter), type), self._numbers.make(type, 0)))
+                term = apply("*", term, factor)
+            yield (total := self._declare(type, self._numbers.make(type, 0)))
+            yield tree.Loop(counter, count, (tree.Assign(tree.name_of(total.variable), term, "+"),))
 
     def _switch(self, flow: Flow) -> Iterator[Statement]:
         draw = self._draw

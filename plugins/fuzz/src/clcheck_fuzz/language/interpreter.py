@@ -40,6 +40,7 @@ class Interpreter:
         self._memory = Memory(variables, program.groups, program.group_size)
         self._count = program.groups * program.group_size
         self._nobody = np.zeros(self._count, bool)
+        self._group, self._item = np.divmod(np.arange(self._count), program.group_size)
         self._jumped = dict.fromkeys(("break", "continue"), self._nobody)
         self._result: tree.Variable | None = None  # of the running function
         self._output = np.zeros(self._count, np.uint32)
@@ -80,10 +81,11 @@ class Interpreter:
         return _ordinary(value, gives, mask) if gives.is_float else value
 
     def _work_item(self, name: str, dimension: Array | None = None) -> Array:
-        size, groups = self._program.group_size, self._program.groups
-        group, item = np.divmod(np.arange(self._count), size)
+        group, item, groups = self._group, self._item, self._program.groups
+        if name == "SIZE":
+            return np.full(self._count, self._program.group_size)
         if dimension is None:
-            return {"LID": item, "GROUP": group, "SIZE": item * 0 + size}[name]  # type: ignore[no-any-return]
+            return item if name == "LID" else group  # type: ignore[no-any-return]
         answer = np.full(self._count, WORK_ITEM_FUNCTIONS[name])
         for axis, length in enumerate(self._program.local_size):
             item, local_id = np.divmod(item, length)
@@ -188,11 +190,9 @@ class Interpreter:
         value, output = self._value(node.value, mask), self._output
         if node.value.type.is_float:
             value = bits_of(value + value.dtype.type(0))  # which makes -0 into +0
-        for lane in value.T:
-            output = output * np.uint32(MULTIPLIER) + lane.astype(np.uint32)
-            if lane.itemsize == 8:
-                high = lane >> lane.dtype.type(32)
-                output = output * np.uint32(MULTIPLIER) + high.astype(np.uint32)
+        total = value.astype(np.uint64) @ np.array(weights(node.value.type), np.uint64)
+        for word in (total, total >> np.uint64(32))[: 1 + (value.itemsize == 8)]:
+            output = output * np.uint32(MULTIPLIER) + word.astype(np.uint32)
         self._output = np.where(mask, output, self._output)
         return mask
 
@@ -288,6 +288,11 @@ _METHODS: dict[type, Callable[[Interpreter, Any, Array], Array]] = {
     tree.Barrier: Interpreter._barrier,
     tree.Atomic: Interpreter._atomic,
 }
+
+
+def weights(type: Type) -> range:
+    """A vector is output as a sum of its components. Odd weights lose no bit of any one."""
+    return range(1, 2 * type.width, 2)
 
 
 def _offset(type: ArrayOf | Record, number: int) -> int:

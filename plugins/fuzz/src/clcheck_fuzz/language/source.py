@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from clcheck.kit.types import Type, pragmas
 
 from . import tree
-from .interpreter import MULTIPLIER, OUTPUT
+from .interpreter import MULTIPLIER, OUTPUT, weights
 from .operators import OPERATORS
 from .scopes import variables_of
 from .types import AnyType, ArrayOf, PointerTo, Record, parts
@@ -122,9 +122,15 @@ def _observation(value: tree.Expression) -> str:
     held, first = type, _bare(value)
     if type.is_float:  # adding 0 hides the sign of a zero, which fmin and fmax leave open
         held, first = type.unsigned, f"as_{type.unsigned}({text(value)} + {_number(type, 0)})"
-    lanes = ["t"] if type.width == 1 else [f"t.s{lane:x}" for lane in range(type.width)]
-    words = (f"OUT({lane});" + f" OUT({lane} >> 32);" * (type.bits == 64) for lane in lanes)
-    return f"{{ {held} t = {first}; {' '.join(words)} }}"
+    suffix = "UL" if type.bits == 64 else "u"
+    lanes = (f"{weight}{suffix} * t.s{n:x}" for n, weight in enumerate(weights(type)))
+    total = " + ".join(lanes) if type.width > 1 else "t"
+    if type.bits < 64:
+        return f"{{ {held} t = {first}; OUT({total}); }}"
+    held_first = (
+        f"{held} t = {first}; ulong w = {total}" if type.width > 1 else f"ulong w = {first}"
+    )
+    return f"{{ {held_first}; OUT(w); OUT(w >> 32); }}"
 
 
 def _atomic(node: tree.Atomic) -> str:

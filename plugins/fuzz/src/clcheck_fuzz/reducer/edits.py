@@ -92,7 +92,9 @@ def contents(node: tree.Node, program: tree.Program) -> Iterator[tree.Block]:
             function = next(each for each in program.functions if each.name == name)
             *steps, last = function.body
             jumps = (each for each in tree.walk(*steps) if isinstance(each, tree.Jump))
-            if isinstance(last, tree.Jump) and last.value and not any(j.value for j in jumps):
+            calls = [each for each in tree.walk(program) if getattr(each, "function", "") == name]
+            is_simple = len(calls) == 1 and not any(jump.value for jump in jumps)
+            if is_simple and isinstance(last, tree.Jump) and last.value:
                 parameters = map(tree.Declare, function.parameters, arguments)
                 yield (*parameters, *steps, tree.Declare(variable, last.value))
 
