@@ -19,7 +19,7 @@ from harness import Clcheck, library, need
 
 PLUGIN = """
 import ctypes, os, signal, time
-from clcheck import Family, expect
+from clcheck import Case, Family, expect
 
 HOST = os.environ.get("LAB_HOST", "client")
 family = Family("lab")
@@ -82,6 +82,15 @@ def ends_the_scheduler(rig):
         os.kill(int(os.environ["LAB_SCHEDULER"]), signal.SIGKILL)
         time.sleep(60)
     mark(rig)
+
+
+@family.cases
+def series():
+    def noted(rig):
+        mark(rig, 0.05)
+        rig.warn("kept")
+
+    yield Case("series", noted, for_seconds=float(os.environ.get("LAB_SECONDS", 0)))
 
 
 def clcheck_families():
@@ -213,6 +222,14 @@ def test_hosts_share_the_work_and_keep_their_workers(cluster, tmp_path):
     everything = marks(run, "lab")
     for one in marks(run, "lab.alone"):
         assert [other for other in everything if other[2] < one[3] and one[2] < other[3]] == [one]
+
+
+def test_a_series_goes_on_on_every_host_until_its_time_is_up(cluster, tmp_path):
+    arguments = cluster.arguments(tmp_path, "lab.series", *BOTH)
+    run = cluster.clcheck(*arguments, env={"LAB_SECONDS": "5"})
+    kept = [each for each in run.results.values() if each.is_extra]
+    assert {each.id for each in kept} == {f"lab.series.{n}" for n in range(len(kept))}
+    assert {each.message.split()[1] for each in kept} == {"a", "b"}
 
 
 def test_a_crash_costs_one_case_and_files_come_back(cluster, tmp_path):

@@ -1,19 +1,19 @@
 """One case: run a program, and if the driver gets it wrong, confirm, reduce and attach it."""
 
-import random
 import sys
 from collections.abc import Sequence
 
 from clcheck import ChildWorker, Rig, Skip
 
-from .generator import Target, generate
+from .generator import Target, generate, hunted
 from .groups import GROUP, PROGRAM, REDUCED
 from .reducer import reduce
 from .sample import Sample
 from .shape import shape_of
 from .themes import THEMES
-from .trial import TIMEOUT, Fault, attempt
+from .trial import TIMEOUT, Fault, attempt, warm_up
 
+_SLOW_COMPILE = "a slow compile"
 _SLOW = 0.25  # of --fuzz-timeout; a program does so little that this can only be the compiler
 _WHILE_REDUCING = 0.125  # of the same, after which a smaller program is taken to hang too
 _BUILDS_FOR_A_HANG = 3  # what one counts as in the budget
@@ -27,11 +27,8 @@ def sample_for(rig: Rig, theme: str | None, without: Sequence[str]) -> Sample:
     """The program that the case's id stands for. In a hunt, that depends on the seed too."""
     target, name = Target.of(rig.device, without), rig.id.rpartition(".")[2]
     if theme is None:
-        name = f"{rig.config.option.seed}/{name}"
-        weights = [each.quick for each in THEMES.values()]
-        theme = random.Random(name).choices(list(THEMES), weights)[0]
-        theme = theme if target.has(theme) else "mixed"
-    elif not target.has(theme):
+        return hunted(rig.config.option.seed, int(name), target)
+    if not target.has(theme):
         raise Skip(f"--fuzz-without leaves out {THEMES[theme].features[0]}")
     return generate(theme, name, target)
 
@@ -48,8 +45,8 @@ def check(rig: Rig, child: ChildWorker, sample: Sample) -> None:
         return
     rig.attach(PROGRAM, sample.as_piglit(rig.id).encode())
     if fault is None:
-        rig.warn(f"a slow compile: the right result took {child.cpu_seconds:.1f} s of CPU time")
-        rig.note(f"{GROUP}a slow compile")
+        rig.warn(f"{_SLOW_COMPILE}: the right result took {child.cpu_seconds:.1f} s of CPU time")
+        rig.note(GROUP + _SLOW_COMPILE)
     elif rig.is_known(fault.symptom):
         raise fault.failure
     elif fault.symptom == TIMEOUT:
@@ -57,8 +54,7 @@ def check(rig: Rig, child: ChildWorker, sample: Sample) -> None:
     elif again := _afresh(rig, child, sample):
         _diagnose(rig, child, sample, again)
     else:
-        rig.warn(f"it passes in a fresh process, but not at first: {fault.failure}")
-        rig.note(f"{GROUP}{fault.symptom}, but not again in a fresh process")
+        _warn_of_unrepeated(rig, fault)
 
 
 def _afresh(rig: Rig, child: ChildWorker, sample: Sample) -> Fault | None:
@@ -68,32 +64,44 @@ def _afresh(rig: Rig, child: ChildWorker, sample: Sample) -> Fault | None:
 
 def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
     if fault in _explained and rig.id.startswith("fuzz.hunt."):
-        rig.note(f"not reduced, since {_explained[fault]} was\n{GROUP}{_title(fault, sample)}")
+        rig.note(f"not reduced, since {_explained[fault]} was\n{GROUP}{_title(fault, [sample])}")
         raise fault.failure
-    if fault.is_explained:
-        _explained[fault] = rig.id
     steps, builds = _reduce(rig, child, sample, fault, rig.config.option.fuzz_timeout * _SLOW)
     # An earlier program may have damaged the process, so go back until one fails on its own.
     back = 1
     while len(steps) > 1 and _afresh(rig, child, steps[-1]) != fault:
         steps, back, builds = steps[: max(1, len(steps) - back)], 2 * back, builds + 1
-    _report(rig, steps, builds, _title(fault, steps[-1] if len(steps) > 1 else None))
+    if fault.is_explained and len(steps) > 1:
+        _explained[fault] = rig.id
+    _report(rig, steps, builds, _title(fault, steps))
     raise fault.failure
 
 
 def _diagnose_hang(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
     """A compile that is only slow gets quicker as its program shrinks. A hang does not."""
     seconds = rig.config.option.fuzz_timeout * _WHILE_REDUCING
+    warm_up(rig, child)
     steps, builds = _reduce(rig, child, sample, fault, seconds)
-    last = _afresh(rig, child, steps[-1])
-    if last is None:
+    child.close()
+    warm_up(rig, child)
+    last = attempt(rig, child, steps[-1], rig.config.option.fuzz_timeout)
+    if last is None and child.cpu_seconds > seconds / 2:
         took = f"{steps[-1].lines} of its {sample.lines} lines take {child.cpu_seconds:.1f} s"
-        rig.warn(f"a slow compile, and no hang: {fault.failure}, but {took}")
-        _report(rig, steps, builds, "a slow compile")
-        return
-    steps = steps if last == fault else steps[:1]
-    _report(rig, steps, builds, _title(fault, steps[-1] if len(steps) > 1 else None))
-    raise fault.failure
+        rig.warn(f"{_SLOW_COMPILE}, and no hang: {fault.failure}, but {took}")
+        _report(rig, steps, builds, _SLOW_COMPILE)
+    elif last == fault:
+        _report(rig, steps, builds, _title(fault, steps))
+        raise fault.failure
+    elif again := _afresh(rig, child, sample):
+        _report(rig, [sample], builds, _title(again, [sample]))
+        raise again.failure
+    else:
+        _warn_of_unrepeated(rig, fault)
+
+
+def _warn_of_unrepeated(rig: Rig, fault: Fault) -> None:
+    rig.warn(f"it passes in a fresh process, but did not at first: {fault.failure}")
+    rig.note(f"{GROUP}{fault.symptom}, but not again in a fresh process")
 
 
 def _reduce(
@@ -108,19 +116,22 @@ def _reduce(
             found = attempt(rig, child, candidate, seconds)
         except Skip:
             found = None
-        builds += _BUILDS_FOR_A_HANG if found and found.symptom == TIMEOUT else 1
+        builds += 1
+        if found and found.symptom == TIMEOUT:
+            builds += _BUILDS_FOR_A_HANG - 1
+            warm_up(rig, child)
         return found == fault
 
     steps = reduce(sample, shows_fault, lambda: builds >= rig.config.option.fuzz_reduce)
     return steps, builds
 
 
-def _title(fault: Fault, reduced: Sample | None) -> str:
+def _title(fault: Fault, steps: Sequence[Sample]) -> str:
     """What the failures of one group have in common."""
     title = f"{fault.symptom} {fault.cause}".replace(" :", ":").strip()
     if fault.is_explained:
         return title
-    return f"{title}, with {shape_of(reduced.program)}" if reduced else f"{title}, not reduced"
+    return f"{title}, with {shape_of(steps[-1].program)}" if steps[1:] else f"{title}, not reduced"
 
 
 def _report(rig: Rig, steps: Sequence[Sample], builds: int, title: str) -> None:

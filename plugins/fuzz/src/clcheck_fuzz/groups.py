@@ -35,8 +35,7 @@ def _lines(run: Run, device: str) -> Iterator[str]:
         yield f"{size:6}  {title}"
         yield from (f"        {run.folder / name}" for name in sorted(example.attachments)[-1:])
     shard = run.header.shard.partition("/")[0]
-    heads = [f"fuzz.hunt.shard-{shard}"] if shard else ["fuzz.hunt"]
-    for hunt in filter(None, (run.result(device, id) for id in heads)):
+    if hunt := run.result(device, f"fuzz.hunt.shard-{shard}" if shard else "fuzz.hunt"):
         yield f"  In the hunt, {hunt.message}"
 
 

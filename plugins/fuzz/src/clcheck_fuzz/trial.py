@@ -54,6 +54,12 @@ def attempt(rig: Rig, child: ChildWorker, sample: Sample, seconds: float) -> Fau
     return None
 
 
+def warm_up(rig: Rig, child: ChildWorker) -> None:
+    """Have a new child load the driver and its compiler, which a short limit has no room for."""
+    launch = Launch(f"kernel void {KERNEL}() {{}}", "", (1,), (1,), {})
+    child.call(rig, _build_and_run, launch, [], seconds=rig.config.option.fuzz_timeout)
+
+
 def _build_and_run(
     rig: Rig, launch: Launch, outputs: list[str]
 ) -> Generator[str, None, dict[str, Array]]:

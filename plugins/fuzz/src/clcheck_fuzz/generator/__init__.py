@@ -1,15 +1,17 @@
 """Makes a random program from a name. The same name always gives the same program."""
 
 import itertools
+import random
 
 from ..language import tree
 from ..language.interpreter import Abnormal
 from ..sample import Sample
+from ..themes import THEMES
 from .draw import Draw, Target
 from .large import hash_rounds, tiled_product
 from .statements import Statements
 
-__all__ = ["Target", "generate"]
+__all__ = ["Target", "generate", "hunted"]
 
 _SHAPES = {"hash": hash_rounds, "matrix": tiled_product}
 
@@ -26,6 +28,13 @@ def generate(theme: str, name: object, target: Target) -> Sample:
         except Abnormal:
             continue
     raise AssertionError("there is always another attempt")
+
+
+def hunted(seed: int, number: int, target: Target) -> Sample:
+    """A program of a hunt, of any theme."""
+    name, weights = f"{seed}/{number}", [theme.quick for theme in THEMES.values()]
+    theme = random.Random(name).choices(list(THEMES), weights)[0]
+    return generate(theme if target.has(theme) else "mixed", name, target)
 
 
 def _program(draw: Draw, theme: str) -> tree.Program:
