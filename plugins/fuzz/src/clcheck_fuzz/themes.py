@@ -96,7 +96,7 @@ THEMES = {
     "vectors": Theme(("vectors", "built_ins"), 7),
     "integers": Theme(("narrow", "built_ins"), 7),
     "floats": Theme(("floats",), 4),
-    "sub_groups": Theme(("sub_groups",), 3),
+    "sub_groups": Theme(("sub_groups", "atomics"), 3),
     "mixed": Theme((), 6),
     "hash": Theme((), 1),
     "matrix": Theme(("barriers",), 1),

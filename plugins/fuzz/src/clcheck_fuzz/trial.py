@@ -69,7 +69,7 @@ def _build_and_run(
     yield "at the launch"  # where some drivers do most of their compiling
     buffers = {name: cl.buffer(contents) for name, contents in launch.buffers.items()}
     kernel = cl.kernel(program, KERNEL, *buffers.values())
-    launch_or_skip(cl, kernel, launch.global_size, launch.local_size)
+    cl.wait(launch_or_skip(cl, kernel, launch.global_size, launch.local_size))
     return {name: cl.read(buffers[name], launch.buffers[name]) for name in outputs}
 
 

@@ -10,7 +10,7 @@ from clcheck.engine.schedule.batches import service_timeout
 from clcheck.engine.schedule.deaths import death_of, hang
 from clcheck.engine.schedule.process import Worker, wait_for_any
 from clcheck.engine.worker.protocol import BEGUN, Call, Returned, Step
-from clcheck.kit.findings import ChildDied, Problem
+from clcheck.kit.findings import ChildDied, Problem, Progress
 from clcheck.kit.rig import BaseRig
 from clcheck.outcomes import Failure, Skip
 from clcheck.results.result import Status
@@ -71,7 +71,7 @@ class ChildWorker:
         self._worker = None
 
     def _wait(self, worker: Worker, rig: BaseRig, seconds: float) -> Returned:
-        clock, has_begun, step = _Clock(worker), False, ""
+        clock, has_begun, step, is_tainted = _Clock(worker), False, "", False
         last_heartbeat = -_SECONDS_BETWEEN_HEARTBEATS
         while True:
             wait_for_any([worker])
@@ -79,9 +79,13 @@ class ChildWorker:
             for message in worker.receive():
                 if isinstance(message, Returned):
                     self.output, self.cpu_seconds = worker.next_output(), clock.read()[0]
+                    if is_tainted:  # as by a kernel's illegal access on NVIDIA's driver
+                        self.close()
                     return message
                 if isinstance(message, Step):
                     step = message.name
+                elif isinstance(message, Progress):
+                    is_tainted = message.tainted
                 elif message == BEGUN:
                     clock, has_begun = _Clock(worker), True
             if worker.stopwatch - last_heartbeat >= _SECONDS_BETWEEN_HEARTBEATS:
