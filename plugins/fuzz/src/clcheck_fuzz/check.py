@@ -11,15 +11,13 @@ from .reducer import reduce
 from .sample import Sample
 from .shape import shape_of
 from .themes import THEMES
-from .trial import TIMEOUT, Fault, attempt, warm_up
+from .trial import TIMEOUT, Fault, attempt
 
 _SLOW_COMPILE = "a slow compile"
 _SLOW = 0.25  # of --fuzz-timeout; a program does so little that this can only be the compiler
 _WHILE_REDUCING = 0.125  # of the same, after which a smaller program is taken to hang too
 _BUILDS_FOR_A_HANG = 3  # what one counts as in the budget
-_PROGRAMS_FOR_A_CHILD = 200  # drivers leak, and a hunt must not grow
 
-_programs_run = 0
 _explained: dict[Fault, str] = {}  # the case in which this worker has reduced each
 
 
@@ -35,9 +33,6 @@ def sample_for(rig: Rig, theme: str | None, without: Sequence[str]) -> Sample:
 
 def check(rig: Rig, child: ChildWorker, sample: Sample) -> None:
     """Only what goes wrong in a fresh process too is held against the program."""
-    global _programs_run
-    if (_programs_run := _programs_run + 1) % _PROGRAMS_FOR_A_CHILD == 0:
-        child.close()
     seconds = rig.config.option.fuzz_timeout
     fault = attempt(rig, child, sample, seconds * (_SLOW if rig.is_known(TIMEOUT) else 1))
     sys.stderr.write(child.output)
@@ -80,11 +75,8 @@ def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> Non
 def _diagnose_hang(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
     """A compile that is only slow gets quicker as its program shrinks. A hang does not."""
     seconds = rig.config.option.fuzz_timeout * _WHILE_REDUCING
-    warm_up(rig, child)
     steps, builds = _reduce(rig, child, sample, fault, seconds)
-    child.close()
-    warm_up(rig, child)
-    last = attempt(rig, child, steps[-1], rig.config.option.fuzz_timeout)
+    last = _afresh(rig, child, steps[-1])
     if last is None and child.cpu_seconds > seconds / 2:
         took = f"{steps[-1].lines} of its {sample.lines} lines take {child.cpu_seconds:.1f} s"
         rig.warn(f"{_SLOW_COMPILE}, and no hang: {fault.failure}, but {took}")
@@ -116,10 +108,7 @@ def _reduce(
             found = attempt(rig, child, candidate, seconds)
         except Skip:
             found = None
-        builds += 1
-        if found and found.symptom == TIMEOUT:
-            builds += _BUILDS_FOR_A_HANG - 1
-            warm_up(rig, child)
+        builds += _BUILDS_FOR_A_HANG if found and found.symptom == TIMEOUT else 1
         return found == fault
 
     steps = reduce(sample, shows_fault, lambda: builds >= rig.config.option.fuzz_reduce)

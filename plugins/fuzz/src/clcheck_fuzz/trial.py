@@ -1,12 +1,13 @@
 """Builds and runs a program in a child worker, and says how the driver got it wrong."""
 
 import re
-from collections.abc import Generator
+import uuid
+from collections.abc import Generator, Sequence
 
 import attrs
 
-from clcheck import Array, ChildDied, ChildWorker, Failure, Rig, Status, expect_equal
-from clcheck.kit.kernels import launch_or_skip
+from clcheck import Array, ChildDied, ChildWorker, CLError, Failure, Rig, Skip, Status, expect_equal
+from clcheck.kit.kernels import GroupLimits
 
 from .language.source import KERNEL
 from .sample import Launch, Sample
@@ -20,6 +21,16 @@ _FOLDERS = re.compile(r"[\w./+-]*/")
 _NUMBERS = re.compile(r"0x[0-9a-f]+|\d+")
 _TEMPORARY_FILE = re.compile(r"\S*\.cl\b")
 _LONGEST_CAUSE = 160
+_START_SECONDS = 60.0
+_CALLS_FOR_A_CHILD = 300  # drivers leak, and a hunt must not grow
+
+
+@attrs.frozen
+class Refusal:
+    """A `CLError` as an answer. Raised, it would cost the child its context, and a slow build."""
+
+    message: str
+    symptoms: Sequence[str]
 
 
 @attrs.frozen
@@ -39,7 +50,7 @@ class Fault:
 def attempt(rig: Rig, child: ChildWorker, sample: Sample, seconds: float) -> Fault | None:
     """None if the driver gets it right. Raises `Skip` if its work-group is too large."""
     try:
-        got = child.call(rig, _build_and_run, sample.launch, list(sample.expected), seconds=seconds)
+        got = _call(rig, child, sample, seconds)
     except ChildDied as death:
         said = _words_in(child.output) if death.status is Status.CRASH else ""
         return Fault(death.symptoms[0], death.step + said, death)
@@ -54,23 +65,38 @@ def attempt(rig: Rig, child: ChildWorker, sample: Sample, seconds: float) -> Fau
     return None
 
 
-def warm_up(rig: Rig, child: ChildWorker) -> None:
-    """Have a new child load the driver and its compiler, which a short limit has no room for."""
-    launch = Launch(f"kernel void {KERNEL}() {{}}", "", (1,), (1,), {})
-    child.call(rig, _build_and_run, launch, [], seconds=rig.config.option.fuzz_timeout)
+def _call(rig: Rig, child: ChildWorker, sample: Sample, seconds: float) -> dict[str, Array]:
+    if child.calls >= _CALLS_FOR_A_CHILD:
+        child.close()
+    if not child.calls:
+        # A driver's first build is slow, unless it is in a cache. It is not the program's time.
+        empty = Launch(f"kernel void {KERNEL}() {{ int v{uuid.uuid4().hex}; }}", "", (1,), (1,), {})
+        child.call(rig, _build_and_run, empty, [], seconds=_START_SECONDS)
+    got = child.call(rig, _build_and_run, sample.launch, list(sample.expected), seconds=seconds)
+    if isinstance(got, Refusal):
+        raise Failure(got.message, symptoms=got.symptoms)
+    return got  # type: ignore[no-any-return]
 
 
 def _build_and_run(
     rig: Rig, launch: Launch, outputs: list[str]
-) -> Generator[str, None, dict[str, Array]]:
+) -> Generator[str, None, dict[str, Array] | Refusal]:
     cl = rig.cl
-    yield "while building"
-    program = cl.build(launch.source, launch.options, cache=False)
-    yield "at the launch"  # where some drivers do most of their compiling
-    buffers = {name: cl.buffer(contents) for name, contents in launch.buffers.items()}
-    kernel = cl.kernel(program, KERNEL, *buffers.values())
-    cl.wait(launch_or_skip(cl, kernel, launch.global_size, launch.local_size))
-    return {name: cl.read(buffers[name], launch.buffers[name]) for name in outputs}
+    queue = cl.new_queue()  # a failed launch may spoil it
+    try:
+        yield "while building"
+        program = cl.build(launch.source, launch.options, cache=False)
+        yield "at the launch"  # where some drivers do most of their compiling
+        buffers = {name: cl.buffer(contents) for name, contents in launch.buffers.items()}
+        kernel = cl.kernel(program, KERNEL, *buffers.values())
+        if not GroupLimits.of(cl, kernel).allow(launch.local_size):
+            raise Skip("the work-group is too large for this kernel")
+        cl.wait(cl.launch(kernel, launch.global_size, launch.local_size, queue=queue))
+    except CLError as error:
+        if error.concerns_the_device:
+            raise
+        return Refusal(str(error), error.symptoms)
+    return {name: cl.read(buffers[name], launch.buffers[name], queue=queue) for name in outputs}
 
 
 def _words_in(output: str) -> str:

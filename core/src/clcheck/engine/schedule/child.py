@@ -32,11 +32,13 @@ class ChildWorker:
                 ...  # try a smaller source; raised on, it makes the case a crash or a timeout
 
     `output` is what the process printed during the last call, and `cpu_seconds` what that took.
+    `calls` counts those that the present process has had.
     """
 
     def __init__(self) -> None:
         self.output = ""
         self.cpu_seconds = 0.0
+        self.calls = 0
         self._worker: Worker | None = None
 
     def call(
@@ -55,6 +57,7 @@ class ChildWorker:
             self._worker = Worker(rig.config)
             self._worker.send((rig.config, rig.device))
         self._worker.send(Call(rig.id, function, arguments))
+        self.calls += 1
         value, result = self._wait(self._worker, rig, seconds)
         if result.status is Status.ERROR:
             raise RuntimeError(f"in a child worker: {result.message}\n{result.stack}")
@@ -68,7 +71,7 @@ class ChildWorker:
         """Kill the process, so that the next call has a fresh one."""
         if self._worker:
             self._worker.close()
-        self._worker = None
+        self._worker, self.calls = None, 0
 
     def _wait(self, worker: Worker, rig: BaseRig, seconds: float) -> Returned:
         clock, has_begun, step, is_tainted = _Clock(worker), False, "", False
