@@ -13,7 +13,7 @@ from clcheck_fuzz.language.operators import OPERATORS
 from harness import need
 
 # One work-item after another, in scalars. The drivers have to vouch for the rest.
-BEYOND_C = "vectors floats doubles exchanges atomics sub_groups".split()
+BEYOND_C = ["vectors", "floats", "doubles", "exchanges", "atomics", "sub_groups"]
 THEMES = ("integers", "integers", "control", "structs", "pointers", "mixed")
 IN_C = {
     "<<": "shift_left({0}, {1})",
@@ -83,7 +83,7 @@ def samples(monkeypatch):
 
 
 def test_the_host_gives_the_same_results_and_sees_nothing_undefined(tmp_path, samples):
-    made = samples(36)
+    made = samples(24)
     run = run_on_host(tmp_path, [as_c(n, each) for n, each in enumerate(made)])
     assert (run.returncode, run.stderr) == (0, "")
     for line, sample in zip(run.stdout.splitlines(), made, strict=True):

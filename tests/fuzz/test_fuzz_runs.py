@@ -1,0 +1,74 @@
+"""The family on a driver: Oclgrind, which builds quickly and can watch for races."""
+
+import re
+import shutil
+import time
+
+from faults import catalogue
+from faults.fuzz import barriers_are_dropped, compiler_aborts_on_atomics, when_building
+
+ON_OCLGRIND = {"driver": "oclgrind"}
+
+
+def compiler_hangs_on_atomics(api):
+    when_building(api, b"atomic_", lambda: time.sleep(1000))
+
+
+def test_a_failure_is_reduced_to_a_regression_test_and_then_known(clcheck):
+    fault = catalogue()["fuzz.members_of_a_union_do_not_overlap"]
+    case, faulty = fault.caught_by, {"fault": fault.inject, **ON_OCLGRIND}
+    run = clcheck.run(case, "-j", 1, "--out", "first", **faulty)
+    result = run.results[case]
+    assert (result.fingerprint, result.version) == (("wrong values",), "fuzz 1")
+    assert {each.name: each.value for each in result.measures}["lines"] <= 15
+    assert re.search(r"1  wrong values, with .*unions.*\n.*/reduced.cl\n$", run.stdout)
+
+    shutil.copy(run.folder / result.attachments[-1], clcheck.folder)
+    as_a_file = ("probes.program", "--programs", "reduced.cl", "-j", 1)
+    assert list(clcheck.run(*as_a_file, **faulty).statuses.values()) == ["fail"]
+    assert list(clcheck.run(*as_a_file, **ON_OCLGRIND).statuses.values()) == ["pass"]
+
+    clcheck("baseline", "first", "--out", "known.toml")
+    again = clcheck.run(case, "-j", 1, "--baseline", "known.toml", **faulty)
+    assert again.code == 0 and not again.results[case].measures
+
+    other = clcheck.run(case, "--fuzz-without=long", "--baseline", "known.toml", **ON_OCLGRIND)
+    assert other.code == 0 and "cannot judge version 1 without long" in other.text
+
+
+def test_a_crash_is_reduced_and_grouped_by_its_assertion(clcheck):
+    flags = ("fuzz.memory.0", "--fuzz-reduce=2", "-j", 1)
+    run = clcheck.run(*flags, fault=compiler_aborts_on_atomics, **ON_OCLGRIND)
+    result = run.results["fuzz.memory.0"]
+    assert result.status == "crash" and result.attachments[-1].endswith("reduced.cl")
+    assert "CRASH SIGABRT while building: lower.cpp:#: Assertion `isLegal(atomic)'" in run.stdout
+
+
+def test_a_hang_costs_only_its_limit(clcheck):
+    flags = ("fuzz.memory.0", "--fuzz-reduce=0", "--fuzz-timeout=1", "-j", 1)
+    result = clcheck.run(*flags, fault=compiler_hangs_on_atomics, **ON_OCLGRIND).results[flags[0]]
+    assert result.status == "timeout" and result.message.startswith("while building:")
+
+
+def test_a_hunt_goes_on_until_its_time_is_up(clcheck):
+    flags = ("--fuzz-seconds=3", "--fuzz-reduce=0", "--seed=1", "-j", 1)
+    run = clcheck.run("fuzz.hunt", *flags, **ON_OCLGRIND)
+    hunt = run.results["fuzz.hunt"]
+    assert hunt.status == "pass" and hunt.seconds >= 3 and "In the hunt" in run.stdout
+
+
+def test_oclgrind_sees_no_race_but_in_the_control(clcheck):
+    def reports(*cases, **more):
+        watched = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_UNIFORM_WRITES": "1"}
+        run = clcheck.run(*cases, "--fuzz-reduce=0", "-j", 1, env=watched, **ON_OCLGRIND, **more)
+        assert list(run.statuses.values()).count("pass") >= len(cases) - 1
+        output = "".join(each.output for each in run.results.values())
+        return set(re.findall(r"data race|divergence|Invalid (?:read|write)", output))
+
+    assert reports("fuzz.memory", "fuzz.barriers", "fuzz.pointers", "fuzz.matrix") == set()
+    assert reports("fuzz.memory.0", fault=barriers_are_dropped) == {"data race"}
+
+
+def test_an_unknown_feature_is_refused(clcheck):
+    run = clcheck("run", "fuzz", "--fuzz-without", "barriers,loop")
+    assert run.code == 2 and "'loop' is no feature" in run.text
