@@ -87,7 +87,7 @@ def ends_the_scheduler(rig):
 @family.cases
 def series():
     def noted(rig):
-        mark(rig, 0.05)
+        mark(rig, 0.2)
         rig.warn("kept")
 
     yield Case("series", noted, for_seconds=float(os.environ.get("LAB_SECONDS", 0)))
@@ -226,7 +226,7 @@ def test_hosts_share_the_work_and_keep_their_workers(cluster, tmp_path):
 
 def test_a_series_goes_on_on_every_host_until_its_time_is_up(cluster, tmp_path):
     arguments = cluster.arguments(tmp_path, "lab.series", *BOTH)
-    run = cluster.clcheck(*arguments, env={"LAB_SECONDS": "5"})
+    run = cluster.clcheck(*arguments, env={"LAB_SECONDS": "10"})
     kept = [each for each in run.results.values() if each.is_extra]
     assert {each.id for each in kept} == {f"lab.series.{n}" for n in range(len(kept))}
     assert {each.message.split()[1] for each in kept} == {"a", "b"}

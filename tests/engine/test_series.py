@@ -12,7 +12,7 @@ SERIES = """
         if number == 9 and os.environ.get("BLOCKS"):
             Path("blocked").touch()
             time.sleep(60)
-        time.sleep(0.02)
+        time.sleep(0.1)
         expect(number != 3, "three")
 
     @family.cases
@@ -29,12 +29,12 @@ def ran(clcheck):
 
 def test_every_worker_goes_on_and_only_failures_are_kept(given):
     clcheck = given(SERIES)
-    run = clcheck.run("s", "-j", 2, env={"SPAN": "4"})
+    run = clcheck.run("s", "-j", 2, env={"SPAN": "8"})
     numbers, workers = ran(clcheck)
     assert sorted(numbers) == list(range(len(numbers))) and len(workers) == 2
     assert run.statuses == {"s.plain": "pass", "s.on": "pass", "s.on.3": "fail"}
     assert run.results["s.on"].message.startswith(f"{len(numbers) - 1} of {len(numbers)} cases")
-    assert run.results["s.on"].seconds >= 4
+    assert run.results["s.on"].seconds >= 8
     assert " run s.on.3 " in run.results["s.on.3"].command
     assert Run.load(run.folder).done == 2 and run.code == 1
 
@@ -52,7 +52,7 @@ def test_shards_have_their_own_numbers_and_merge(given):
     clcheck = given(SERIES)
     for shard in (1, 2):
         flags = ("--shard", f"{shard}/2", "--out", shard, "-j", 1)
-        clcheck.run("s.on", *flags, env={"SPAN": "3"})
+        clcheck.run("s.on", *flags, env={"SPAN": "6"})
         numbers = ran(clcheck)[0]
         assert numbers == list(range(shard - 1, 2 * len(numbers), 2))
         (clcheck.folder / "ran").unlink()
@@ -67,7 +67,7 @@ def test_a_killed_series_goes_on_where_it_was(given, start):
     killed = start("s.on", until="blocked")
     killed.send_signal(signal.SIGKILL)
     killed.wait()
-    span = next(Run.load(clcheck.folder / "results").results()).seconds + 3
+    span = next(Run.load(clcheck.folder / "results").results()).seconds + 6
     run = clcheck.run("s.on", "--resume", "-j", 1, env={"SPAN": str(span), "BLOCKS": ""})
     numbers = ran(clcheck)[0]
     assert numbers == [*range(10), *range(9, len(numbers) - 1)] and len(numbers) > 11

@@ -25,21 +25,21 @@ def barriers_are_dropped(api):
     miscompile(api, "barrier(", "(void)(")
 
 
-@fault("fuzz.structs.0", **UNREDUCED)
+@fault("fuzz.structs.2", **UNREDUCED)
 def members_of_a_union_do_not_overlap(api):
     """A union is laid out as a struct."""
     miscompile(api, "typedef union", "typedef struct")
 
 
-@fault("fuzz.control.0", **UNREDUCED)
+@fault("fuzz.pointers.0", **UNREDUCED)
 def loops_run_once_too_often(api):
     """The test at the top of a for loop is off by one."""
     miscompile(api, "_end; i", "_end + 1; i")
 
 
-@fault("fuzz.vectors.1", **UNREDUCED)
+@fault("fuzz.vectors.5", **UNREDUCED)
 def saturation_is_ignored(api):
-    """add_sat and sub_sat wrap."""
+    """add_sat wraps."""
     miscompile(api, "#define OUT", "#define add_sat(a, b) ((a) + (b))\n#define OUT")
 
 

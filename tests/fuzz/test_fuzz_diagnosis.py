@@ -67,6 +67,7 @@ def test_a_damaged_process_gives_no_false_reduction(monkeypatch):
 
     scene = Scene(monkeypatch, driver)
     assert scene.symptom == WRONG_VALUES and b"barrier(" in scene.files["reduced.cl"]
+    assert scene.measures["lines"] <= 15
 
 
 def test_a_reduction_keeps_its_symptom(monkeypatch):

@@ -26,7 +26,7 @@ from .themes import FEATURES, THEMES, VERSION
 CHILD = "fuzz.child"
 
 _RULE = "A random kernel without undefined behaviour gives the result that its interpreter gives."
-_SMOKE = ("barriers.0", "structs.0", "vectors.0", "mixed.0")
+_SMOKE = ("memory.2", "structs.2", "vectors.2")
 # Each build has its own limit, so this only has to outlast a reduction on a loaded machine.
 _TIMEOUT = 3600.0
 

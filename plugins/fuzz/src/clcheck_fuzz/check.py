@@ -1,7 +1,9 @@
 """One case: run a program, and if the driver gets it wrong, confirm, reduce and attach it."""
 
 import sys
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from clcheck import ChildWorker, Rig, Skip
 
@@ -61,11 +63,14 @@ def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> Non
     if fault in _explained and rig.id.startswith("fuzz.hunt."):
         rig.note(f"not reduced, since {_explained[fault]} was\n{GROUP}{_title(fault, [sample])}")
         raise fault.failure
-    steps, builds = _reduce(rig, child, sample, fault, rig.config.option.fuzz_timeout * _SLOW)
-    # An earlier program may have damaged the process, so go back until one fails on its own.
-    back = 1
-    while len(steps) > 1 and _afresh(rig, child, steps[-1]) != fault:
-        steps, back, builds = steps[: max(1, len(steps) - back)], 2 * back, builds + 1
+    seconds = rig.config.option.fuzz_timeout * _SLOW
+    steps, builds = _reduce(rig, fault, sample, lambda each: attempt(rig, child, each, seconds))
+    afresh = partial(_afresh, rig, child)
+    if steps[1:] and afresh(steps[-1]) != fault:
+        # An earlier program had damaged the process. Go on from the last that fails on its own.
+        last = bisect(steps, False, 1, len(steps) - 1, key=lambda each: afresh(each) != fault) - 1
+        more, builds = _reduce(rig, fault, steps[last], afresh, builds)
+        steps = steps[:last] + more
     if fault.is_explained and len(steps) > 1:
         _explained[fault] = rig.id
     _report(rig, steps, builds, _title(fault, steps))
@@ -75,7 +80,7 @@ def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> Non
 def _diagnose_hang(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
     """A compile that is only slow gets quicker as its program shrinks. A hang does not."""
     seconds = rig.config.option.fuzz_timeout * _WHILE_REDUCING
-    steps, builds = _reduce(rig, child, sample, fault, seconds)
+    steps, builds = _reduce(rig, fault, sample, lambda each: attempt(rig, child, each, seconds))
     last = _afresh(rig, child, steps[-1])
     if last is None and child.cpu_seconds > seconds / 2:
         took = f"{steps[-1].lines} of its {sample.lines} lines take {child.cpu_seconds:.1f} s"
@@ -97,15 +102,14 @@ def _warn_of_unrepeated(rig: Rig, fault: Fault) -> None:
 
 
 def _reduce(
-    rig: Rig, child: ChildWorker, sample: Sample, fault: Fault, seconds: float
+    rig: Rig, fault: Fault, sample: Sample, run: Callable[[Sample], Fault | None], builds: int = 0
 ) -> tuple[list[Sample], int]:
     """The ever smaller programs that showed the fault, and the builds that it took."""
-    builds = 0
 
     def shows_fault(candidate: Sample) -> bool:
         nonlocal builds
         try:
-            found = attempt(rig, child, candidate, seconds)
+            found = run(candidate)
         except Skip:
             found = None
         builds += _BUILDS_FOR_A_HANG if found and found.symptom == TIMEOUT else 1

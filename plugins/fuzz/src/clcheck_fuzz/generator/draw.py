@@ -194,7 +194,8 @@ class Draw:
                 self.aggregates.append(ArrayOf(self.aggregates[-1], 2))
 
     def _draw_pointers(self) -> None:
-        targets = [*self.numbers, *(each for each in self.aggregates if isinstance(each, Record))]
+        records = (each for each in self.aggregates if isinstance(each, Record))
+        targets: list[AnyType] = [*self.numbers, *records]
         self.pointers += [
             PointerTo(self.pick(targets), "private", self.pick((1, 1, 3))) for _ in range(2)
         ]

@@ -53,7 +53,7 @@ def hash_rounds(draw: Draw) -> tree.Program:
         return apply("|", left, apply(">>", load(value), literal(scalar, type.bits - count)))
 
     def mixed(a: Variable, b: Variable, c: Variable) -> Expression:
-        first, second = draw.pick(("^&", "^^", "|&", "^|"))
+        first, second = draw.pick((("^", "&"), ("^", "^"), ("|", "&"), ("^", "|")))
         return apply(first, load(a), apply(second, load(b), apply("~", load(c))))
 
     state = [Variable(draw.name("h"), type) for _ in range(draw.between(4, 8))]
@@ -107,7 +107,7 @@ def tiled_product(draw: Draw) -> tree.Program:
     }
     add = [tree.Assign(tree.name_of(total), product, "+") for total, product in sums.items()]
     inner = tree.Loop(step, literal(INT, draw.between(2, 5)), (*fetch, *add))
-    count = converted(apply("+", apply("&", _data(draw, _uint(1)), _uint(1)), _uint(2)), INT)
-    outer = tree.Loop(tile, count, (*fill, tree.Barrier((space,)), inner, tree.Barrier((space,))))
+    turns = converted(apply("+", apply("&", _data(draw, _uint(1)), _uint(1)), _uint(2)), INT)
+    outer = tree.Loop(tile, turns, (*fill, tree.Barrier((space,)), inner, tree.Barrier((space,))))
     zeros = [tree.Declare(total, literal(type, 0)) for total in sums]
     return draw.program([*zeros, outer, *(tree.Observe(load(total)) for total in sums)])

@@ -85,7 +85,8 @@ class Statements:
         calls = [node for node in tree.walk(*body) if isinstance(node, tree.Call)]
         for function, _ in reversed(self._functions):
             if all(call.function != function.name for call in calls):
-                body += [call := self._call_of(function), *self._look_at(call.variable)]
+                last = self._call_of(function)
+                body += [last, *self._look_at(last.variable)]
             calls += [node for node in tree.walk(function) if isinstance(node, tree.Call)]
         body += [tree.Barrier(("local",))] * bool(counters)
         for each in (*counters, *draw.shared):
@@ -268,7 +269,8 @@ class Statements:
                 condition = self._numbers.condition(1)
             gives = flow.returns if keyword == "return" else None
             self._statements_left -= 1
-            yield tree.If(condition, (tree.Jump(keyword, gives and self._values.make(gives, 1)),))
+            value = self._values.make(gives, 1) if gives else None
+            yield tree.If(condition, (tree.Jump(keyword, value),))
 
     def _call(self, flow: Flow) -> Iterator[Statement]:
         possible = [each for each, unity in self._functions if flow.together or not unity]

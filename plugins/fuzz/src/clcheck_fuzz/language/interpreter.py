@@ -85,7 +85,7 @@ class Interpreter:
         if name == "SIZE":
             return np.full(self._count, self._program.group_size)
         if dimension is None:
-            return item if name == "LID" else group  # type: ignore[no-any-return]
+            return item if name == "LID" else group
         answer = np.full(self._count, WORK_ITEM_FUNCTIONS[name])
         for axis, length in enumerate(self._program.local_size):
             item, local_id = np.divmod(item, length)
@@ -153,7 +153,8 @@ class Interpreter:
         steps = self._value(index, mask).astype(np.int64)
         within = steps % length
         _refuse(steps != within, mask, "an index that is out of bounds")
-        return start + within * int(place.type.size)
+        address: Array = start + within * int(place.type.size)
+        return address
 
     # Statements: each gives the mask of the work-items that go on to the next.
 
@@ -198,7 +199,7 @@ class Interpreter:
 
     def _if(self, node: tree.If, mask: Array) -> Array:
         holds = self._value(node.condition, mask)[:, 0] != 0
-        return self._run(node.then, mask & holds) | self._run(node.otherwise, mask & ~holds)  # type: ignore[no-any-return]
+        return self._run(node.then, mask & holds) | self._run(node.otherwise, mask & ~holds)
 
     def _loop(self, node: tree.Loop, mask: Array) -> Array:
         count = self._value(node.count, mask)[:, 0]

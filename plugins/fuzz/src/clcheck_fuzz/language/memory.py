@@ -53,7 +53,7 @@ class Memory:
     def load(self, address: Array, type: AnyType) -> Array:
         """Numbers have a column for each component, and arrays and records one for each byte."""
         view, index = self._cells(address, type)
-        return view[index]  # type: ignore[no-any-return]
+        return view[index]
 
     def store(self, address: Array, type: AnyType, value: Array, mask: Array) -> None:
         """Store the rows of the mask."""

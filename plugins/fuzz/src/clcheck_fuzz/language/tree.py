@@ -1,4 +1,7 @@
-"""A program as a tree. Expressions have no side effects, so their order never matters."""
+"""A program as a tree. Expressions have no side effects, so their order never matters.
+
+Nodes are compared by identity: two that look alike are still two.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,10 +14,8 @@ from clcheck.kit.types import Type
 
 from .types import AnyType
 
-_node = attrs.frozen(eq=False)  # two nodes that look alike are still two
 
-
-@_node
+@attrs.frozen(eq=False)
 class Variable:
     """A named object. One in local or global memory is an array, and each group has its own.
 
@@ -35,14 +36,14 @@ class Node:
     __slots__ = ()
 
 
-@_node
+@attrs.frozen(eq=False)
 class Expression(Node):
     """A value."""
 
     type: Any
 
 
-@_node
+@attrs.frozen(eq=False)
 class Place(Node):
     """An object that can be read, and perhaps written or pointed to."""
 
@@ -59,14 +60,14 @@ class Statement(Node):
 Block = tuple[Statement, ...]
 
 
-@_node
+@attrs.frozen(eq=False)
 class Literal(Expression):
     """A number for each component, or one for them all."""
 
     values: tuple[int | float, ...]
 
 
-@_node
+@attrs.frozen(eq=False)
 class Operation(Expression):
     """A row of `OPERATORS`, applied."""
 
@@ -74,7 +75,7 @@ class Operation(Expression):
     operands: tuple[Expression, ...] = ()
 
 
-@_node
+@attrs.frozen(eq=False)
 class Conversion(Expression):
     """A cast or a `convert_...`; `rounding` is a suffix such as "_rtz"."""
 
@@ -83,7 +84,7 @@ class Conversion(Expression):
     rounding: str = ""
 
 
-@_node
+@attrs.frozen(eq=False)
 class Swizzle(Expression):
     """Some components of a vector."""
 
@@ -91,35 +92,35 @@ class Swizzle(Expression):
     lanes: tuple[int, ...]
 
 
-@_node
+@attrs.frozen(eq=False)
 class Composite(Expression):
     """A vector, an array or a struct from its parts, or a union from its first member."""
 
     parts: tuple[Expression, ...]
 
 
-@_node
+@attrs.frozen(eq=False)
 class Load(Expression):
     """What a place holds."""
 
     place: Place
 
 
-@_node
+@attrs.frozen(eq=False)
 class Address(Expression):
     """A pointer to a place."""
 
     place: Place
 
 
-@_node
+@attrs.frozen(eq=False)
 class Name(Place):
     """A whole variable."""
 
     variable: Variable
 
 
-@_node
+@attrs.frozen(eq=False)
 class Element(Place):
     """`array[index]`."""
 
@@ -127,7 +128,7 @@ class Element(Place):
     index: Expression
 
 
-@_node
+@attrs.frozen(eq=False)
 class Member(Place):
     """`record.mN`."""
 
@@ -135,7 +136,7 @@ class Member(Place):
     number: int
 
 
-@_node
+@attrs.frozen(eq=False)
 class Pointee(Place):
     """`pointer[index]`."""
 
@@ -143,7 +144,7 @@ class Pointee(Place):
     index: Expression
 
 
-@_node
+@attrs.frozen(eq=False)
 class Declare(Statement):
     """A private variable, with its first value."""
 
@@ -151,7 +152,7 @@ class Declare(Statement):
     value: Expression
 
 
-@_node
+@attrs.frozen(eq=False)
 class Assign(Statement):
     """`place = value`, or `place.lanes operator= value`."""
 
@@ -161,14 +162,14 @@ class Assign(Statement):
     lanes: tuple[int, ...] = ()
 
 
-@_node
+@attrs.frozen(eq=False)
 class Observe(Statement):
     """Mixes a scalar or a vector into the work-item's output."""
 
     value: Expression
 
 
-@_node
+@attrs.frozen(eq=False)
 class If(Statement):
     """A branch."""
 
@@ -177,7 +178,7 @@ class If(Statement):
     otherwise: Block = ()
 
 
-@_node
+@attrs.frozen(eq=False)
 class Loop(Statement):
     """Counts from 0 up to `count`, which is computed once. A do loop runs at least once."""
 
@@ -187,7 +188,7 @@ class Loop(Statement):
     is_do: bool = False
 
 
-@_node
+@attrs.frozen(eq=False)
 class Arm(Statement):
     """A case of a switch, or without a label its default. It falls through unless it jumps."""
 
@@ -195,7 +196,7 @@ class Arm(Statement):
     body: Block
 
 
-@_node
+@attrs.frozen(eq=False)
 class Switch(Statement):
     """A switch."""
 
@@ -203,7 +204,7 @@ class Switch(Statement):
     arms: tuple[Arm, ...]
 
 
-@_node
+@attrs.frozen(eq=False)
 class Jump(Statement):
     """A break, a continue or a return."""
 
@@ -211,7 +212,7 @@ class Jump(Statement):
     value: Expression | None = None
 
 
-@_node
+@attrs.frozen(eq=False)
 class Call(Statement):
     """Declares a variable with what a function returns."""
 
@@ -220,14 +221,14 @@ class Call(Statement):
     arguments: tuple[Expression, ...]
 
 
-@_node
+@attrs.frozen(eq=False)
 class Barrier(Statement):
     """A barrier, with a fence for each of these spaces."""
 
     fences: tuple[str, ...]
 
 
-@_node
+@attrs.frozen(eq=False)
 class Atomic(Statement):
     """An atomic whose answer is dropped. With `by_sub_group`, one work-item acts for each."""
 
@@ -237,7 +238,7 @@ class Atomic(Statement):
     by_sub_group: bool = False
 
 
-@_node
+@attrs.frozen(eq=False)
 class Function(Node):
     """It reaches the program's shared arrays through further parameters, which are implied."""
 
@@ -247,7 +248,7 @@ class Function(Node):
     body: Block
 
 
-@_node
+@attrs.frozen(eq=False)
 class Program(Node):
     """A kernel, the functions that it may call, and how it is built and launched."""
 
@@ -283,7 +284,8 @@ def _branches(kind: Any) -> tuple[str, ...]:
 def children(node: Node) -> list[Node]:
     """The nodes directly below."""
     found: list[Node] = []
-    for name in _branches(node.__class__):
+    kind: Any = type(node)
+    for name in _branches(kind):
         value = getattr(node, name)
         if isinstance(value, tuple):
             found += value
@@ -311,7 +313,8 @@ def rewrite(node: _Node, change: Callable[[Node], Node | Block | None]) -> _Node
         return rewrite(child, change) if new is None else new
 
     changes = {}
-    for name in _branches(node.__class__):
+    kind: Any = type(node)
+    for name in _branches(kind):
         old = new = getattr(node, name)
         if isinstance(old, tuple):
             blocks = (each if isinstance(each, tuple) else (each,) for each in map(rewritten, old))

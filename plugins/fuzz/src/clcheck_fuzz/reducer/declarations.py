@@ -72,8 +72,9 @@ def _retyped(
 
     @cache
     def new_variable(variable: tree.Variable) -> tree.Variable:
-        plain = {} if keeps_qualifiers else {"is_volatile": False, "is_restrict": False}
-        return attrs.evolve(variable, type=new_type(variable.type), **plain)
+        if not keeps_qualifiers:
+            variable = attrs.evolve(variable, is_volatile=False, is_restrict=False)
+        return attrs.evolve(variable, type=new_type(variable.type))
 
     renewals: dict[str, Callable[[Any], Any]] = {
         "type": new_type,
