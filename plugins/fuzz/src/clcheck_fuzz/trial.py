@@ -6,7 +6,18 @@ from collections.abc import Generator, Sequence
 
 import attrs
 
-from clcheck import Array, ChildDied, ChildWorker, CLError, Failure, Rig, Skip, Status, expect_equal
+from clcheck import (
+    CL,
+    Array,
+    ChildDied,
+    ChildWorker,
+    CLError,
+    Failure,
+    Rig,
+    Skip,
+    Status,
+    expect_equal,
+)
 from clcheck.kit.kernels import GroupLimits
 
 from .language.source import KERNEL
@@ -91,7 +102,12 @@ def _build_and_run(
         kernel = cl.kernel(program, KERNEL, *buffers.values())
         if not GroupLimits.of(cl, kernel).allow(launch.local_size):
             raise Skip("the work-group is too large for this kernel")
-        cl.wait(cl.launch(kernel, launch.global_size, launch.local_size, queue=queue))
+        event = cl.launch(kernel, launch.global_size, launch.local_size, queue=queue)
+        code = rig.raw.clWaitForEvents(1, [event])
+        if code not in (CL.SUCCESS, CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST):
+            raise CLError("clWaitForEvents", code)
+        if status := cl.status(event):  # PoCL's wait tells of it only sometimes
+            return Refusal(f"the launch ended with the status {status}", ["the launch failed"])
     except CLError as error:
         if error.concerns_the_device:
             raise
