@@ -244,6 +244,7 @@ class Statements:
                 term = apply("*", term, factor)
             yield (total := self._declare(type, self._numbers.make(type, 0)))
             yield tree.Loop(counter, count, (tree.Assign(tree.name_of(total.variable), term, "+"),))
+            yield tree.Observe(load(total.variable))
 
     def _switch(self, flow: Flow) -> Iterator[Statement]:
         draw = self._draw
@@ -319,6 +320,8 @@ class Statements:
             place = element(array, values.below(fresh(SIZE)))
             between = self._declare(place.type, load(place))
         yield from (tree.Barrier((array.space,)), between, tree.Barrier((array.space,)))
+        if isinstance(between, tree.Declare):
+            yield tree.Observe(load(between.variable))
 
     def _atomic(self, flow: Flow) -> Iterator[Statement]:
         draw, values = self._draw, self._values
@@ -333,4 +336,5 @@ class Statements:
     def _sub_group(self, flow: Flow) -> Iterator[Statement]:
         if flow.together:
             name = self._draw.pick(list(SUB_GROUP_IDENTITIES))
-            yield self._declare(UINT, apply(name, self._numbers.make(UINT, 1)))
+            yield (result := self._declare(UINT, apply(name, self._numbers.make(UINT, 1))))
+            yield tree.Observe(load(result.variable))
