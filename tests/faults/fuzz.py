@@ -19,7 +19,7 @@ def when_building(api, word, act):
         return inner(context, count, strings, lengths)
 
 
-@fault("fuzz.memory.0", **UNREDUCED)
+@fault("fuzz.memory.2", **UNREDUCED)
 def barriers_are_dropped(api):
     """The optimizer takes barriers for calls without an effect."""
     miscompile(api, "barrier(", "(void)(")
@@ -31,19 +31,13 @@ def members_of_a_union_do_not_overlap(api):
     miscompile(api, "typedef union", "typedef struct")
 
 
-@fault("fuzz.pointers.0", **UNREDUCED)
+@fault("fuzz.vectors.2", **UNREDUCED)
 def loops_run_once_too_often(api):
     """The test at the top of a for loop is off by one."""
     miscompile(api, "_end; i", "_end + 1; i")
 
 
-@fault("fuzz.vectors.5", **UNREDUCED)
-def saturation_is_ignored(api):
-    """add_sat wraps."""
-    miscompile(api, "#define OUT", "#define add_sat(a, b) ((a) + (b))\n#define OUT")
-
-
-@fault("fuzz.memory.0", **UNREDUCED)
+@fault("fuzz.memory.2", **UNREDUCED)
 def compiler_aborts_on_atomics(api):
     """An assertion fails in the compiler."""
 

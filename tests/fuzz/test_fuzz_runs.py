@@ -37,15 +37,15 @@ def test_a_failure_is_reduced_to_a_regression_test_and_then_known(clcheck):
 
 
 def test_a_crash_is_reduced_and_grouped_by_its_assertion(clcheck):
-    flags = ("fuzz.memory.0", "--fuzz-reduce=2", "-j", 1)
+    flags = ("fuzz.memory.2", "--fuzz-reduce=2", "-j", 1)
     run = clcheck.run(*flags, fault=compiler_aborts_on_atomics, **ON_OCLGRIND)
-    result = run.results["fuzz.memory.0"]
+    result = run.results["fuzz.memory.2"]
     assert result.status == "crash" and result.attachments[-1].endswith("reduced.cl")
     assert "CRASH SIGABRT while building: lower.cpp:#: Assertion `isLegal(atomic)'" in run.stdout
 
 
 def test_a_hang_costs_only_its_limit(clcheck):
-    flags = ("fuzz.memory.0", "--fuzz-reduce=0", "--fuzz-timeout=1", "-j", 1)
+    flags = ("fuzz.memory.2", "--fuzz-reduce=0", "--fuzz-timeout=1", "-j", 1)
     result = clcheck.run(*flags, fault=compiler_hangs_on_atomics, **ON_OCLGRIND).results[flags[0]]
     assert result.status == "timeout" and result.message.startswith("while building:")
 
@@ -66,7 +66,7 @@ def test_oclgrind_sees_no_race_but_in_the_control(clcheck):
         return set(re.findall(r"data race|divergence|Invalid (?:read|write)", output))
 
     assert reports("fuzz.memory", "fuzz.barriers", "fuzz.pointers", "fuzz.matrix") == set()
-    assert reports("fuzz.memory.0", fault=barriers_are_dropped) == {"data race"}
+    assert reports("fuzz.memory.2", fault=barriers_are_dropped) == {"data race"}
 
 
 def test_an_unknown_feature_is_refused(clcheck):

@@ -16,7 +16,7 @@ import pytest
 from drivers import ROOT
 from harness import library
 
-STANDARD = {"gl_images", "gl_sync", "native_kernel", "probes"}
+STANDARD = {"fuzz", "gl_images", "gl_sync", "native_kernel", "probes"}
 
 
 class Venv:
