@@ -31,7 +31,7 @@ def members_of_a_union_do_not_overlap(api):
     miscompile(api, "typedef union", "typedef struct")
 
 
-@fault("fuzz.vectors.2", **UNREDUCED)
+@fault("fuzz.vectors.3", **UNREDUCED)
 def loops_run_once_too_often(api):
     """The test at the top of a for loop is off by one."""
     miscompile(api, "_end; i", "_end + 1; i")
