@@ -8,7 +8,7 @@ from clcheck_language.rows import check, for_each
 family = Family(
     "language.conversions",
     needs=[compiler()],
-    smoke=["language.conversions.convert.int.to_floating"],
+    smoke=["convert.int.to_floating"],
 )
 FAMILIES = [family]
 

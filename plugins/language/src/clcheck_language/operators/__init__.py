@@ -21,7 +21,7 @@ from clcheck_language.rows import check, for_each
 family = Family(
     "language.operators",
     needs=[compiler(), c_version("1.2")],
-    smoke=["language.operators.select.int", "language.operators.loops.int"],
+    smoke=["select.int", "loops.int"],
 )
 FAMILIES = [family]
 
