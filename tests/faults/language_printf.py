@@ -7,7 +7,7 @@ from faults.tools import miscompile
 @fault("language.printf.scalar.short")
 def short_is_narrowed_too_far(api):
     """%hd takes its argument for a char."""
-    miscompile(api, "%hd]", "%hhd]")
+    miscompile(api, "%hd|", "%hhd|")
 
 
 @fault("language.printf.vector.char")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from clcheck import CL, Device, Rig
+from clcheck import CL, Device, Rig, detailed
 from clcheck.kit.types import DOUBLE, FLOAT, TYPES, Type, newest_c_std, pragmas
 from clcheck_language.printf.capture import printed_between_marks, source
 from clcheck_language.printf.model import Conversion, Leeway
@@ -87,7 +87,8 @@ class Printer:
         """Print values with the call, and judge the output."""
         device, wrong = self._rig.device, Mistakes()
         for rows in _parts(_rows(call, device), device):
-            lines = self._print(call, rows).splitlines()
+            with detailed(f"while printing {format_of(call)}"):
+                lines = self._print(call, rows).splitlines()
             if len(lines) != len(rows):
                 return wrong | {"lines": f"expected {len(rows)} lines, got {lines!r:.300}"}
             for row, line in zip(rows, lines, strict=True):
@@ -114,8 +115,9 @@ def _switch(calls: list[Call], device: Device) -> str:
 
 
 def _statement(call: Call, device: Device) -> str:
+    """No text comes first: a driver that drops it before a vector would fail every vector."""
     values = ", ".join(each.expression(slot, device) for slot, each in enumerate(call))
-    return f'printf("[{format_of(call)}]\\n", {values});'
+    return f'printf("{format_of(call)}|\\n", {values});'
 
 
 def _rows(call: Call, device: Device) -> list[Row]:
@@ -149,8 +151,8 @@ def _parts(rows: list[Row], device: Device) -> Iterator[list[Row]]:
 
 
 def _mistakes(call: Call, row: Row, line: str, device: Device) -> Mistakes:
-    fields = [field.split(",") for field in line[1:-1].split("|")]
-    if line[:1] + line[-1:] != "[]" or list(map(len, fields)) != list(map(len, row)):
+    *fields, rest = (field.split(",") for field in line.split("|"))
+    if rest != [""] or list(map(len, fields)) != list(map(len, row)):
         values = [[value for _, value in components] for components in row]
         return {"layout": f"expected the values {values}, got {line[:300]!r}"}
     mistakes = {}

@@ -107,6 +107,10 @@ def _pair(first: str, second: str) -> Call:
     return _mixture(first, second, "int")
 
 
+def _has_a_vector(call: Call) -> bool:
+    return any(each.type and each.type.width > 1 for each in call)
+
+
 def _scalar_program(name: str) -> list[Call]:
     names = _SHARE_SCALARS if name in _SHARE_SCALARS else [name]
     return [call for n in names for letter in _letters(n) for call in _scalar_calls(n, letter)]
@@ -153,11 +157,13 @@ def add_cases(family: Family) -> None:
         message = "\n".join(f"{name}: {message}" for name, message in mistakes.items())
         expect(not mistakes, message, symptoms=["wrong text"])
 
-    @family.case("mixed.pairs", timeout=_TIMEOUT)
-    def finds_each_argument(rig: Rig) -> None:
+    # Apart, since a vector that kills the context would hide what the scalars do.
+    @family.case("mixed.{kind}", kind=["scalars", "vectors"], group="mixed", timeout=_TIMEOUT)
+    def finds_each_argument(rig: Rig, kind: str) -> None:
         """Each conversion takes the next argument, whatever the sizes of those before it."""
         for first in _MIXED:
-            calls = [_pair(first, second) for second in _MIXED]
+            pairs = (_pair(first, second) for second in _MIXED)
+            calls = [call for call in pairs if _has_a_vector(call) == (kind == "vectors")]
             if calls := [call for call in calls if can_make(call, rig.device)]:
                 with rig.subcase(first):
                     _check_calls(Printer(rig, _mixed_program(first)), calls)

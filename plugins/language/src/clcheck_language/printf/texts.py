@@ -74,6 +74,8 @@ _TEXTS = {
     "pointer.local": _pointer("(local void *)in_local"),
     "pointer.private": _pointer("(private void *)in_private"),
     "pointer.null": _pointer("(global void *)0"),
+    "vector.within_text": _call('"v = %v2hld;", (int2)(n, 6)', "v = 5,6;"),
+    "vector.after_an_int": _call('"%d%v2hld", n, (int2)(6, 7)', "56,7"),
     "constant.integers": _call(
         '"%d %u %#x %hd", -7, 4000000000u, 255, (short)-3', "-7 4000000000 0xff -3"
     ),
