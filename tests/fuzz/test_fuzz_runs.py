@@ -37,9 +37,9 @@ def test_a_failure_is_reduced_to_a_regression_test_and_then_known(clcheck):
 
 
 def test_a_crash_is_reduced_and_grouped_by_its_assertion(clcheck):
-    flags = ("fuzz.memory.2", "--fuzz-reduce=2", "-j", 1)
+    flags = ("fuzz.memory.0", "--fuzz-reduce=2", "-j", 1)
     run = clcheck.run(*flags, fault=compiler_aborts_on_atomics, **ON_OCLGRIND)
-    result = run.results["fuzz.memory.2"]
+    result = run.results["fuzz.memory.0"]
     assert result.status == "crash" and result.attachments[-1].endswith("reduced.cl")
     assert "CRASH SIGABRT while building: lower.cpp:#: Assertion `isLegal(atomic)'" in run.stdout
 
