@@ -93,7 +93,7 @@ def test_clang_takes_the_uses_that_no_driver_here_runs(name):
 
 
 def test_a_quoted_include_path_is_found_on_the_driver_that_has_the_bug(clcheck):
-    cases = [f"{AREA}.options.include.{form}" for form in ("attached_and_quoted", "quoted_*")]
+    cases = [f"{AREA}.options.include.{form}" for form in ("quoted", "quoted_with_spaces")]
     run = clcheck.run(*cases, "-j", 1)
     assert list(run.statuses.values()) == ["fail", "fail"]
     assert all("'answer.h' file not found" in each.message for each in run.results.values())

@@ -160,8 +160,12 @@ def _packed() -> list[Probe]:
 
 
 def _endian() -> list[Probe]:
-    setup = "global int *p __attribute__((endian({}))) = (global int *)OWN_global; *p = 7;"
-    return [Probe(which, "*p", 7, setup.format(which)) for which in ("host", "device")]
+    """A pointer may only be assigned one of its own byte order, so the host's is only declared."""
+    declared = "global int *p __attribute__((endian({})))".format
+    return [
+        Probe("host", "p == 0", 1, f"{declared('host')} = 0;"),
+        Probe("device", "*p", 7, f"{declared('device')} = (global int *)OWN_global; *p = 7;"),
+    ]
 
 
 _DATA = {"aligned": _aligned, "packed": _packed, "endian": _endian}

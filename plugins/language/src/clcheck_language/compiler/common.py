@@ -1,9 +1,11 @@
 """The family, and the versions of OpenCL C that its cases are built for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 
-from clcheck import CL, Device, Family, Requirement, compiler, predicate
+from clcheck import CL, Device, Failure, Family, Requirement, Rig, compiler, predicate
 
 Version = tuple[int, int]
 
@@ -27,6 +29,15 @@ def standards(device: Device) -> list[Version]:
 def standard(version: Version) -> Requirement:
     """The device has this very version: one with OpenCL C 3.0 need not have 2.0."""
     return predicate("OpenCL C {}.{}".format(*version), lambda device: version in standards(device))
+
+
+@contextmanager
+def left_open(rig: Rig, what: str) -> Iterator[None]:
+    """Turn a failure into a warning."""
+    try:
+        yield
+    except Failure as failure:
+        rig.warn(f"{what}, which the specification leaves open: {failure}")
 
 
 @cache

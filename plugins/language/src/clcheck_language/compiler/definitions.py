@@ -3,13 +3,9 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from clcheck import (
-    Failure,
-    Rig,
-    Skip,
-)
+from clcheck import Rig, Skip
 
-from .common import family
+from .common import family, left_open
 from .probes import Probe, evaluate, expect_probes, judge, program_text
 
 # The options, an expression, and its value.
@@ -49,18 +45,8 @@ def defines_much(rig: Rig) -> None:
 def keeps_quotes(rig: Rig) -> None:
     """Quotes in a definition stay. Anything else is a warning: quoting is not specified."""
     probes = [Probe("character", "LETTER", ord("a")), Probe("string", "sizeof(WORD)", 5)]
-    try:
+    with left_open(rig, "-D does not keep quotes"):
         expect_probes(rig, probes, "-D LETTER='a' -D WORD=\"word\"")
-    except Failure as failure:
-        rig.warn(f"-D does not keep quotes, which the specification leaves open: {failure}")
-
-
-# The folder's name, and how the option is written.
-_INCLUDES = {
-    "quoted_with_spaces": ("with  some spaces", '-I "{}"'),
-    "attached_and_quoted": ("plain", '-I"{}"'),
-    "attached": ("a-Db-Ic-w=1", "-I{}/"),
-}
 
 
 def _folder(rig: Rig, name: str, headers: dict[str, str]) -> Path:
@@ -76,14 +62,26 @@ def _folder(rig: Rig, name: str, headers: dict[str, str]) -> Path:
     return folder
 
 
-@family.case("options.include.{form}", form=["attached"], level="full")
-@family.case("options.include.{form}", form=["quoted_with_spaces", "attached_and_quoted"])
-def includes(rig: Rig, form: str) -> None:
-    """-I names a folder, which may be in double quotes; the options after it still count."""
-    name, option = _INCLUDES[form]
+def _expect_included(rig: Rig, name: str, option: str) -> None:
     folder = _folder(rig, name, {"answer.h": "#define ANSWER 40"})
     probe = Probe("the header's macro", "ANSWER + MORE", 42, outside='#include "answer.h"')
     expect_probes(rig, [probe], f"{option.format(folder)} -D MORE=2")
+
+
+_QUOTED_FOLDERS = {"quoted": "plain", "quoted_with_spaces": "with  some spaces"}
+
+
+@family.case("options.include.{form}", form=_QUOTED_FOLDERS)
+def includes(rig: Rig, form: str) -> None:
+    """The folder of -I may be in double quotes; the options after it still count."""
+    _expect_included(rig, _QUOTED_FOLDERS[form], '-I "{}"')
+
+
+@family.case("options.include.attached", level="full")
+def includes_without_a_space(rig: Rig) -> None:
+    """The folder may follow -I without a space. Anything else is a warning."""
+    with left_open(rig, "-I needs a space before its folder"):
+        _expect_included(rig, "plain", "-I{}/")
 
 
 @family.case("options.include.nested")
@@ -91,7 +89,8 @@ def includes_deeply(rig: Rig) -> None:
     """Several folders are searched, for either form of #include and to C99's depth of 15."""
     chain = {f"deep/{n}.h": f'#include "deep/{n + 1}.h"\n+ {n}' for n in range(1, 15)}
     first = _folder(rig, "first", chain | {"deep/15.h": "15"})
-    second = _folder(rig, "second", {"angle.h": "#define ANGLE 3", "named.h": "#define NAMED 4"})
+    headers = {"angle.h": "#define ANGLE 3", "named.h": "#define NAMED 4"}
+    second = _folder(rig, "a-Db-Ic-w=1", headers)  # a name that looks like options
     probes = [
         Probe("depth", "sum", 120, 'int sum =\n#include "deep/1.h"\n;'),
         Probe("angle brackets", "ANGLE", 3, outside="#include <angle.h>"),

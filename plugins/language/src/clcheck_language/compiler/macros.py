@@ -74,7 +74,7 @@ def _device(device: Device, version: Version) -> Iterator[Probe]:
     limits = device.limits
     is_little = bool(limits[CL.DEVICE_ENDIAN_LITTLE])
     yield value_of("__ENDIAN_LITTLE__", 1 if is_little else None)
-    yield Probe("byte order", "as_uchar4(one).s0", int(is_little))
+    yield Probe("byte order", "*(private uchar *)&word", int(is_little), "int word = one;")
     yield value_of("__IMAGE_SUPPORT__", 1 if limits[CL.DEVICE_IMAGE_SUPPORT] else None)
     yield value_of("__FAST_RELAXED_MATH__", None)
     for type in ("size_t", "ptrdiff_t", "intptr_t", "uintptr_t"):
@@ -98,23 +98,32 @@ def _features(device: Device, version: Version) -> Iterator[Probe]:
                 yield value_of(name, at_least(1) if name in device.c_features else None)
 
 
-def _integer_limits(device: Device, version: Version) -> Iterator[Probe]:
-    """The limits of the integer types have their values, in the program and in #if."""
-    yield value_of("CHAR_BIT", 8)
+def _integer_literals(device: Device) -> Iterator[tuple[str, str, Type]]:
+    """Each limit's macro, its value as a literal, and the type that it is the limit of."""
     for prefix, name in _INTEGER_LIMITS.items():
         type = TYPES[name]
         if not type.is_supported(device):
             continue
         least, most = type.range
         suffix = "" if type.bits < 32 else "U" * (not type.is_signed) + "L" * (type.bits == 64)
-        literals = {f"{prefix}_MAX": f"{most}{suffix}"}
+        yield f"{prefix}_MAX", f"{most}{suffix}", type
         if type.is_signed:
-            literals[f"{prefix}_MIN"] = f"({least + 1}{suffix} - 1)"
-        for macro, literal in literals.items():
-            yield Probe(macro, f"{macro} == {literal}", 1)
-            yield Probe(macro, f"sizeof({macro})", max(type.size, 4))
-            setup = f"int holds = 0;\n#if {macro} == {literal}\nholds = 1;\n#endif"
-            yield Probe(macro, "holds", 1, setup, shown=f"#if {macro} == {literal}")
+            yield f"{prefix}_MIN", f"({least + 1}{suffix} - 1)", type
+
+
+def _integer_limits(device: Device, version: Version) -> Iterator[Probe]:
+    """The limits of the integer types have their values and sizes."""
+    yield value_of("CHAR_BIT", 8)
+    for macro, literal, type in _integer_literals(device):
+        yield Probe(macro, f"{macro} == {literal}", 1)
+        yield Probe(macro, f"sizeof({macro})", max(type.size, 4))
+
+
+def _limits_in_if(device: Device, version: Version) -> Iterator[Probe]:
+    """The limits of the integer types can be used in #if."""
+    for macro, literal, _ in _integer_literals(device):
+        setup = f"int holds = 0;\n#if {macro} == {literal}\nholds = 1;\n#endif"
+        yield Probe(macro, "holds", 1, setup, shown=f"#if {macro} == {literal}")
 
 
 def _float_limits(type: Type, device: Device, version: Version) -> Iterator[Probe]:
@@ -162,6 +171,7 @@ _TOPICS: dict[str, tuple[_Topic, list[Requirement]]] = {
     "extensions": (_extensions, []),
     "features": (_features, []),
     "integer_limits": (_integer_limits, []),
+    "limits_in_if": (_limits_in_if, []),
     **{f"{t}_limits": (partial(_float_limits, t), list(t.needs)) for t in _AFFIXES},
 }
 

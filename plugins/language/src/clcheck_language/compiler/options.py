@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from typing import Literal
+from uuid import uuid4
 
 import numpy as np
 
@@ -99,6 +100,7 @@ def narrows_constants(rig: Rig) -> None:
     probes = [
         Probe("size", "sizeof 0.1", 4, outside=outside),
         Probe("arithmetic", "(unit + 0x1p-30) - unit == 0", 1, setup, outside),
+        Probe("widened", "wide * 0.1 == wide * 0.1f", 1, "double wide = one;", outside),
     ]
     expect_probes(rig, probes, "-cl-single-precision-constant")
 
@@ -165,8 +167,9 @@ def demands_uniform_groups(rig: Rig) -> None:
 )
 def handles_warnings(rig: Rig, name: str) -> None:
     """-w silences a warning that the compiler gives otherwise, and -Werror fails for it."""
-    text = source("warnings.cl")
-    if "warning" not in rig.cl.build_log(rig.cl.build(text)).lower():
+    # A program that comes from a driver's cache may have no log, so each text is new.
+    text = f"// {uuid4()}\n{source('warnings.cl')}"
+    if "warning" not in rig.cl.build_log(rig.cl.build(text, cache=False)).lower():
         raise Skip("needs a compiler that warns of a constant that overflows, or of a pragma")
     if name == "as_errors":
         rig.cl.expect_build_failure(text, "-Werror")

@@ -1,15 +1,16 @@
 """C99's translation limits and preprocessor, and names that a program is free to use."""
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
 
-from clcheck import Rig, c_version
+from clcheck import CL, Rig, Skip, c_version
 from clcheck.kit.kernels import Batch, GuardedBuffer
 from clcheck.kit.types import newest_c_std
 
-from .common import family
+from .common import family, left_open
 from .probes import Probe, expect_probes
 
 _Row = tuple[str, int, str, str]  # the expression, its value, the set-up and what is outside
@@ -164,13 +165,17 @@ def _probes(is_limit: bool) -> dict[str, Probe]:
 @family.case("limits.translation.{name}", name=_LIMITS, group="translation", timeout=180)
 def translates_at_the_limit(rig: Rig, name: str) -> None:
     """A program at one of C99's translation limits builds and runs."""
+    if name == "string_length" and rig.device.limits[CL.DEVICE_MAX_CONSTANT_BUFFER_SIZE] < 4096:
+        raise Skip("needs 4096 bytes of constant memory")
     expect_probes(rig, [_probes(True)[name]], built_with=_probes(True).values())
 
 
 @family.case("preprocessor.{name}", name=_PREPROCESSOR, needs=[c_version("1.2")], group="cpp")
 def preprocesses(rig: Rig, name: str) -> None:
     """The preprocessor and the lexer are C99's."""
-    expect_probes(rig, [_probes(False)[name]], built_with=_probes(False).values())
+    is_open = name == "carriage_returns"  # what ends a line is implementation-defined
+    with left_open(rig, "CR LF does not end a line") if is_open else nullcontext():
+        expect_probes(rig, [_probes(False)[name]], built_with=_probes(False).values())
 
 
 @family.case("preprocessor.variadic", needs=[c_version("3.0")])
