@@ -42,6 +42,7 @@ def test_every_worker_goes_on_and_only_failures_are_kept(given):
 def test_without_time_only_the_cases_that_are_named_exist(given):
     clcheck = given(SERIES)
     assert clcheck("list", "s").stdout.split() == ["s.plain"]
+    assert "s.on runs only if a flag gives it seconds" in clcheck("list", "s.on").text
     assert clcheck.run("s.on.3", "s.on.700", "-j", 1).statuses == {
         "s.on.3": "fail",
         "s.on.700": "pass",

@@ -24,6 +24,8 @@ reason = "Of the versioned family."
 "made.b" = ["wrong"]
 
 [versions]
+# Of the generator.
+
 made = "1"
 
 # Appended later.
@@ -73,7 +75,13 @@ def test_an_update_replaces_what_was_said_of_another_version(known, tmp_path):
     updated = tomllib.loads(known.read_text())
     assert updated["versions"] == {"made": "2"}
     assert [list(bug["cases"]) for bug in updated["bug"]] == [["other.b"], ["made.c"]]
-    assert "# Appended later." in known.read_text()
+    assert "# Appended later." in known.read_text() and "# Of the generator." in known.read_text()
+
+
+def test_an_update_takes_no_version_for_a_case(known, tmp_path):
+    update_baseline(known, [Run.load(write_run(tmp_path / "run", [outcome("new", "fail", "")]))])
+    updated = tomllib.loads(known.read_text())
+    assert updated["versions"] == {"made": "1"} and list(updated["bug"][1]["cases"]) == ["made.b"]
 
 
 def test_runs_of_two_versions_make_no_baseline(known, tmp_path):

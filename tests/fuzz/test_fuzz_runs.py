@@ -51,10 +51,12 @@ def test_a_hang_costs_only_its_limit(clcheck):
 
 
 def test_a_hunt_goes_on_until_its_time_is_up(clcheck):
-    flags = ("--fuzz-seconds=5", "--fuzz-reduce=0", "--seed=1", "-j", 1)
+    flags = ("--fuzz-seconds=5", "--fuzz-reduce=0", "--seed=1", "--shard=1/2", "-j", 1)
     run = clcheck.run("fuzz.hunt", *flags, **ON_OCLGRIND)
-    hunt = run.results["fuzz.hunt"]
-    assert hunt.status == "pass" and hunt.seconds >= 5 and "In the hunt" in run.stdout
+    hunt = run.results["fuzz.hunt.shard-1"]
+    assert hunt.status == "pass" and hunt.seconds >= 5
+    merged = clcheck("merge", run.folder, "--partial", "--out", "whole")
+    assert f"In shard 1 of the hunt, {hunt.message}" in merged.stdout
 
 
 def test_oclgrind_sees_no_race_but_in_the_control(clcheck):

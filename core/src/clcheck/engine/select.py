@@ -64,6 +64,10 @@ class Selection:
         """A pattern that names no case is a mistake, or a plugin that is not installed."""
         one = Patterns([pattern])
         if not any(one.match(case.id) for case in self._catalogue.cases(one.may_match_under)):
+            if self._catalogue.heads_a_series(pattern):
+                raise NothingMatched(
+                    f"{pattern} runs only if a flag gives it seconds: see `clcheck run --help`"
+                )
             near = _near(pattern, (case.id for case in self._catalogue.cases()))
             hint = f"did you mean {', '.join(near)}?" if near else "see `clcheck list`"
             raise NothingMatched(f"no case matches {pattern!r}; {hint}")

@@ -18,7 +18,11 @@ _PREAMBLE = "# Known driver bugs, for `clcheck run --baseline`. `clcheck baselin
 _LONGEST_LIST = 60  # on one line
 # A bug's heading with the comment that touches it; and the comments that only follow a bug.
 _OPENING = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[\[ *bug *\]\]", re.MULTILINE)
-_VERSIONS = re.compile(r"^\n?[ \t]*\[ *versions *\].*\n(?:[ \t]*[\w\"'].*\n?)*", re.MULTILINE)
+# That table, up to its last entry.
+_VERSIONS = re.compile(
+    r"^\n?[ \t]*\[ *versions *\].*\n(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[\w\"'].*\n?)*", re.MULTILINE
+)
+_COMMENT = re.compile(r"^[ \t]*#.*\n", re.MULTILINE)
 _LOOSE_COMMENTS = re.compile(r"""[ \t]*(#(?!.*("{3}|'{3})).*)?\n?""")  # not the end of a long text
 
 
@@ -35,7 +39,8 @@ class BaselineFile:
             raise UsageError(f"{path} is not UTF-8: save it as such, and try again")
         self.bugs = parse_bugs(source, path)
         self.versions = parse_versions(source, path)
-        source = _VERSIONS.sub("", source)  # wherever it stands, it belongs to no bug
+        # Wherever it stands, it belongs to no bug. Only its comments stay.
+        source = _VERSIONS.sub(lambda table: "".join(_COMMENT.findall(table[0])), source)
         # A comment on the first line is the file's, even if it touches the first bug.
         starts = [
             m.start() or source.rfind("\n", 0, m.end()) + 1 for m in _OPENING.finditer(source)

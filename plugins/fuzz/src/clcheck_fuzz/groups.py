@@ -1,6 +1,7 @@
 """Ends a run with one entry for each kind of new failure, however many programs showed it."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +10,8 @@ from clcheck import Result, Run, Verdict, printable
 
 GROUP = "group: "  # begins the line of a message that names its group
 PROGRAM, REDUCED = "program.cl", "reduced.cl"
+
+_HUNT = re.compile(r"fuzz\.hunt(?:\.shard-(\d+))?")
 
 
 def report_groups(run: Run) -> None:
@@ -34,9 +37,10 @@ def _lines(run: Run, device: str) -> Iterator[str]:
     for title, size, example in grouped(run, device):
         yield f"{size:6}  {title}"
         yield from (f"        {run.folder / name}" for name in sorted(example.attachments)[-1:])
-    shard = run.header.shard.partition("/")[0]
-    if hunt := run.result(device, f"fuzz.hunt.shard-{shard}" if shard else "fuzz.hunt"):
-        yield f"  In the hunt, {hunt.message}"
+    for result in run.results(device):
+        if hunt := _HUNT.fullmatch(result.id):
+            part = f"shard {hunt[1]} of " if hunt[1] else ""
+            yield f"  In {part}the hunt, {result.message}"
 
 
 def _group_of(result: Result) -> str:

@@ -52,6 +52,10 @@ class Catalogue:
             return case
         raise LookupError(f"this process has no case {id}: enumeration must be repeatable")
 
+    def heads_a_series(self, id: str) -> bool:
+        """Whether it does, even if that has no time to run and is not listed."""
+        return id in self._series
+
     def _of_a_series(self, id: str) -> Case | None:
         found = _NUMBERED.fullmatch(id)
         if found and found[1] in self._series:
