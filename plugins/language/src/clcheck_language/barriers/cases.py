@@ -8,7 +8,7 @@ from itertools import cycle, product
 
 import attrs
 
-from clcheck import CL, Case, Family, c_version, compiler, predicate
+from clcheck import Case, Family, c_version, compiler
 from clcheck_language.barriers import private
 from clcheck_language.barriers.constructs import (
     AFTER,
@@ -29,6 +29,7 @@ from clcheck_language.barriers.programs import Storage
 from clcheck_language.barriers.statements import Barrier
 from clcheck_language.barriers.switches import ENDINGS, SHAPES, switch
 from clcheck_language.barriers.trials import ONE, SMALL, WIDE, Size, Trial, cases_of
+from clcheck_language.work_items.ranges import NON_UNIFORM_GROUPS
 
 family = Family(
     "language.barriers",
@@ -39,13 +40,6 @@ family = Family(
 _RULE = "A barrier may stand in any control flow, if all work-items of a group reach it or none."
 _KINDS = ["if", "for", "switch", "return", "break", "continue", "call"]
 _SHORT_TIMEOUT = 20  # for small kernels on which drivers are known to hang
-_NON_UNIFORM_GROUPS = predicate(
-    "non-uniform work-groups",
-    lambda device: (
-        device.c_version >= (2, 0)
-        and (device.version < (3, 0) or device.limits[CL.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT])
-    ),
-)
 
 
 def _named(*names: str) -> list[Construct]:
@@ -170,7 +164,7 @@ def sizes() -> Iterator[Case]:
     rest = table(costly, ["branch", "divergence"]) | table([Size("3x2x5", (3, 2, 5))])
     yield from cases_of(rest, _RULE, level="full")
     short = table([Size("short_last_group", (7,), missing=4)])
-    yield from cases_of(short, _RULE, newest_c=True, needs=[_NON_UNIFORM_GROUPS])
+    yield from cases_of(short, _RULE, newest_c=True, needs=[NON_UNIFORM_GROUPS])
 
 
 @family.cases
