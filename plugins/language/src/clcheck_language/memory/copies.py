@@ -91,6 +91,14 @@ class _Copy:
             return f"event = async_work_group_strided_copy({arguments}, count, stride, event);"
         return f"event = async_work_group_copy({arguments}, count, event);"
 
+    @property
+    def parts(self) -> dict[str, Array]:
+        """Its bytes, by sub-case. A driver that skips the padding of three does so for any type."""
+        indices = np.arange(self.place.start, self.place.stop)
+        is_padding = indices % self.vector.size >= self.vector.width * self.vector.scalar.size
+        padding = {"fourth of three": indices[is_padding]} if is_padding.any() else {}
+        return {self.vector.name: indices[~is_padding], **padding}
+
     def expected(self, before: Array, count: int, stride: int) -> Array:
         """A vector of three is copied as one of four."""
         size = self.vector.size
@@ -126,11 +134,12 @@ def _check_vectors(rig: Rig, form: str, vectors: Sequence[Type]) -> None:
     frame = _Frame(rig, _UCHAR, -(-end // _LARGEST) * _LARGEST, lines(statements), vectors)
     runs = [(count, stride, *frame.run(count, stride)) for count, stride in _COUNTS_AND_STRIDES]
     for copy in copies:
-        with rig.subcase(copy.vector.name):
-            for count, stride, before, after in runs:
-                expected = copy.expected(before, count, stride)
-                with detailed(f"count {count}, stride {stride}; by side, work-group and byte"):
-                    expect_same_bits(after[..., copy.place], expected[..., copy.place])
+        for name, part in copy.parts.items():
+            with rig.subcase(name, f"of {copy.vector}; by side, work-group and byte"):
+                for count, stride, before, after in runs:
+                    expected = copy.expected(before, count, stride)
+                    with detailed(f"count {count}, stride {stride}"):
+                        expect_same_bits(after[..., part], expected[..., part])
 
 
 _SIZE = 128

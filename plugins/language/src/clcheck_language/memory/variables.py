@@ -10,6 +10,8 @@ from clcheck_language.memory.common import family, filled, lines, literal, since
 
 _GLOBALS = since_2_0("__opencl_c_program_scope_global_variables")
 _ROWS = 2
+# Three comes last: a compiler that leaves out its padding would shift all that follows.
+_WIDTHS = sorted(WIDTHS, key=lambda width: width == 3)
 
 _CONSTANTS = {
     "scalars": [41, 45, 44, 345],
@@ -86,7 +88,7 @@ def holds_tables(rig: Rig, space: str, type: Type) -> None:
     values = np.random.default_rng(0).integers(4, 0x7C, shape, np.uint8).view(type.dtype)
     values[1] = ~values[1] if not type.is_float else -values[1]
     members, rows, copies = [], [], []
-    for column, vector in enumerate(map(type.vector, WIDTHS)):
+    for column, vector in enumerate(map(type.vector, _WIDTHS)):
         members.append(f"{vector} of{column}[{_ROWS}];")
         literals = (literal(vector, row[column, : vector.width]) for row in values)
         rows.append("{" + ", ".join(literals) + "}")
@@ -105,6 +107,6 @@ def holds_tables(rig: Rig, space: str, type: Type) -> None:
     output = GuardedBuffer.output(rig.cl, values)
     rig.cl.launch(rig.cl.kernel(program, "test", output.handle), _ROWS)
     got = output.read()
-    for column, width in enumerate(WIDTHS):
+    for column, width in enumerate(_WIDTHS):
         with rig.subcase(f"width {width}"):
             expect_same_bits(got[:, column, :width], values[:, column, :width])
