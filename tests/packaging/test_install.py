@@ -58,7 +58,10 @@ def venv(tmp_path):
 
 def test_the_root_brings_every_plugin_but_dask(venv):
     workspace = venv.folder / "job_feature%2Fx y"  # as Jenkins names that of a branch
-    shutil.copytree(ROOT, workspace, ignore=shutil.ignore_patterns(".*", "results", "tests"))
+    for name in ("core", "plugins"):
+        shutil.copytree(ROOT / name, workspace / name)
+    for name in ("README.md", "hatch_build.py", "pyproject.toml"):
+        shutil.copy(ROOT / name, workspace)
     venv.install(workspace)
     assert venv.families == STANDARD
     plugins = venv("clcheck", "plugins")
