@@ -117,6 +117,12 @@ def clcheck_interops():
 def clcheck_families():
     yield family
 """
+# Left to watch themselves, a dozen idle Dask workers take a whole core.
+IDLE = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "5s",
+}
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -133,7 +139,7 @@ class Cluster:
         need("dask", importlib.util.find_spec("distributed"))
         self.folder = folder
         self.clcheck = Clcheck(folder).install("lab", PLUGIN)
-        self.clcheck.environment |= env or {}
+        self.clcheck.environment |= IDLE | (env or {})
         self.protocol = protocol
         self.processes = {}
 
