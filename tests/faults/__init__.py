@@ -29,9 +29,8 @@ class Fault:
 
     def caught(self, clcheck, *arguments):
         """Run with the fault; return the ids of the cases that blame the driver for it."""
-        run = clcheck.run_with_baseline(
-            *arguments, "--gl=egl", *self.flags, fault=self.inject, driver=self.driver
-        )
+        flags = ("--gl=egl", *self.flags, "-p", "no:html")  # the page is a tenth of a short run
+        run = clcheck.run_with_baseline(*arguments, *flags, fault=self.inject, driver=self.driver)
         assert run.code in (0, 1), run.text
         blames = (Status.FAIL, Status.CRASH, Status.TIMEOUT)
         return [

@@ -3,15 +3,43 @@
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from importlib import import_module
-from pkgutil import iter_modules
 
-from clcheck import Family, Options
+from clcheck import Case, Family, Options
+
+# Each family under `language`, and the package whose `FAMILIES` has it.
+_PACKAGES = {
+    "atomics": "atomics",
+    "barriers": "barriers",
+    "compiler": "compiler",
+    "conversions": "conversions",
+    "images": "images",
+    "memory": "memory",
+    "operators": "operators",
+    "printf": "printf",
+    "sub_groups": "collectives",
+    "work_groups": "collectives",
+    "work_items": "work_items",
+}
 
 
 def clcheck_families() -> Iterator[Family]:
-    """Each package beside this file is an area, and lists its own `FAMILIES`."""
-    for area in iter_modules(__path__, f"{__name__}."):
-        yield from getattr(import_module(area.name), "FAMILIES", ())
+    """Stand-ins, so that a package's tables are imported only when its cases are wanted."""
+    for name, package in _PACKAGES.items():
+        yield _stand_in(f"language.{name}", f"{__name__}.{package}")
+
+
+def _stand_in(name: str, package: str) -> Family:
+    family, prefix = Family(name), f"{name}."
+
+    @family.cases
+    def cases() -> Iterator[Case]:
+        (real,) = (each for each in import_module(package).FAMILIES if each.name == name)
+        family.smoke = real.smoke
+        for case in real:
+            id, group = case.id.removeprefix(prefix), case.group.removeprefix(prefix)
+            yield case._replace(id=id, group=group)
+
+    return family
 
 
 def _count(text: str) -> int:
