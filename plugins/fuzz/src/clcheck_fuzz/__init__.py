@@ -2,7 +2,7 @@
 
 import math
 from argparse import ArgumentTypeError
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing
 from functools import partial
 from typing import Any
@@ -87,12 +87,10 @@ def clcheck_provide(name: str) -> AbstractContextManager[Any] | None:
     return closing(ChildWorker()) if name == CHILD else None
 
 
-@hookimpl(wrapper=True)
-def clcheck_run_finished(run: Run) -> Generator[None, object, object]:
+@hookimpl(trylast=True)
+def clcheck_run_finished(run: Run) -> None:
     """After the other reporters, so that the groups are the last thing on the screen."""
-    others = yield
     report_groups(run)
-    return others
 
 
 def _check(without: list[str], theme: str | None, rig: Rig) -> None:
