@@ -1,19 +1,19 @@
 """Many statements to one kernel, for drivers that take long over each kernel's first launch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from string import Template
 
 import numpy as np
 
-from clcheck import CLError, Context, Handle, Local
+from clcheck import Context, Handle, Local
+from clcheck.kit.kernels import Batch
 from clcheck.kit.types import Array
 
+_LONGEST_SWITCH = 16
 
-class Variants:
+
+class Variants(Batch):
     """One kernel with a `switch` over named bodies, of which each launch runs one.
-
-    If the driver refuses the program, each body is built alone, and fails only those who ask
-    for it. Cases that make the same variants share the build, so give them one `group`.
 
     :param cl: the context to build in.
     :param template: has `kernel void test(uint variant, ...)`, and `$variants` for the switch.
@@ -30,10 +30,9 @@ class Variants:
         options: str = "",
         **fields: object,
     ) -> None:
-        self._cl, self._template, self._options = cl, Template(template), options
-        self._bodies, self._fields = dict(bodies), fields
+        super().__init__(cl, bodies, options=options)
+        self._context, self._template, self._fields = cl, Template(template), fields
         self._numbers = {name: number for number, name in enumerate(bodies)}
-        self._is_refused = False
 
     def kernel(self, name: str, *arguments: Handle | np.generic | Array | Local | None) -> Handle:
         """The kernel, set to run one body.
@@ -42,18 +41,23 @@ class Variants:
         :param arguments: those after `variant`.
         """
         variant = np.uint32(self._numbers[name])
-        return self._cl.kernel(self._program(name), "test", variant, *arguments)
+        return self._context.kernel(self.program(name), "test", variant, *arguments)
 
-    def _program(self, name: str) -> Handle:
-        if not self._is_refused:
-            try:
-                return self._build(self._bodies)
-            except CLError:
-                self._is_refused = True
-        return self._build([name])
+    def text(self, names: Sequence[str]) -> str:
+        bodies = {self._numbers[name]: f"{{ {self.sources[name]} }}" for name in names}
+        return self._template.substitute(self._fields, variants=switch(bodies))
 
-    def _build(self, names: Iterable[str]) -> Handle:
-        cases = (f"    case {self._numbers[n]}: {{ {self._bodies[n]} }} break;" for n in names)
-        switch = "\n".join(["switch (variant) {", *cases, "    }"])
-        source = self._template.substitute(self._fields, variants=switch)
-        return self._cl.build(source, self._options)
+
+def switch(bodies: Mapping[int, str]) -> str:
+    """A choice by `variant`, among numbers in rising order.
+
+    It is in parts: some compilers make nested branches of a switch, and limit their depth.
+    """
+    numbers = list(bodies)
+    parts = (numbers[at : at + _LONGEST_SWITCH] for at in range(0, len(numbers), _LONGEST_SWITCH))
+    return " else ".join(
+        f"if (variant <= {part[-1]}) switch (variant) {{\n"
+        + "".join(f"case {number}: {bodies[number]} break;\n" for number in part)
+        + "}"
+        for part in parts
+    )

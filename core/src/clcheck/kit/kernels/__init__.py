@@ -1,6 +1,6 @@
 """Building and running kernels: many to a build, at every width, guarded, and within limits."""
 
-from clcheck.kit.kernels.batch import Batch
+from clcheck.kit.kernels.batch import Batch, blame_a_part
 from clcheck.kit.kernels.expressions import (
     ELEMENTS_PER_GROUP,
     ELEMENTS_PER_ITEM,
@@ -22,6 +22,7 @@ __all__ = [
     "GroupLimits",
     "GuardedBuffer",
     "Operand",
+    "blame_a_part",
     "launch_or_skip",
     "most_elements",
 ]

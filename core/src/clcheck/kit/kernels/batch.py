@@ -1,15 +1,39 @@
 """Many kernels to one build, since starting the compiler is much of a build's cost."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from clcheck.cl.calls import CLError, Handle
 from clcheck.kit.context import Argument, Context
+from clcheck.outcomes import Failure
+
+_Part = TypeVar("_Part")
+
+
+def blame_a_part(
+    refusal: CLError, parts: Iterable[_Part], build: Callable[[_Part], object]
+) -> None:
+    """Fail unless a part of a refused program is refused too. Otherwise, whoever goes on with the
+    parts would pass a driver that refuses valid source.
+
+    :param refusal: that of the whole.
+    :param parts: together they make the whole.
+    :param build: builds one, or raises `CLError`.
+    """
+    for part in parts:
+        try:
+            build(part)
+        except CLError:
+            return
+    symptom = "a program is refused whose parts all build"
+    raise Failure(f"{symptom}: {refusal}", symptoms=[symptom])
 
 
 class Batch:
     """Kernels that are built as one program, which is split only if the driver refuses it.
 
-    A kernel that does not build fails only those who ask for it:
+    A kernel that does not build fails only those who ask for it, and a refusal that no part
+    explains fails the first who meets it:
 
         batch = Batch(rig.cl, {"first": "kernel void first() {}", "second": ...})
         for name in batch.sources:
@@ -30,6 +54,7 @@ class Batch:
         self.sources = dict(sources)
         self._cl, self._prelude, self._options = cl, prelude, options
         self._refusals: dict[tuple[str, ...], CLError] = {}
+        self._halved: set[tuple[str, ...]] = set()
 
     def kernel(self, name: str, *arguments: Argument) -> Handle:
         """A kernel, with these arguments set. Raises `CLError` if it does not build on its own.
@@ -47,19 +72,30 @@ class Batch:
         if name not in self.sources:
             raise KeyError(f"the batch has no kernel {name!r}")
         names = tuple(self.sources)
-        while isinstance(built := self._build(names), CLError):
-            if len(names) == 1:
-                raise built
-            first, second = names[: len(names) // 2], names[len(names) // 2 :]
-            names = first if name in first else second
-        return built
+        while True:
+            try:
+                return self._build(names)
+            except CLError as refusal:
+                if len(names) == 1:
+                    raise
+                halves = names[: len(names) // 2], names[len(names) // 2 :]
+                if names not in self._halved:
+                    self._halved.add(names)
+                    blame_a_part(refusal, halves, self._build)
+            names = halves[name in halves[1]]
 
-    def _build(self, names: tuple[str, ...]) -> Handle | CLError:
+    def text(self, names: Sequence[str]) -> str:
+        """The source of a program. A subclass may put the parts together in another way.
+
+        :param names: the keys of those `sources` that it is to have.
+        """
+        return "\n".join([self._prelude, *(self.sources[name] for name in names)])
+
+    def _build(self, names: tuple[str, ...]) -> Handle:
         """The context remembers the programs that were built; those refused are remembered here."""
         if names not in self._refusals:
-            source = "\n".join([self._prelude, *(self.sources[name] for name in names)])
             try:
-                return self._cl.build(source, self._options)
+                return self._cl.build(self.text(names), self._options)
             except CLError as refusal:
                 self._refusals[names] = refusal
-        return self._refusals[names]
+        raise self._refusals[names]

@@ -1,7 +1,6 @@
 """The one kernel of the atomic cases: its cells, and a launch of it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from importlib.resources import files
 from string import Template
 from typing import NamedTuple
@@ -9,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clcheck import CLError, Context, Handle, Rig
-from clcheck.kit.kernels import GroupLimits, GuardedBuffer
+from clcheck.kit.kernels import GroupLimits, GuardedBuffer, blame_a_part
 from clcheck.kit.types import Array, Type, pragmas
+from clcheck_language.variants import switch
 
 IDLE = -1
 """The place of a work-item that makes no call in a round."""
@@ -55,11 +55,16 @@ class Program:
         self._cl, self._options = rig.cl, options
         self._fields = {"pragmas": pragmas([type]) + enabling, "type": type, "members": members}
         self._together: list[str] = []
-        for choice in choices:
-            with suppress(CLError):
-                statements = list(dict.fromkeys(choice))
+        lists = [list(dict.fromkeys(choice)) for choice in choices]
+        for statements, shorter in zip(lists, [*lists[1:], []], strict=True):
+            try:
                 self._program, self._together = self._build(statements), statements
                 break
+            except CLError as refusal:
+                rest = [each for each in statements if each not in shorter]
+                parts = [rest, shorter] if shorter else [[each] for each in rest]
+                with rig.subcase("all statements"):
+                    blame_a_part(refusal, filter(None, parts), self._build)
 
     def launch(self, statement: str, is_local: bool, is_shared: bool) -> "Launch":
         """Get ready to run a statement.
@@ -78,18 +83,9 @@ class Program:
             self._fields,
             most_items=_MOST_ITEMS,
             most_cells=_MOST_ITEMS + HOT,
-            switch=_switch(statements),
+            switch=switch(dict(enumerate(statements))),
         )
         return self._cl.build(source, self._options)
-
-
-def _switch(statements: list[str]) -> str:
-    """In parts: some compilers make nested branches of a switch, and limit their depth."""
-    cases = [f"case {k}: {statement} break;\n" for k, statement in enumerate(statements)]
-    return " else ".join(
-        f"if (variant < {start + 16}) switch (variant) {{\n{''.join(cases[start : start + 16])}}}"
-        for start in range(0, len(cases), 16)
-    )
 
 
 class Launch:

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from clcheck import CLError, Handle, Local, Rig, Skip, expect
-from clcheck.kit.kernels import GroupLimits, GuardedBuffer, launch_or_skip
+from clcheck.kit.kernels import GroupLimits, GuardedBuffer, blame_a_part, launch_or_skip
 from clcheck.kit.types import Array, Type, newest_c_std, pragmas
 from clcheck_language.collectives import inputs
 from clcheck_language.collectives.calls import Call
@@ -156,9 +156,11 @@ def check(rig: Rig, kernel: Kernel, ranges: Mapping[str, Range]) -> None:
         raise Skip("needs one of its types")
     try:
         handle = attrs.evolve(kernel, calls=calls).build(rig)
-    except CLError:
+    except CLError as refusal:
         if len(calls) == 1:
             raise
+        with rig.subcase("all calls"):
+            blame_a_part(refusal, _parts(calls), lambda c: attrs.evolve(kernel, calls=c).build(rig))
         for part in _parts(calls):
             with rig.subcase(str(part[0] if len(part) == 1 else part[0].type)):
                 check(rig, attrs.evolve(kernel, calls=part), ranges)

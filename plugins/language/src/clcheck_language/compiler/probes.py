@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from clcheck import CLError, Handle, Local, Rig, Skip, expect
-from clcheck.kit.kernels import GuardedBuffer
+from clcheck.kit.kernels import GuardedBuffer, blame_a_part
 
 from .common import source
 
@@ -92,7 +92,11 @@ def build(
         if key not in _refused:
             try:
                 return rig.cl.build(*key), together
-            except (CLError, Skip):
+            except Skip:
+                _refused.add(key)
+            except CLError as refusal:
+                parts = filter(None, [[each for each in together if each not in probes], probes])
+                blame_a_part(refusal, parts, lambda p: rig.cl.build(program_text(p), options))
                 _refused.add(key)
     return rig.cl.build(program_text(probes), options), probes
 

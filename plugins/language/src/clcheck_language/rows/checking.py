@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from clcheck import CLError, Failure, Handle, Rig, Skip
-from clcheck.kit.kernels import GroupLimits, most_elements
+from clcheck.kit.kernels import GroupLimits, blame_a_part, most_elements
 from clcheck.kit.types import Array
 from clcheck_language.rows import source
 from clcheck_language.rows.inputs import fixed_inputs, random_inputs
@@ -71,8 +71,11 @@ class _Runner:
             self._build(plans)
         except CLError as refusal:
             if len(plans) > 1:
-                self.build_and_check(plans[: len(plans) // 2])
-                self.build_and_check(plans[len(plans) // 2 :])
+                halves = plans[: len(plans) // 2], plans[len(plans) // 2 :]
+                with self._rig.subcase("all rows"):
+                    blame_a_part(refusal, halves, self._build)
+                for half in halves:
+                    self.build_and_check(half)
                 return
             row = plans[0].row
             with self._rig.subcase(row.label, source.statement(row, row.widths[0])):
