@@ -2,9 +2,8 @@
 
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
-from importlib import import_module
 
-from clcheck import Case, Family, Options
+from clcheck import Family, Options
 
 # Each family under `language`, and the package whose `FAMILIES` has it.
 _PACKAGES = {
@@ -23,23 +22,9 @@ _PACKAGES = {
 
 
 def clcheck_families() -> Iterator[Family]:
-    """Stand-ins, so that a package's tables are imported only when its cases are wanted."""
+    """One for each area."""
     for name, package in _PACKAGES.items():
-        yield _stand_in(f"language.{name}", f"{__name__}.{package}")
-
-
-def _stand_in(name: str, package: str) -> Family:
-    family, prefix = Family(name), f"{name}."
-
-    @family.cases
-    def cases() -> Iterator[Case]:
-        (real,) = (each for each in import_module(package).FAMILIES if each.name == name)
-        family.smoke = real.smoke
-        for case in real:
-            id, group = case.id.removeprefix(prefix), case.group.removeprefix(prefix)
-            yield case._replace(id=id, group=group)
-
-    return family
+        yield Family.imported(f"language.{name}", f"{__name__}.{package}")
 
 
 def _count(text: str) -> int:

@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from importlib import import_module
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from clcheck.gl.rig import Rig
@@ -64,6 +65,25 @@ class Family:
         self.name = _checked(name)
         self.needs = tuple(needs)
         self._makers: list[Callable[[], Iterable[Case]]] = []
+
+    @classmethod
+    def imported(cls, name: str, module: str) -> "Family":
+        """A family whose module is imported only when its cases are wanted.
+
+        :param name: the family's name.
+        :param module: has a list `FAMILIES`, with one of that name.
+        """
+        family, prefix = cls(name), f"{name}."
+
+        @family.cases
+        def cases() -> Iterator[Case]:
+            (real,) = (each for each in import_module(module).FAMILIES if each.name == name)
+            family.smoke, family.version = real.smoke, real.version
+            for case in real:
+                id, group = case.id.removeprefix(prefix), case.group.removeprefix(prefix)
+                yield case._replace(id=id, group=group)
+
+        return family
 
     def case(
         self,
@@ -133,9 +153,9 @@ class Family:
         return make
 
     def __iter__(self) -> Iterator[Case]:
-        version = self.version and f"{self.name} {self.version}"
         for make in self._makers:
             for case in make():
+                version = self.version and f"{self.name} {self.version}"
                 id, run, rule, own_needs, level, timeout, fresh, alone, group, cell, span, _ = case
                 needs = (*self.needs, *own_needs)
                 if level not in ("quick", "full"):
