@@ -16,15 +16,13 @@ from clcheck import (
     expect,
     expect_equal,
 )
-from clcheck.kit.errors import Command, expect_constant, warn_only
+from clcheck.kit.errors import Command, expect_event, expect_stamps_in_order, time_stamps, warn_only
 from clcheck.kit.races import Callbacks, expect_held, expect_terminated
 from clcheck_probes.api import kit
 from clcheck_probes.api.errors.cases import COMMANDS
 from clcheck_probes.api.fixtures import Fixtures
 
 family = kit.area("events", smoke=["*"])
-
-_STAMPS = ("QUEUED", "SUBMIT", "START", "END", "COMPLETE")
 
 
 def _needs(command: Command) -> list[Requirement]:
@@ -46,12 +44,7 @@ def _command_type(command: Command) -> int:
 def describes_its_command(rig: Rig, command: Command) -> None:
     """A command's event has its type, queue and context, and is complete after clFinish."""
     event = _enqueue(Fixtures(rig), command, rig.cl.queue)
-    rig.cl.finish()
-    expect_equal(rig.cl.status(event), CL.COMPLETE, "the status after clFinish")
-    names = (CL.EVENT_COMMAND_QUEUE, CL.EVENT_CONTEXT, CL.EVENT_COMMAND_TYPE)
-    queue, context, type = (rig.call.info("clGetEventInfo", event, name).number for name in names)
-    kit.expect_same((queue, context), (rig.cl.queue, rig.cl.handle), "the queue and the context")
-    expect_constant(type, _command_type(command), "cl_command_type", "CL_EVENT_COMMAND_TYPE")
+    expect_event(rig, event, rig.cl.queue, _command_type(command))
 
 
 @family.case("waits.{command.function}", command=COMMANDS, needs=_needs)
@@ -65,21 +58,11 @@ def waits_for_its_list(rig: Rig, command: Command) -> None:
     expect_held(rig, fixtures.user_event, event)
 
 
-def _stamps(rig: Rig, event: int) -> list[int]:
-    names = _STAMPS if rig.device.version >= (2, 0) else _STAMPS[:-1]
-    codes = [getattr(CL, f"PROFILING_COMMAND_{name}") for name in names]
-    return [rig.call.info("clGetEventProfilingInfo", event, code).number for code in codes]
-
-
 @family.case("profiling.{command.function}", command=COMMANDS, needs=_needs)
 def stamps_in_order(rig: Rig, command: Command) -> None:
     """A command is queued, submitted, started, ended and completed in that order."""
     fixtures = Fixtures(rig)
-    event = _enqueue(fixtures, command, fixtures.profiled_queue)
-    rig.cl.wait(event)
-    stamps = _stamps(rig, event)
-    named = dict(zip(_STAMPS, stamps, strict=False))
-    expect(stamps == sorted(stamps), f"expected times that never fall, got {named}")
+    expect_stamps_in_order(rig, _enqueue(fixtures, command, fixtures.profiled_queue))
 
 
 @family.case("profiling.in_order_queue", needs=[compiler()])
@@ -88,7 +71,7 @@ def stamps_one_after_another(rig: Rig) -> None:
     fixtures = Fixtures(rig)
     events = [rig.cl.launch(fixtures.kernel, 64, queue=fixtures.profiled_queue) for _ in range(4)]
     rig.cl.finish(fixtures.profiled_queue)
-    times = [stamp for event in events for stamp in _stamps(rig, event)[2:4]]
+    times = [time_stamps(rig, event)[name] for event in events for name in ("START", "END")]
     expect(times == sorted(times), f"expected starts and ends that never fall, got {times}")
 
 
@@ -101,7 +84,7 @@ def counts_nanoseconds(rig: Rig) -> None:
         before = time.perf_counter_ns()
         rig.cl.wait(event := fixtures.write_on(fixtures.profiled_queue))
         host.append((before, time.perf_counter_ns()))
-        device.append(_stamps(rig, event)[3])
+        device.append(time_stamps(rig, event)["END"])
     tick = rig.info(CL.DEVICE_PROFILING_TIMER_RESOLUTION).number
     least, most = (host[1][0] - host[0][1]) // 2 - tick, (host[1][1] - host[0][0]) * 2 + tick
     got = device[1] - device[0]

@@ -1,0 +1,4 @@
+kernel void scale(global uint *values)
+{
+    values[get_global_id(0)] *= FACTOR;
+}

@@ -1,0 +1,1 @@
+"""Random graphs of commands, held against a model."""
