@@ -7,6 +7,7 @@ import numpy as np
 from clcheck.cl.calls import Calls, CLError, Handle
 from clcheck.cl.constants import CL
 from clcheck.kit.checks import expect_code
+from clcheck.outcomes import Failure
 
 _MOST_CACHED = 24  # a program may hold megabytes, and no family goes round more than these
 
@@ -91,6 +92,8 @@ class Programs:
         sizes = self.call.info("clGetProgramInfo", program, CL.PROGRAM_BINARY_SIZES).array()
         binaries = [np.zeros(size, np.uint8) for size in sizes]
         self.call.clGetProgramInfo(program, CL.PROGRAM_BINARIES, sizes.nbytes, binaries, None)
+        if self.device_id not in devices:
+            raise Failure("CL_PROGRAM_DEVICES: expected the device that the program was built for")
         return binaries[list(devices).index(self.device_id)].tobytes()
 
     def _from_source(self, text: bytes) -> Handle:

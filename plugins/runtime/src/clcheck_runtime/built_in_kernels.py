@@ -1,7 +1,7 @@
 """Built-in kernels. What they compute is the vendor's to say, so none is run."""
 
 from clcheck import CL, Device, Handle, Rig, expect, predicate
-from clcheck.kit.errors import CallTable, Fixtures
+from clcheck.kit.errors import CallTable, Fixtures, fixture
 from clcheck_runtime.common import area
 from clcheck_runtime.tables import add_table
 
@@ -56,8 +56,7 @@ _call = _table.call(
 _call.drop("valid", "null_context")
 _call.refuses("unknown_name", CL.INVALID_VALUE)
 _call.refuses("null_names", CL.INVALID_VALUE, names=None)
-for _name, _change in {"no_devices": {"count": 0}, "null_devices": {"devices": None}}.items():
-    _call.refuses(
-        _name, CL.INVALID_VALUE, _HAS_SOME, names=lambda r: _listed(r.device)[0], **_change
-    )
+_first = fixture(lambda fixtures: _listed(fixtures.rig.device)[0], needs=[_HAS_SOME])
+_call.refuses("no_devices", CL.INVALID_VALUE, names=_first, count=0)
+_call.refuses("null_devices", CL.INVALID_VALUE, names=_first, devices=None)
 add_table(family, _table)

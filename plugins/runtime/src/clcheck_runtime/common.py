@@ -102,7 +102,8 @@ def expect_answers(
             expected = np.atleast_1d(value)
             answer = rig.call.info(function, *subject, getattr(CL, name))
             expect_equal(len(answer), expected.nbytes, "the size of the answer")
-            expect_equal(answer.array(expected.dtype), expected, "the answer")
+            if expected.size:
+                expect_equal(answer.array(expected.dtype), expected, "the answer")
 
 
 def largest_type(device: Device) -> int:

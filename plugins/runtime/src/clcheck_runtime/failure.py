@@ -5,12 +5,13 @@ command has a context of its own, which is never released, and only running is a
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing
 from functools import partial
 
 import numpy as np
 
-from clcheck import CL, Calls, Context, Made, Rig, compiler, expect, expect_code, expect_equal
+from clcheck import CL, Calls, ChildWorker, Context, Made, Rig, compiler, expect, expect_code
 from clcheck.kit.errors import warn_only
 from clcheck.kit.races import expect_soon
 from clcheck_runtime.common import aligned, area, step_kernel
@@ -21,6 +22,8 @@ _UNDEFINED = "after a command is terminated, its context is implementation-defin
 _IN_WAIT_LIST = CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
 _SIZE = 64
 _SECONDS = 0.3  # to wait for a status, whose absence is only a warning
+_SECONDS_TO_RETURN = 3.0  # of sleep or of CPU time
+_RAN = "expected the command to be terminated, but it ran"
 
 
 class _Scene:
@@ -94,7 +97,7 @@ def never_runs(rig: Rig, when: str) -> None:
                 scene.fail()
             has_run = _has_run(rig, scene, queue, event)
             rig.end_undefined()
-            expect(not has_run, "expected the command to be terminated, but it ran")
+            expect(not has_run, _RAN)
 
 
 @family.case("further_on", fresh_process=True)
@@ -125,13 +128,25 @@ _BLOCKING: dict[str, Callable[[Rig, _Scene], Callable[..., int | Made]]] = {
 }
 
 
-@family.case("blocking", fresh_process=True, timeout=20)
+def _block(rig: Rig) -> Generator[str, None, dict[str, tuple[int, bool]]]:
+    """In a child worker: each function's code, and whether its command ran."""
+    outcomes = {}
+    for function, prepare in _BLOCKING.items():
+        yield function
+        scene = _Scene(rig)
+        scene.fail()
+        answer = prepare(rig, scene)(1, [scene.gate], None)
+        code = answer.code if isinstance(answer, Made) else answer
+        outcomes[function] = (code, bool(scene.memory.any()))
+    return outcomes
+
+
+@family.case("blocking")
 def returns_the_error(rig: Rig) -> None:
     """A blocking call whose wait list has a failed event returns, with the code for that."""
-    for function, prepare in _BLOCKING.items():
+    with closing(ChildWorker()) as child:
+        outcomes = child.call(rig, _block, seconds=_SECONDS_TO_RETURN)
+    for function, (code, has_run) in outcomes.items():
         with rig.subcase(function):
-            scene = _Scene(rig)
-            scene.fail()
-            expect_code(prepare(rig, scene)(1, [scene.gate], None), _IN_WAIT_LIST)
-            expect_equal(scene.memory, 0, "the command's target")
-    rig.undefined(_UNDEFINED)  # so that the process ends without a tear-down
+            expect_code(code, _IN_WAIT_LIST)
+            expect(not has_run, _RAN)

@@ -60,9 +60,11 @@ def _buffer(rig: Rig, storage: str, data: Array) -> Handle:
     return made
 
 
-def _view(cl: Context, format: ImageFormat, base: int, width: int, pitch: int = 0) -> Handle:
+def _view(
+    cl: Context, format: ImageFormat, base: int, width: int, pitch: int = 0, flags: int = 0
+) -> Handle:
     shape = ImageDesc(type=_2D, width=width, height=_HEIGHT, row_pitch=pitch, buffer=base)
-    made: Handle = cl.call.clCreateImage(cl.handle, 0, format, shape, None)
+    made: Handle = cl.call.clCreateImage(cl.handle, flags, format, shape, None)
     return made
 
 
@@ -136,16 +138,23 @@ _VIEWS = {
 }
 
 
-@family.case("of_image.{name}", name=_VIEWS, needs=[device_version("2.0")])
-def shares_with_an_image(rig: Rig, name: str) -> None:
+@family.case(
+    "of_image.{name}.{flags}_flags",
+    name=_VIEWS,
+    flags=["own", "inherited"],
+    needs=[device_version("2.0")],
+)
+def shares_with_an_image(rig: Rig, name: str, flags: str) -> None:
     """A view with another channel order has the same stored texels, whichever is written."""
     cl, (*orders, type), size = rig.cl, _VIEWS[name], (13, _HEIGHT)
     if not {(order, type) for order in orders} <= cl.image_formats(_2D):
         raise Skip("needs both formats")
     first, second = (rig.rng.random((2, *size[::-1]), np.float32)).view(np.uint32)
     base = cl.image(_2D, (orders[0], type), size, first, flags=CL.MEM_READ_ONLY)
-    view = _view(cl, ImageFormat(orders[1], type), base, size[0])
-    expect_answers(rig, "clGetImageInfo", [view], {"IMAGE_FORMAT": np.uint32([orders[1], type])})
+    format = ImageFormat(orders[1], type)
+    view = _view(cl, format, base, size[0], flags=CL.MEM_READ_ONLY * (flags == "own"))
+    told = {"IMAGE_FORMAT": np.array([orders[1], type], np.uint32)}
+    expect_answers(rig, "clGetImageInfo", [view], told)
     expect_answers(rig, "clGetMemObjectInfo", [view], {"MEM_ASSOCIATED_MEMOBJECT": np.uintp(base)})
     expect_equal(cl.read_image(view, first, size), first, "the view")
     cl.write_image(view, second, size)

@@ -9,7 +9,7 @@ from clcheck_runtime.objects import KINDS, Kind, Shop, program_for
 
 family = area("leaks", smoke=["buffer", "image_of_buffer"])
 FAMILIES = [family]
-# The cycles in each batch, by a kind's cost. Only a driver whose figures grow goes through them all.
+# The cycles in each batch, by a kind's cost. Only a driver whose figures grow goes through all.
 _BATCHES = {
     "quick": (64, 128, 256, 512, 1024, 2048, 4096),
     "slow": (4, 8, 16, 32, 64),

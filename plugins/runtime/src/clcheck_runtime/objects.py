@@ -162,7 +162,7 @@ def _pipe(shop: Shop) -> None:
 
 
 def _command_buffer(shop: Shop) -> None:
-    queue = shop.cl.new_queue(required_bits(shop.rig))
+    queue = shop.cl.new_queue(required_bits(shop.rig.device))
     commands = shop.call.clCreateCommandBufferKHR(1, [queue], None)
     copy = (shop.buffer, shop.target, 0, 0, 64, 0, None, None, None)
     shop.call.clCommandCopyBufferKHR(commands, None, None, *copy)
@@ -184,8 +184,8 @@ def _sub_device(shop: Shop) -> None:
 
 KINDS = (
     Kind("context", _context, cost="slow"),
-    Kind("queue", _queue, cost="slow"),
-    Kind("sub_device", _sub_device, [sub_devices.DIVISIBLE], "slow"),
+    Kind("queue", _queue),
+    Kind("sub_device", _sub_device, [sub_devices.DIVISIBLE]),
     Kind("buffer", partial(_buffer, CL.MEM_COPY_HOST_PTR)),
     Kind("pinned_buffer", partial(_buffer, CL.MEM_ALLOC_HOST_PTR | CL.MEM_COPY_HOST_PTR)),
     Kind("host_buffer", partial(_buffer, CL.MEM_USE_HOST_PTR)),
@@ -214,6 +214,6 @@ KINDS = (
         if not kind.is_system
     ),
     Kind("pipe", _pipe, [pipes.PIPES]),
-    Kind("command_buffer", _command_buffer, [COMMAND_BUFFERS], "slow"),
+    Kind("command_buffer", _command_buffer, [COMMAND_BUFFERS]),
     Kind("semaphore", _semaphore, [semaphores.SEMAPHORES]),
 )

@@ -34,7 +34,7 @@ _RUN = 8  # the packets of one reservation
 
 def _kernel(rig: Rig, packet: str, name: str, *arguments: Argument) -> Handle:
     defines = {"RESERVATIONS": 1} if packet == "uint" else {}
-    defines |= {} if SUB_GROUPS.missing(rig.device) else {"SUB_GROUPS": 1}
+    defines |= {"SUB_GROUPS": 1} if name.endswith("sub_group") else {}
     text = f"typedef {_PACKETS[packet][0]} PACKET;\n{source('pipes.cl')}"
     program = rig.cl.build(text, newest_c_std(rig.device), defines=defines)
     return rig.cl.kernel(program, name, *arguments)
@@ -55,7 +55,8 @@ def _in_turn(rig: Rig, packet: str, verb: str, pipe: Handle, packets: Array, ref
     return cl.read(buffer, packets)
 
 
-@family.case("in_order.{packet}", packet=_PACKETS)
+# A pipe that is too small for its packets overruns the heap, which would harm later cases.
+@family.case("in_order.{packet}", packet=_PACKETS, fresh_process=True)
 def is_first_in_first_out(rig: Rig, packet: str) -> None:
     """Packets keep their order from kernel to kernel, as they go round the pipe several times."""
     packets = rig.random("uchar", (50, _PACKETS[packet][1]))
@@ -69,7 +70,7 @@ def is_first_in_first_out(rig: Rig, packet: str) -> None:
 
 @family.case("full_and_empty")
 def has_a_capacity(rig: Rig) -> None:
-    """A pipe counts its packets, and refuses a write when it is full and a read when it is empty."""
+    """A pipe counts its packets, and refuses a write when full and a read when empty."""
     packets, pipe = rig.random("uint", 20), _pipe(rig, 4, 16)
 
     def expect_count(count: int) -> None:
@@ -96,8 +97,8 @@ def serves_many_work_items(rig: Rig, who: str) -> None:
     items, group = (packets.size, _RUN) if who == "work_group" else (packets.size // run, 1)
     for verb, buffer in (("write", cl.buffer(packets)), ("read", got)):
         launch_or_skip(cl, _kernel(rig, "uint", f"{verb}_{who}", pipe, buffer), items, [group])
-    runs = [sorted(each.reshape(-1, run).tolist()) for each in (cl.read(got, packets), packets)]
-    expect_equal(*runs, "the runs of packets, sorted")
+    read, written = (sorted(x.reshape(-1, run).tolist()) for x in (cl.read(got, packets), packets))
+    expect_equal(read, written, "the runs of packets, sorted")
 
 
 @family.case("info")

@@ -50,7 +50,7 @@ def _ask(
 
 
 def _seen(rig: Rig, kernel: int, shape: Sequence[int]) -> Array:
-    """For each work-item of one group: the largest size, the count, and its own sub-group's size."""
+    """For each work-item of one group: the largest size, the count, and its sub-group's size."""
     blank = np.zeros((math.prod(shape), 3), np.uint32)
     rig.cl.set_arguments(kernel, out := rig.cl.buffer(blank))
     rig.cl.launch(kernel, shape, shape)

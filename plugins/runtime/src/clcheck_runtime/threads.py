@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -146,9 +147,12 @@ def launches_one_kernel_at_once(rig: Rig) -> None:
     """Threads enqueue the same kernel object at the same time."""
     total, rounds = rig.cl.buffer(np.zeros(1, np.uint32)), _times(rig, 200)
     enqueue = (rig.cl.queue, kernel(rig.cl, "count", total), 1, None, [_ITEMS], [1], *NO_EVENTS)
-    _in_threads(
-        rig, lambda call, _: lambda: [call.clEnqueueNDRangeKernel(*enqueue) for _ in rounds]
-    )
+
+    def work(call: Calls) -> None:
+        for _ in rounds:
+            call.clEnqueueNDRangeKernel(*enqueue)
+
+    _in_threads(rig, lambda call, _: partial(work, call))
     expect_holds(rig.cl, total, np.array([_THREADS * len(rounds) * _ITEMS], np.uint32))
 
 
@@ -210,15 +214,18 @@ def holds_thousands_of_commands(rig: Rig, shape: str) -> None:
     cl, values, gate = rig.cl, rig.random("uint", _ITEMS), rig.cl.user_event()
     queue, buffer = cl.new_queue(0 if shape == "chain" else ANY_ORDER), cl.buffer(values)
     step, events = step_kernel(cl, buffer, 0), [gate]
-    # The rest are markers. They complete at once, so a driver that recurses through them goes deep.
     digits = range(0 if shape == "fan" else _IN_FLIGHT // 3)
+    # The rest complete at once, so a driver that recurses through them goes deep. Out of order, a
+    # driver may let a marker wait for all before it, which takes cubic time.
+    marker = ("clEnqueueMarkerWithWaitList", queue)
+    read = ("clEnqueueReadBuffer", queue, cl.buffer(values), CL.FALSE, 0, values.nbytes, ~values)
+    filler = partial(rig.call.enqueue, *(marker if shape == "chain" else read))
     with _shut(rig, gate):
         for digit in digits:
             cl.set_arguments(step, buffer, np.uint32(digit))
             events.append(launch(cl, step, _ITEMS, events[-1], queue=queue))
         while len(events) <= _IN_FLIGHT:
-            awaited = gate if shape == "fan" else events[-1]
-            events.append(rig.call.enqueue("clEnqueueMarkerWithWaitList", queue, wait=[awaited]))
+            events.append(filler(wait=[gate if shape == "fan" else events[-1]]))
         cl.set_arguments(step, buffer, np.uint32(1))
         last = launch(cl, step, _ITEMS, *events, queue=queue)
     cl.wait(last)

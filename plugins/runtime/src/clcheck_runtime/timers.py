@@ -3,6 +3,7 @@
 import ctypes
 import time
 from collections.abc import Callable
+from itertools import pairwise
 
 from clcheck import CL, Rig, Skip, device_version, expect
 from clcheck.kit.errors import CallTable, Fixtures, fixture, time_stamps
@@ -63,7 +64,7 @@ def counts_nanoseconds(rig: Rig, clock: str) -> None:
 
 
 def _expect_in_order(rig: Rig, what: str, *times: int) -> None:
-    is_ordered = all(a <= b + _tick(rig) for a, b in zip(times, times[1:], strict=False))
+    is_ordered = all(a <= b + _tick(rig) for a, b in pairwise(times))
     expect(is_ordered, f"expected {what} in one time base\ngot {times}")
 
 

@@ -200,7 +200,7 @@ def takes_its_turn(rig: Rig) -> None:
 def runs_on_another_queue(rig: Rig) -> None:
     """It runs on a queue that is given in place of its own, and later on its own again."""
     steps, gate = _Steps(rig), rig.cl.user_event()
-    commands, other = steps.finalized(2), rig.cl.new_queue(required_bits(rig))
+    commands, other = steps.finalized(2), rig.cl.new_queue(required_bits(rig.device))
     launch(rig.cl, steps.kernel(1), _ITEMS, gate, queue=other)
     expect_held(rig, gate, commands.enqueue(queue=other))
     commands.run()
@@ -237,7 +237,10 @@ def runs_beside_itself(rig: Rig) -> None:
     shared = Block(rig.cl, COARSE, total)  # a buffer may not be written from two queues at once
     commands.launch(kernel(rig.cl, "count", shared.pointer), _ITEMS)
     commands.finalize()
-    gate, queues = rig.cl.user_event(), [rig.cl.new_queue(required_bits(rig)) for _ in range(4)]
+    gate, queues = (
+        rig.cl.user_event(),
+        [rig.cl.new_queue(required_bits(rig.device)) for _ in range(4)],
+    )
     with open_later(rig, gate, 0.02):
         events = [commands.enqueue(gate, queue=queue) for queue in queues]
         rig.cl.wait(*events)
@@ -273,7 +276,7 @@ def has_a_state_meanwhile(rig: Rig) -> None:
 @family.case("info")
 def describes_itself(rig: Rig) -> None:
     """It tells its queues, its context and its properties, and counts its references."""
-    queue, given = rig.cl.new_queue(required_bits(rig)), [CL.COMMAND_BUFFER_FLAGS_KHR, 0, 0]
+    queue, given = rig.cl.new_queue(required_bits(rig.device)), [CL.COMMAND_BUFFER_FLAGS_KHR, 0, 0]
     handle = rig.call.clCreateCommandBufferKHR(1, [queue], given)
     answers = {
         "COMMAND_BUFFER_NUM_QUEUES_KHR": np.uint32(1),
@@ -301,7 +304,7 @@ def has_an_event(rig: Rig) -> None:
         commands.record("FillBuffer", fixtures.buffer, fixtures.host, 4, 0, 64)
         return commands.finalize().enqueue(*wait)
 
-    check_event(rig, enqueue, CL.COMMAND_COMMAND_BUFFER_KHR, required_bits(rig))
+    check_event(rig, enqueue, CL.COMMAND_COMMAND_BUFFER_KHR, required_bits(rig.device))
 
 
 @family.case("released.while_it_runs")
@@ -340,7 +343,7 @@ def holds_its_buffers(rig: Rig) -> None:
 @family.case("several_queues", needs=[_MULTI_DEVICE, capable_of("MULTIPLE_QUEUE")])
 def spans_queues(rig: Rig) -> None:
     """Sync points order commands that were recorded to different queues."""
-    queues = [rig.cl.new_queue(required_bits(rig)) for _ in range(2)]
+    queues = [rig.cl.new_queue(required_bits(rig.device)) for _ in range(2)]
     steps, after = _Steps(rig, *queues), list[int]()
     for digit in range(8):
         after = [steps.record(digit, *after, queue=queues[digit % 2])]
@@ -354,7 +357,7 @@ def is_remapped(rig: Rig) -> None:
     query = ("clGetPlatformInfo", rig.platform_id, CL.PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR)
     if not rig.call.info(*query).number & CL.COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR:
         raise Skip("needs CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR")
-    steps, queue = _Steps(rig), rig.cl.new_queue(required_bits(rig))
+    steps, queue = _Steps(rig), rig.cl.new_queue(required_bits(rig.device))
     steps.record(2, steps.record(1))
     commands = steps.commands.finalize()
     copy = rig.call.clRemapCommandBufferKHR(commands.handle, CL.FALSE, 1, [queue], 0, None, None)

@@ -18,7 +18,7 @@ _ONE_QUEUE = no_extension("cl_khr_command_buffer_multi_device")
 @fixture
 def queue(fixtures: Fixtures) -> Handle:
     """One that a command buffer can have."""
-    return fixtures.cl.new_queue(required_bits(fixtures.rig))
+    return fixtures.cl.new_queue(required_bits(fixtures.rig.device))
 
 
 def _command_buffer(fixtures: Fixtures, is_finalized: bool) -> Handle:

@@ -28,11 +28,10 @@ class _Recorded(NamedTuple):
     command: int
 
 
-def _record(fixtures: Any, is_mutable: bool = True, is_finalized: bool = True) -> _Recorded:
+def _record(fixtures: Any, is_finalized: bool = True) -> _Recorded:
     """A command of which only the arguments can be updated."""
-    rig = fixtures.rig
-    commands = mutable_buffer(rig) if is_mutable else CommandBuffer(rig)
-    dispatch = Dispatch(rig, commands, [FIELDS, field_bit("ARGUMENTS"), 0])
+    commands = mutable_buffer(fixtures.rig)
+    dispatch = Dispatch(fixtures.rig, commands, [FIELDS, field_bit("ARGUMENTS"), 0])
     if is_finalized:
         commands.finalize()
     return _Recorded(commands.handle, dispatch.command)
@@ -59,8 +58,15 @@ _call = TABLE.call(
     types=[CONFIG],
     configs=_valid["configs"],
 )
-_call.refuses("not_finalized", CL.INVALID_OPERATION, **_of(fixture(_record, True, False)))
-_call.refuses("not_mutable", CL.INVALID_OPERATION, **_of(fixture(_record, False)))
+_call.refuses("not_finalized", CL.INVALID_OPERATION, **_of(fixture(_record, False)))
+_call.refuses(
+    "not_mutable",
+    CL.INVALID_OPERATION,
+    commands=lambda rig: CommandBuffer(rig).finalize().handle,
+    count=0,
+    types=None,
+    configs=None,
+)
 _call.refuses("null_types", _BAD, types=None)
 _call.refuses("null_configs", _BAD, configs=None)
 _call.refuses("lists_without_count", _BAD, count=0)

@@ -34,9 +34,9 @@ def _records_out_of_order(device: Device) -> int:
 RECORDS_OUT_OF_ORDER = predicate("command buffers on out-of-order queues", _records_out_of_order)
 
 
-def required_bits(rig: Rig) -> int:
+def required_bits(device: Device) -> int:
     """The properties that a command buffer's queue must have."""
-    return rig.device.limits[CL.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR]
+    return device.limits[CL.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR]
 
 
 class CommandBuffer:
@@ -48,7 +48,7 @@ class CommandBuffer:
 
     def __init__(self, rig: Rig, *queues: Handle, bits: int = 0, flags: int = 0) -> None:
         self._rig = rig
-        queues = queues or (rig.cl.new_queue(bits | required_bits(rig)),)
+        queues = queues or (rig.cl.new_queue(bits | required_bits(rig.device)),)
         properties = [CL.COMMAND_BUFFER_FLAGS_KHR, flags, 0] if flags else None
         self.queue = queues[0]
         self.handle: Handle = rig.call.clCreateCommandBufferKHR(len(queues), queues, properties)

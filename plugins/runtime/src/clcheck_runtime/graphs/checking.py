@@ -23,7 +23,7 @@ def check_graphs(rig: Rig, play: Play, recipe: Recipe, count: int) -> None:
     for seed in rig.rng.integers(2**32, size=count).tolist():
         graph = generate(recipe, seed)
         if failure := _attempt(rig, child, play, graph):
-            if not rig.is_known(failure.symptoms[0]):
+            if not all(map(rig.is_known, failure.symptoms)):
                 graph, failure = _shrunk(graph, failure, lambda g: _attempt(rig, child, play, g))
             rig.note(f"{graph}\n{child.output}".strip())
             raise failure

@@ -288,7 +288,8 @@ def _blend(draw: Draw) -> Command:
 def _image_kernel(name: str, draw: Draw) -> Command:
     image = draw.rectangle(True)
     buffer = draw.range(image.size)
-    arguments = (image.memory, *image.origin[:2], image.region[0], buffer.memory, buffer.x)
+    (x, y, _), width = image.origin, image.region[0]
+    arguments = (image.memory, x, y, width, buffer.memory, buffer.x)
     source, target = (buffer, image) if name == "paint" else (image, buffer)
     return _launch(Kernel(name, arguments), image.size // TEXEL, source, target)
 

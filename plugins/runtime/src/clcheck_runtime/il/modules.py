@@ -126,7 +126,7 @@ def storing(default: np.generic, address_bits: int, version: tuple[int, int] = (
 
 
 def with_function(address_bits: int, linkage: str, has_kernel: bool) -> bytes:
-    """`uint answer()`, which gives 42 unless it is imported; and perhaps a kernel that stores that."""
+    """`uint answer()`, which gives 42 unless imported; and perhaps a kernel that stores that."""
     extension = "SPV_KHR_linkonce_odr" * (linkage == "LinkOnceODR")
     definition: list[Instruction] = [("Label", "%start"), ("ReturnValue", "%known")]
     return _assembled(

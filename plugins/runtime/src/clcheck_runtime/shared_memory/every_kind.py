@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -193,14 +194,9 @@ def copies(rig: Rig, kind: Kind) -> None:
                 source, first, second, target = rig.random("uchar", (4, _SIZE))
                 one, other = Block(cl, kind, first), Block(cl, kind, second)
                 got = target.copy()
-                places = [
-                    source[1:],
-                    one.pointer + 3,
-                    one.pointer + 5000,
-                    other.pointer + 6,
-                    got[7:],
-                ]
-                for start, end in zip(places, places[1:], strict=False):
+                inside = (one.pointer + 3, one.pointer + 5000, other.pointer + 6)
+                places = [source[1:], *inside, got[7:]]
+                for start, end in pairwise(places):
                     copy(cl.queue, blocking, end, start, size, *NO_EVENTS)
                 if not blocking:
                     cl.finish()
