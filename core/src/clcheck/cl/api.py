@@ -34,6 +34,14 @@ class Made(NamedTuple):
     code: int
 
 
+class FirstCalls:
+    """`tell` hears of each entry point that is not yet in `names`, before the driver does."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        self.tell: Callable[[str], None] = lambda name: None
+
+
 class Api(RawEntryPoints):
     """`api.clFinish(queue)` calls the driver with the C parameters, less `errcode_ret`.
 
@@ -55,6 +63,7 @@ class Api(RawEntryPoints):
         self._wrappers: list[tuple[str | None, Entry]] = []
         self._borrowed: dict[int, object] = {}
         self._allocations: dict[int, Pointer] = {}  # that some `Calls` will free
+        self._first_calls = FirstCalls()
 
     def __getattr__(self, name: str) -> Entry:
         if name not in vars(self).get("signatures", ()):
@@ -145,11 +154,14 @@ class Api(RawEntryPoints):
         """The innermost call, which takes and gives plain numbers."""
         signature = self.signatures[name]
         function: Entry | None = None
-        gives_pointer = signature.c_result is ctypes.c_void_p
+        gives_pointer, first_calls = signature.c_result is ctypes.c_void_p, self._first_calls
 
         def call(*arguments: int) -> Any:
             nonlocal function
             function = function or _bound(name, signature, self._address_of(name))
+            if name not in first_calls.names:
+                first_calls.names.add(name)
+                first_calls.tell(name)
             if signature.makes:
                 code = ctypes.c_int32(_NEVER_SET)
                 return Made(function(*arguments, code) or 0, code.value)

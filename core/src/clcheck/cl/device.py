@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from clcheck.cl.calls import Answer, Calls
 from clcheck.cl.constants import CL
 from clcheck.cl.queries import ask, ask_everything
-from clcheck.cl.registry import Revision
+from clcheck.cl.registry import Registry, Revision
+from clcheck.cl.revisions import CHANGES
 
 Version = tuple[int, int]
 
@@ -61,6 +62,8 @@ class Device:
     answers: Mapping[int, Answer] = field(default_factory=dict, compare=False, repr=False)
     # Status, message and output, if the driver died on some query and so answered only a few.
     death: tuple[str, str, str] | None = None
+    # Those that it owes, by the version or extension that brings them.
+    entry_points: Mapping[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
 
     def info(self, query: int) -> Answer:
         """Its answer to any query, for strings and arrays; empty if it has none.
@@ -159,7 +162,7 @@ def describe(
         *(each[:2] for _, each in info(CL.DEVICE_OPENCL_C_ALL_VERSIONS).name_versions),
     ]
     features = dict(info(CL.DEVICE_OPENCL_C_FEATURES).name_versions)
-    return Device(
+    described = Device(
         index=index,
         name=info(CL.DEVICE_NAME).text.strip(),
         vendor=info(CL.DEVICE_VENDOR).text.strip(),
@@ -178,6 +181,32 @@ def describe(
         limits={name: Answer(each[:_LONGEST_NUMBER]).number for name, each in answers.items()},
         answers=answers,
     )
+    return replace(described, entry_points=_entry_points(described, call.raw.registry))
+
+
+def _entry_points(device: Device, registry: Registry) -> dict[str, list[str]]:
+    versions = {
+        name: each
+        for name, each in registry.versions.items()
+        if each.revision[:2] <= device.version
+    }
+    listed = sorted(device.extensions & registry.extensions.keys())
+    revisions = device.extension_versions
+    too_new = {
+        function
+        for change in CHANGES
+        if not change.parameters
+        and revisions.get(change.extension, change.revision) < change.revision
+        for function in change.functions
+    }
+    owed = registry.functions.keys() - too_new
+    return {
+        name: functions
+        for name, feature in (
+            versions | {name: registry.extensions[name] for name in listed}
+        ).items()
+        if (functions := sorted(owed.intersection(feature.members)))
+    }
 
 
 def parse_version(text: str) -> Version:

@@ -35,6 +35,7 @@ _COMMANDS = {
     "report": Command(results.report, [results.add_report]),
     "merge": Command(results.merge, [results.add_merge]),
     "compare": Command(results.compare, [results.add_compare], has_plugins=False),
+    "coverage": Command(results.coverage, [results.add_report], has_plugins=False),
     "baseline": Command(results.baseline, [results.add_baseline], has_plugins=False),
 }
 

@@ -7,6 +7,7 @@ from clcheck.engine.reporters import Reporters
 from clcheck.errors import ExitCode
 from clcheck.report import csv, html, junit
 from clcheck.report.comparison import show_comparison
+from clcheck.report.coverage import show_coverage
 from clcheck.report.screen import Screen
 from clcheck.results.baseline_update import update_baseline
 from clcheck.results.merge import merge as merge_shards
@@ -60,6 +61,12 @@ def compare(config: Config) -> ExitCode:
     """what changed between two runs; exits 1 on a regression"""
     regressions = show_comparison(Run.load(config.option.old), Run.load(config.option.new))
     return ExitCode.FAILED if regressions else ExitCode.OK
+
+
+def coverage(config: Config) -> ExitCode:
+    """what a run did not test of all that its devices list"""
+    show_coverage(Run.load(config.option.folder))
+    return ExitCode.OK
 
 
 def add_baseline(options: Options) -> None:

@@ -20,6 +20,11 @@ from clcheck.results.records import Ending, Header, Suite
 from clcheck.results.run import Run
 
 
+def _suite_of(device: Device) -> Suite:
+    listed = (sorted(device.extensions), sorted(device.c_features), dict(device.entry_points))
+    return Suite(device.suite, device.properties, *listed)
+
+
 class Session:
     """Bad input is refused on construction, before anything in the run's folder is touched."""
 
@@ -70,7 +75,7 @@ class Session:
             settings=dict(self._config.settings),
             selection={"patterns": option.patterns, "exclude": option.exclude},
             plugins=self._config.plugins.versions,
-            suites=[Suite(d.suite, d.properties, sorted(d.extensions)) for d in self._devices],
+            suites=[_suite_of(device) for device in self._devices],
             planned=len(self._selection.cases) * len(self._devices),
             shard="{}/{}".format(*option.shard) if option.shard else "",
             planned_in_all=self._selection.in_all_shards * len(self._devices) * bool(option.shard),

@@ -52,6 +52,7 @@ class Progress(NamedTuple):
     undefined: str
     tainted: bool
     problem: Problem | None
+    called: str = ""  # an entry point, for the first time in this worker
 
 
 class Findings:
@@ -64,6 +65,7 @@ class Findings:
         self.notes: list[str] = []
         self.measures: list[Measure] = []
         self.files: dict[str, bytes] = {}
+        self.called: list[str] = []
         self.tainted = False  # the process is not to run another case
         self.has_own_process = False
         self.expected: Sequence[str] = ()  # the symptoms that the case's baseline lists
@@ -93,6 +95,11 @@ class Findings:
     def heartbeat(self) -> None:
         """Say that the case has not reached a hang that is expected of it."""
         self._report()
+
+    def note_call(self, name: str) -> None:
+        """Say that an entry point is about to be called, so that even a crash in it counts."""
+        self.called.append(name)
+        self._tell(Progress(self._subcase, self.undefined, self.tainted, None, name))
 
     def enter_undefined(self, why: str) -> None:
         """From now on, what would be the driver's fault is a warning."""
@@ -130,7 +137,8 @@ class Findings:
 
     def follow(self, progress: Progress) -> None:
         """Take over what a worker has told."""
-        self._subcase, self.undefined, self.tainted, problem = progress
+        self._subcase, self.undefined, self.tainted, problem, called = progress
+        self.called += [called] if called else []
         self.problems += [problem] if problem else []
 
     def result(self, id: str, checks: int, seconds: float) -> Result:
@@ -184,6 +192,7 @@ class Findings:
             measures=tuple(self.measures[:_MOST_MEASURES]),
             files=self.files,
             fingerprint=fingerprints.fingerprint(s for each in wrong for s in each.symptoms),
+            exercised=tuple(self.called),
         )
 
 

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
+from clcheck.report.coverage import coverage_line
 from clcheck.report.screen import Screen
 from clcheck.report.text import headline, how_far, label
+from clcheck.results.records import Suite
 from clcheck.results.result import BESIDE_A_HANG, Result, Status, Verdict
 from clcheck.results.run import Run
 
@@ -66,7 +68,7 @@ def clcheck_run_finished(config: Config, run: Run) -> None:
     _screen.stop_progress()
     lists = _Lists(config.option.show_all, len(run.header.suites))
     for suite in run.header.suites:
-        _summarise(run, suite.name, lists)
+        _summarise(run, suite, lists)
     lists.show("Notes", run.ending.notices if run.ending else [], "yellow", clipped=False)
     if run.stopped:
         _screen.say(f"Incomplete, {how_far(run)}: {run.stopped}", "bold red")
@@ -125,7 +127,8 @@ class _Lists:
             _screen.say(_shortened(line, _WIDTH) if clipped and not self._show_all else line)
 
 
-def _summarise(run: Run, device: str, lists: _Lists) -> None:
+def _summarise(run: Run, suite: Suite, lists: _Lists) -> None:
+    device = suite.name
     skips: Counter[str] = Counter()
     known: dict[str, list[Result]] = defaultdict(list)
     warnings, second_tries, failing = [], [], []
@@ -148,6 +151,8 @@ def _summarise(run: Run, device: str, lists: _Lists) -> None:
     lists.show("Known driver bugs", entries, "cyan", _WORST_BUGS)
     lists.show("Failed beside a hang, and ran again alone", second_tries, "yellow", clipped=False)
     lists.show("Unexpected", failing, "red", _MOST_UNEXPECTED, clipped=False)
+    if line := coverage_line(run, suite):
+        _screen.say(f"Coverage: {line}", "dim")
     totals: Counter[str] = Counter()
     for pair, count in sorted(run.counts(device).items(), key=lambda item: item[0][0].severity):
         totals[label(*pair)] += count

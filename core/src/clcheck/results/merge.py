@@ -125,6 +125,7 @@ def _results(shards: Sequence[Run], device: str, notices: list[str]) -> Iterator
     """Each with its files. Any shard can go wrong in tear-down; the worst then stands."""
     streams = [zip(shard.results(device), itertools.repeat(shard)) for shard in shards]
     merged = heapq.merge(*streams, key=lambda pair: pair[0].id)
+    exercised = sorted(set().union(*(shard.exercised[device] for shard in shards)))
     for id, group in itertools.groupby(merged, lambda pair: pair[0].id):
         same = list(group)
         if len(same) > 1 and not is_of_no_case(id):
@@ -137,6 +138,8 @@ def _results(shards: Sequence[Run], device: str, notices: list[str]) -> Iterator
             else:
                 result.files[Path(name).name] = data
         result.attachments = ()
+        # All on the first, since a shard may have told some in a result that it later replaced.
+        result.exercised, exercised = tuple(exercised), []
         yield result
 
 

@@ -19,6 +19,8 @@ class Suite:
     name: str
     properties: dict[str, str]  # device, driver and platform versions, the GL choice and so on
     extensions: list[str]
+    features: list[str] = field(default_factory=list)  # of OpenCL C
+    entry_points: dict[str, list[str]] = field(default_factory=dict)  # by version or extension
 
     @property
     def interop_properties(self) -> dict[str, str]:
@@ -75,6 +77,7 @@ _RESULT_FIELDS: dict[str, Callable[[Any], Any]] = {
     "cell": tuple,
     "fingerprint": tuple,
     "attachments": tuple,
+    "exercised": tuple,
 }
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
 _from_json = json.JSONDecoder().decode

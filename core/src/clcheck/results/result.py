@@ -51,6 +51,11 @@ class Status(StrEnum):
         return self in _WRONG
 
     @property
+    def judges_the_driver(self) -> bool:
+        """Whether it is neither skip nor error."""
+        return self not in (Status.SKIP, Status.ERROR)
+
+    @property
     def severity(self) -> int:
         """Higher is worse."""
         return _SEVERITY[self]
@@ -125,6 +130,7 @@ class Result:
     fingerprint: tuple[str, ...] = ()  # how it went wrong, whatever the seed or the host
     version: str = ""  # its family's name and version, if that has one
     is_extra: bool = False  # of a series, and so not among the planned results
+    exercised: tuple[str, ...] = ()  # extensions, features and entry points that are new to the run
 
     @property
     def symptoms(self) -> tuple[str, ...]:

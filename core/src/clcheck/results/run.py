@@ -43,6 +43,8 @@ class Run:
         self.not_torn_down: set[tuple[str, str]] = set()
         self.size = 0  # of the journal's whole lines
         self.done = 0  # of the planned results
+        # By device: the extensions, features and entry points that cases have exercised.
+        self.exercised: dict[str, set[str]] = {suite.name: set() for suite in header.suites}
         self._index: dict[str, dict[str, _Entry]] = {suite.name: {} for suite in header.suites}
 
     @classmethod
@@ -84,6 +86,7 @@ class Run:
             is_planned = not (record.is_extra or is_of_no_case(record.id))
             self.done += is_planned and not self.has(record.device, record.id)
             self._index[record.device][record.id] = entry
+            self.exercised[record.device].update(record.exercised)
             self.unfinished.pop((record.device, record.id), None)
             self.ending = None
         elif isinstance(record, Started):

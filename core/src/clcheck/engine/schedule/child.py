@@ -89,6 +89,8 @@ class ChildWorker:
                     step = message.name
                 elif isinstance(message, Progress):
                     is_tainted = message.tainted
+                    if message.called:
+                        rig._findings.note_call(message.called)
                 elif message == BEGUN:
                     clock, has_begun = _Clock(worker), True
             if worker.stopwatch - last_heartbeat >= _SECONDS_BETWEEN_HEARTBEATS:

@@ -9,6 +9,7 @@ from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.engine.collect.family import Case
 from clcheck.engine.schedule.batches import Batch, TearDown, job_for, plan
+from clcheck.engine.schedule.exercise import Exercise
 from clcheck.engine.schedule.repeat_command import repeat_command
 from clcheck.engine.schedule.repeats import Repeats
 from clcheck.engine.schedule.series import Series
@@ -45,6 +46,7 @@ class DeviceRun:
         self._journal = journal
         self._stopped = stopped
         self._suspects: set[str] = set()
+        self._exercise = Exercise(device)
 
     def __iter__(self) -> Iterator[Result]:
         self._judge_again()
@@ -164,6 +166,7 @@ class DeviceRun:
                         self._journal.append(self._started(event), sync=self._config.option.resume)
                     continue
                 event.device = self._device.suite
+                self._exercise.add_calls(event)
                 if case := self._cases.get(event.id):
                     event.version = case.version
                 if event.symptoms and not event.fingerprint:  # an executor's own result
@@ -209,6 +212,8 @@ class DeviceRun:
         result.seconds = round(result.seconds, 6)
         if case := case or self._cases.get(result.id):
             result.rule, result.cell, result.version = case.rule, tuple(case.cell), case.version
+            self._exercise.add_needs(case, result)
+        result.exercised = self._exercise.take(but=self._journal.run.exercised[result.device])
         self._expectations.judge(result, flaky=flaky)
         if case and (result.status.severity > Status.PASS.severity or result.verdict.fails_run):
             required = self._expectations.is_required(result.id)

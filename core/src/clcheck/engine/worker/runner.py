@@ -34,6 +34,8 @@ class Runner:
         self.bench.raw.wraps("clBuildProgram", "clEnqueueNDRangeKernel")(self._heartbeat)
         self._hook = config.hook
         self._hook.clcheck_worker_started(bench=self.bench)
+        self._first_calls = self.bench.raw._first_calls
+        self._first_calls.names.clear()
 
     def run(self, id: str, expected: Sequence[str] = ()) -> Result:
         """Run the case, release what it made, and rebuild the resources if it went wrong."""
@@ -63,7 +65,7 @@ class Runner:
         self, id: str, body: Callable[[Findings], None], expected: Sequence[str] = ()
     ) -> Result:
         findings, checks, start = Findings(self._tell), checks_so_far(), time.perf_counter()
-        findings.expected = expected
+        findings.expected, self._first_calls.tell = expected, findings.note_call
         bench, self._last_heartbeat = self.bench, start
 
         def attempt(step: Callable[[], None], where: str = "") -> None:
@@ -83,7 +85,10 @@ class Runner:
         bench.raw.forget_borrowed()
         self.is_tainted = findings.tainted
         checked = checks_so_far() - checks + (id == TEAR_DOWN)
-        return findings.result(id, checked, time.perf_counter() - start)
+        result = findings.result(id, checked, time.perf_counter() - start)
+        if id == HEALTH or not result.status.judges_the_driver:  # so a later case tells them again
+            self._first_calls.names.difference_update(result.exercised)
+        return result
 
     @cached_property
     def _catalogue(self) -> Catalogue:

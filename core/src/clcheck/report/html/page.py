@@ -9,6 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from clcheck.report.coverage import coverage_line, shares
 from clcheck.report.html.cases import Cases
 from clcheck.report.html.overview import Overview, category_of
 from clcheck.report.text import describe_measure, how_far, label, printable
@@ -31,6 +32,7 @@ def _load_templates() -> tuple[Template, Template]:
     templates.globals.update(
         describe_measure=describe_measure, how_far=how_far, label=label, category_of=category_of
     )
+    templates.globals.update(coverage_line=coverage_line, shares=shares)
     return templates.get_template("page.html"), templates.get_template("parts.html")
 
 
