@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import pairwise
 from string import Template
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ class Program:
         self._fields = {"pragmas": pragmas([type]) + enabling, "type": type, "members": members}
         self._together: list[str] = []
         lists = [list(dict.fromkeys(choice)) for choice in choices]
-        for statements, shorter in zip(lists, [*lists[1:], []], strict=True):
+        for statements, shorter in pairwise([*lists, []]):
             try:
                 self._program, self._together = self._build(statements), statements
                 break
