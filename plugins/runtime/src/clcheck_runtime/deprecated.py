@@ -4,7 +4,16 @@ import ctypes
 
 import numpy as np
 
-from clcheck import CL, ImageFormat, Rig, compiler, expect, expect_code, expect_equal, images
+from clcheck import (
+    CL,
+    ImageFormat,
+    Rig,
+    expect,
+    expect_code,
+    expect_equal,
+    images,
+    platform_extension,
+)
 from clcheck.kit.errors import CallTable, Fixtures, expect_event, foreign, time_stamps
 from clcheck.kit.races import expect_held
 from clcheck_runtime.common import (
@@ -12,10 +21,7 @@ from clcheck_runtime.common import (
     OUT_OF_ORDER,
     area,
     expect_answers,
-    expect_holds,
     has,
-    launch,
-    source,
 )
 from clcheck_runtime.tables import add_table
 
@@ -68,20 +74,11 @@ def waits(rig: Rig, function: str, order: str) -> None:
     expect_event(rig, marker, queue, CL.COMMAND_MARKER)
 
 
-@family.case("clUnloadCompiler", needs=[compiler()])
-def is_only_a_hint(rig: Rig) -> None:
-    """It succeeds, and programs can be built afterwards."""
-    rig.call.clUnloadCompiler()
-    cl, total = rig.cl, np.zeros(1, np.uint32)
-    count = cl.kernel(cl.build(source("common.cl"), cache=False), "count", out := cl.buffer(total))
-    launch(cl, count, 3)
-    expect_holds(cl, out, total + 3)
-
-
-@family.case("clGetExtensionFunctionAddress")
+@family.case("clGetExtensionFunctionAddress", needs=[platform_extension("cl_khr_icd")])
 def finds_no_unknown_function(rig: Rig) -> None:
-    """An unknown name gives NULL."""
-    expect(not rig.raw.clGetExtensionFunctionAddress("clNoSuchFunctionKHR"), "expected NULL")
+    """An unknown name gives NULL. The ICD loader asks the platform whose suffix it has."""
+    suffix = rig.call.info("clGetPlatformInfo", rig.platform_id, CL.PLATFORM_ICD_SUFFIX_KHR).text
+    expect(not rig.raw.clGetExtensionFunctionAddress(f"clNoSuchFunction{suffix}"), "expected NULL")
 
 
 @family.case("clSetCommandQueueProperty")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clcheck import CL, Array, Context, Handle, Pointer, Rig, compiler, expect_equal, extension
-from clcheck.kit.errors import CallTable, Fixtures, fixture
+from clcheck.kit.errors import CallTable, Fixtures, WarnOnly, fixture
 from clcheck.kit.types import newest_c_std
 from clcheck_runtime.common import (
     any_kernel,
@@ -19,7 +19,8 @@ from clcheck_runtime.common import (
 from clcheck_runtime.shared_memory.kinds import pointer_kernel
 from clcheck_runtime.tables import add_table
 
-family = area("device_addresses", extension("cl_ext_buffer_device_address"), compiler())
+# Older revisions pass a pointer to the address.
+family = area("device_addresses", extension("cl_ext_buffer_device_address", "1.0.2"), compiler())
 FAMILIES = [family]
 _WIDE = has("64-bit addresses", CL.DEVICE_ADDRESS_BITS, 64)
 
@@ -98,7 +99,9 @@ _call = _table.call(
     "clSetKernelArgDevicePointerEXT", kernel=any_kernel, index=0, value=_any_address
 )
 _call.refuses("index_too_large", CL.INVALID_ARG_INDEX, index=2)
-_call.refuses("no_pointer_there", CL.INVALID_ARG_INDEX, index=1)
+_call.refuses(
+    "no_pointer_there", CL.INVALID_ARG_INDEX, WarnOnly("3.1 added the rule", before="3.1"), index=1
+)
 
 _call = _table.call(
     "clGetMemObjectInfo",

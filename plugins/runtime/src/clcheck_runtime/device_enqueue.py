@@ -3,7 +3,7 @@
 import numpy as np
 
 from clcheck import CL, Context, Handle, Rig, compiler, expect_code, expect_equal, predicate
-from clcheck.kit.errors import CallTable, Fixtures, expect_stamps_in_order, fixture, warn_only
+from clcheck.kit.errors import CallTable, Fixtures, expect_stamps_in_order, fixture
 from clcheck.kit.types import newest_c_std
 from clcheck_runtime.common import (
     ANY_ORDER,
@@ -57,8 +57,8 @@ def _device_queue(cl: Context, bits: int, *more: int) -> Handle:
     return cl.call.own(made.handle, "CommandQueue")
 
 
-def _check(rig: Rig, name: str, device_queue: Handle, host_queue: int = 0) -> Handle:
-    cl, (items, steps) = rig.cl, _KERNELS[name]
+def _check(rig: Rig, cl: Context, name: str, device_queue: Handle, host_queue: int = 0) -> Handle:
+    items, steps = _KERNELS[name]
     widest = rig.device.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()[0]
     options = newest_c_std(rig.device)
     program = cl.build(source("device_enqueue.cl"), options, defines={"WIDEST": widest})
@@ -74,25 +74,28 @@ def _check(rig: Rig, name: str, device_queue: Handle, host_queue: int = 0) -> Ha
 @family.case("children.{name}", name=_KERNELS, group="kernels")
 def runs_its_children(rig: Rig, name: str) -> None:
     """Children run in the order that flags and events give, before their parent is complete."""
-    _check(rig, name, _device_queue(rig.cl, _DEFAULT))
+    _check(rig, rig.cl, name, _device_queue(rig.cl, _DEFAULT))
 
 
 @family.case("profiling", group="kernels")
 def has_stamps(rig: Rig) -> None:
     """A parent's time stamps never fall, up to that for the end of its children."""
     host_queue = rig.cl.new_queue(CL.QUEUE_PROFILING_ENABLE)
-    event = _check(rig, "grandchildren", _device_queue(rig.cl, _DEFAULT), host_queue)
+    event = _check(rig, rig.cl, "grandchildren", _device_queue(rig.cl, _DEFAULT), host_queue)
     expect_stamps_in_order(rig, event)
 
 
-@family.case("replaced_default", needs=[_REPLACEABLE], group="kernels")
+@family.case("replaced_default", needs=[_REPLACEABLE])
 def replaces_the_default(rig: Rig) -> None:
     """Any device queue can be made the default one."""
-    cl, queue = rig.cl, _device_queue(rig.cl, _ON_DEVICE)
+    cl = rig.new_context()
+    if rig.device.limits[CL.DEVICE_MAX_ON_DEVICE_QUEUES] > 1:
+        _device_queue(cl, _DEFAULT)
+    queue = _device_queue(cl, _ON_DEVICE)
     rig.call.clSetDefaultDeviceCommandQueue(cl.handle, rig.device_id, queue)
     answers = {"QUEUE_DEVICE_DEFAULT": np.uintp(queue)}
     expect_answers(rig, "clGetCommandQueueInfo", [cl.queue], answers)
-    _check(rig, "default_queue", queue)
+    _check(rig, cl, "default_queue", queue)
 
 
 @family.case("info")
@@ -102,8 +105,7 @@ def describes_a_queue(rig: Rig) -> None:
     queue = _device_queue(cl, _DEFAULT, CL.QUEUE_SIZE, size)
     answers = {"QUEUE_SIZE": np.uint32(size), "QUEUE_PROPERTIES": np.uint64(_DEFAULT)}
     expect_answers(rig, "clGetCommandQueueInfo", [queue], answers)
-    with warn_only(rig, "only versions before 3.0 say so"):
-        expect_equal(_device_queue(cl, _DEFAULT), queue, "a second default queue")
+    expect_equal(_device_queue(cl, _DEFAULT), queue, "a second default queue")
 
 
 _on_device = fixture(lambda fixtures: _device_queue(fixtures.cl, _ON_DEVICE))

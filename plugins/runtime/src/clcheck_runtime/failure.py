@@ -22,7 +22,7 @@ _UNDEFINED = "after a command is terminated, its context is implementation-defin
 _IN_WAIT_LIST = CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
 _SIZE = 64
 _SECONDS = 0.3  # to wait for a status, whose absence is only a warning
-_SECONDS_TO_RETURN = 3.0  # of sleep or of CPU time
+_SECONDS_TO_RETURN = 2.0  # of sleep or of CPU time
 _RAN = "expected the command to be terminated, but it ran"
 
 
@@ -128,12 +128,19 @@ _BLOCKING: dict[str, Callable[[Rig, _Scene], Callable[..., int | Made]]] = {
 }
 
 
+_scenes: dict[str, _Scene] = {}  # in a child worker, from one call to the next
+
+
+def _set_scenes(rig: Rig) -> None:
+    _scenes.update({function: _Scene(rig) for function in _BLOCKING})
+
+
 def _block(rig: Rig) -> Generator[str, None, dict[str, tuple[int, bool]]]:
     """In a child worker: each function's code, and whether its command ran."""
     outcomes = {}
     for function, prepare in _BLOCKING.items():
         yield function
-        scene = _Scene(rig)
+        scene = _scenes[function]
         scene.fail()
         answer = prepare(rig, scene)(1, [scene.gate], None)
         code = answer.code if isinstance(answer, Made) else answer
@@ -145,6 +152,7 @@ def _block(rig: Rig) -> Generator[str, None, dict[str, tuple[int, bool]]]:
 def returns_the_error(rig: Rig) -> None:
     """A blocking call whose wait list has a failed event returns, with the code for that."""
     with closing(ChildWorker()) as child:
+        child.call(rig, _set_scenes, seconds=30)
         outcomes = child.call(rig, _block, seconds=_SECONDS_TO_RETURN)
     for function, (code, has_run) in outcomes.items():
         with rig.subcase(function):

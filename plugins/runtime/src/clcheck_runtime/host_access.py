@@ -84,5 +84,6 @@ def limits_the_host(rig: Rig, kind: str, flag: str) -> None:
                         cl.queue, memory, copy, 0, 0, data.nbytes, *NO_EVENTS
                     )
                 expect_holds(cl, copy, given if is_allowed and verb == "write" else data, "a copy")
-    flags = rig.call.info("clGetMemObjectInfo", _OBJECTS[kind](rig, data, bit), CL.MEM_FLAGS).number
-    expect_equal(flags & _LIMITS, bit, "the host's flags in CL_MEM_FLAGS")
+    if kind != "image_of_buffer":  # only a sub-buffer has to tell what it has inherited
+        flags = rig.call.info("clGetMemObjectInfo", _OBJECTS[kind](rig, data, bit), CL.MEM_FLAGS)
+        expect_equal(flags.number & _LIMITS, bit, "the host's flags in CL_MEM_FLAGS")

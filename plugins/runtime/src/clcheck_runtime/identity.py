@@ -1,6 +1,6 @@
 """The extensions by which a device and its platform are known."""
 
-from clcheck import CL, Rig, expect, expect_equal, extension
+from clcheck import CL, Rig, expect, expect_equal, extension, platform_extension
 from clcheck_runtime.common import area
 
 family = area("identity")
@@ -30,8 +30,8 @@ def is_the_same_in_each_process(rig: Rig, name: str) -> None:
                 expect(here == there, f"expected one answer\ngot {here.hex()} and {there.hex()}")
 
 
-@family.case("cl_khr_icd", needs=[extension("cl_khr_icd")])
+@family.case("cl_khr_icd", needs=[platform_extension("cl_khr_icd")])
 def is_an_installable_driver(rig: Rig) -> None:
-    """The platform has a suffix for its extensions' functions."""
-    suffix = rig.call.info("clGetPlatformInfo", rig.platform_id, CL.PLATFORM_ICD_SUFFIX_KHR).text
-    expect(suffix, "expected a suffix")
+    """The platform tells the suffix of its extensions' functions, which may be empty."""
+    suffix = rig.call.info("clGetPlatformInfo", rig.platform_id, CL.PLATFORM_ICD_SUFFIX_KHR)
+    expect(suffix.endswith(b"\0"), "expected a terminated string")

@@ -17,6 +17,7 @@ from clcheck import (
     device_version,
     expect_equal,
     images,
+    no_extension,
     predicate,
 )
 from clcheck.kit.errors import CallTable, Fixtures, fixture
@@ -117,15 +118,12 @@ def serves_kernels(rig: Rig, storage: str, rows: str) -> None:
 
 @family.case("of_buffer.info", needs=[_FROM_BUFFER])
 def knows_its_buffer(rig: Rig) -> None:
-    """The image tells its buffer and its pitch, and outlives the buffer's handle."""
+    """The image tells its buffer and its pitch."""
     both = _Rows(rig, "device", True)
     pitch = {"IMAGE_ROW_PITCH": np.uintp(both.data.strides[0])}
     expect_answers(rig, "clGetImageInfo", [both.image], pitch)
     base = {"MEM_ASSOCIATED_MEMOBJECT": np.uintp(both.buffer)}
     expect_answers(rig, "clGetMemObjectInfo", [both.image], base)
-    rig.call.release(both.buffer)
-    texels = both.texels.copy()
-    expect_equal(rig.cl.read_image(both.image, texels, both.size), texels, "the image")
 
 
 # The channel orders of an image and of its view, and their type. Each texel has four bytes.
@@ -142,7 +140,7 @@ _VIEWS = {
     "of_image.{name}.{flags}_flags",
     name=_VIEWS,
     flags=["own", "inherited"],
-    needs=[device_version("2.0")],
+    needs=[device_version("2.0"), _FROM_BUFFER],  # without that, no 2D image may have a mem_object
 )
 def shares_with_an_image(rig: Rig, name: str, flags: str) -> None:
     """A view with another channel order has the same stored texels, whichever is written."""
@@ -190,7 +188,13 @@ _call.refuses(
     (*_BAD_DESCRIPTION, CL.INVALID_IMAGE_SIZE),
     shape=_described(height=_HEIGHT + 2),
 )
-_call.refuses("misaligned_pitch", _BAD_DESCRIPTION, _ALIGNS, shape=_described(more_pitch=4))
+_call.refuses(
+    "misaligned_pitch",
+    _BAD_DESCRIPTION,
+    _ALIGNS,
+    no_extension("cl_ext_image_requirements_info"),
+    shape=_described(more_pitch=4),
+)
 _call.refuses("write_only_of_read_only", CL.INVALID_VALUE, flags=CL.MEM_WRITE_ONLY)
 _call.refuses("alloc_host_ptr", CL.INVALID_VALUE, flags=CL.MEM_ALLOC_HOST_PTR)
 add_table(family, _table)

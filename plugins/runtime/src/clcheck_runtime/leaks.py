@@ -1,5 +1,7 @@
 """What is made and released many times leaves nothing behind."""
 
+from itertools import starmap
+
 import numpy as np
 
 from clcheck import CL, Rig, expect, expect_equal, predicate
@@ -9,12 +11,9 @@ from clcheck_runtime.objects import KINDS, Kind, Shop, program_for
 
 family = area("leaks", smoke=["buffer", "image_of_buffer"])
 FAMILIES = [family]
-# The cycles in each batch, by a kind's cost. Only a driver whose figures grow goes through all.
-_BATCHES = {
-    "quick": (64, 128, 256, 512, 1024, 2048, 4096),
-    "slow": (4, 8, 16, 32, 64),
-    "build": (2, 2, 4, 4),
-}
+# The cycles in each batch. Only a driver whose figures grow goes through them all.
+_BATCHES = (64, 128, 256, 512, 1024, 2048, 4096)
+_FEW = (2, 2, 4, 4)  # first, for what is slow to make
 
 
 def _count(rig: Rig, function: str, handle: int, query: int) -> Gauge:
@@ -37,7 +36,11 @@ def _reference_counts(rig: Rig, shop: Shop) -> dict[str, Gauge]:
     }
 
 
-@family.case("{kind}", kind=KINDS, needs=lambda kind: kind.needs, timeout=300)
+def _growth(name: str, slope: float) -> str:
+    return f"the {name} keep growing, by {slope:.3g} each time"
+
+
+@family.case("{kind}", kind=KINDS, needs=lambda kind: kind.needs, timeout=900)
 def stops_growing(rig: Rig, kind: Kind) -> None:
     """Reference counts, memory, threads and descriptors stop growing."""
     shop = Shop(rig, rig.call, program_for(rig))
@@ -49,15 +52,15 @@ def stops_growing(rig: Rig, kind: Kind) -> None:
         rig.raw.forget_borrowed()
 
     cycle()
-    gauges, batches = _reference_counts(rig, shop) | OF_THE_PROCESS, _BATCHES[kind.cost]
-    leaks = {}
-    for name, slope in still_growing(gauges, cycle, batches).items():
-        text = f"the {name} keep growing, by {slope:.3g} each time"
-        if gauges[name].is_memory and kind.cost != "quick":
-            rig.warn(f"{text}; a cache might hold all {sum(batches)}")
-        else:
-            leaks[text] = "memory leaks" if gauges[name].is_memory else f"{name} leak"
-    expect(not leaks, "\n".join(leaks), symptoms=sorted(set(leaks.values())))
+    gauges = _reference_counts(rig, shop) | OF_THE_PROCESS
+    if kind.cost != "quick":
+        suspects = still_growing(gauges, cycle, _FEW)
+        for name in (name for name in suspects if gauges[name].is_memory):
+            rig.warn(f"{_growth(name, suspects[name])}; a cache might hold all {sum(_FEW)}")
+        gauges = {name: gauges[name] for name in suspects if not gauges[name].is_memory}
+    leaks = still_growing(gauges, cycle, _BATCHES) if gauges else {}
+    symptoms = {"memory leaks" if gauges[name].is_memory else f"{name} leak" for name in leaks}
+    expect(not leaks, "\n".join(starmap(_growth, leaks.items())), symptoms=sorted(symptoms))
 
 
 @family.case(

@@ -129,13 +129,20 @@ def _user_event(shop: Shop) -> None:
     _expect_complete(shop, marker)
 
 
+def _launch(shop: Shop) -> None:
+    before = shop.cl.read(shop.target, shop.data[:1])
+    _expect_complete(shop, launch(shop.cl, shop.kernel, 1))
+    expect_holds(shop.cl, shop.target, before + 1)
+
+
 def _transfers(shop: Shop) -> None:
     """None of them has an event."""
-    cl, size = shop.cl, shop.data.nbytes
-    cl.write(shop.target, shop.data)
-    shop.call.clEnqueueFillBuffer(cl.queue, shop.target, shop.data, 4, 0, size, *NO_EVENTS)
-    shop.call.clEnqueueCopyBuffer(cl.queue, shop.buffer, shop.target, 0, 0, size, *NO_EVENTS)
-    expect_holds(cl, shop.target, shop.data)
+    cl = shop.cl
+    cl.write(shop.target, expected := ~shop.data)
+    shop.call.clEnqueueFillBuffer(cl.queue, shop.target, shop.data, 4, 0, 64, *NO_EVENTS)
+    shop.call.clEnqueueCopyBuffer(cl.queue, shop.buffer, shop.target, 64, 64, 64, *NO_EVENTS)
+    expected[:16], expected[16:32] = shop.data[0], shop.data[16:32]
+    expect_holds(cl, shop.target, expected)
 
 
 def _mapping(shop: Shop) -> None:
@@ -162,12 +169,15 @@ def _pipe(shop: Shop) -> None:
 
 
 def _command_buffer(shop: Shop) -> None:
+    shop.cl.write(shop.target, ~shop.data[:16])
+    shop.cl.finish()
     queue = shop.cl.new_queue(required_bits(shop.rig.device))
     commands = shop.call.clCreateCommandBufferKHR(1, [queue], None)
     copy = (shop.buffer, shop.target, 0, 0, 64, 0, None, None, None)
     shop.call.clCommandCopyBufferKHR(commands, None, None, *copy)
     shop.call.clFinalizeCommandBufferKHR(commands)
     _expect_complete(shop, shop.call.enqueue("clEnqueueCommandBufferKHR", 0, None, commands))
+    expect_holds(shop.cl, shop.target, shop.data[:16])
 
 
 def _semaphore(shop: Shop) -> None:
@@ -202,7 +212,7 @@ KINDS = (
         lambda shop: _expect_named(shop, shop.call.clCloneKernel(shop.kernel)),
         [device_version("2.1"), compiler()],
     ),
-    Kind("launch", lambda s: _expect_complete(s, launch(s.cl, s.kernel, 1)), [compiler()]),
+    Kind("launch", _launch, [compiler()]),
     Kind("user_event", _user_event),
     Kind("transfers", _transfers),
     Kind("mapping", _mapping),

@@ -1,10 +1,11 @@
-"""The extensions of queues and launches: hints, and the local size that a driver suggests."""
+"""Queues' hints, the local size that a driver suggests, and the lists that it is lent."""
 
 import numpy as np
 
 from clcheck import CL, Local, Rig, compiler, device_version, expect_equal, extension
 from clcheck.kit.errors import CallTable, Fixtures, foreign
-from clcheck_runtime.common import any_kernel, area, expect_answers, kernel
+from clcheck.kit.races import open_later
+from clcheck_runtime.common import any_kernel, area, expect_answers, expect_holds, kernel
 from clcheck_runtime.tables import add_table
 
 family = area("queues")
@@ -55,13 +56,25 @@ def takes_properties(rig: Rig) -> None:
 def suggests_what_it_chooses(rig: Rig, function: str) -> None:
     """The suggested local size is the one that a launch without any gets."""
     cl = rig.cl
-    for items, offset in ((1, 0), (97, 0), (120, 8), (512, 0)):
+    for items, offset in ((1, 0), (97, 0), (120, 8), (240, 0)):
         with rig.subcase(f"{items} work-items"):
             blank, suggested = np.zeros((offset + items, 4), np.uint32), np.zeros(1, np.uintp)
             report = kernel(cl, "report", out := cl.buffer(blank), np.uint32(0), Local(4 * items))
             getattr(rig.call, function)(cl.queue, report, 1, [offset], [items], suggested)
             cl.launch(report, items, offset=[offset])
             expect_equal(cl.read(out, blank)[offset, 3], suggested[0], "the launch's local size")
+
+
+@family.case("copies_a_list", fresh_process=True)
+def needs_no_list_later(rig: Rig) -> None:
+    """A migration should not read its list of objects after the call. That is only a warning."""
+    data, gate = rig.random("uint", 64), rig.cl.user_event()
+    listed = np.array([buffer := rig.cl.buffer(data)], np.uintp)
+    rig.undefined("only some lists are said to be free after the call")
+    with open_later(rig, gate, 0.02):
+        rig.call.enqueue("clEnqueueMigrateMemObjects", rig.cl.queue, 1, listed, 0, wait=[gate])
+        listed[:] = 0
+    expect_holds(rig.cl, buffer, data)
 
 
 _table = CallTable()

@@ -28,6 +28,7 @@ family = area("semaphores", SEMAPHORES, smoke=["payload"])
 FAMILIES = [family]
 _BINARY = [CL.SEMAPHORE_TYPE_KHR, CL.SEMAPHORE_TYPE_BINARY_KHR]
 _ITEMS = 64
+_LISTS_DEVICES = extension("cl_khr_semaphore", "0.9.1")  # by today's constant
 
 
 def binary(cl: Context, *properties: int) -> Handle:
@@ -120,7 +121,7 @@ def outlives_its_handle(rig: Rig) -> None:
     expect_equal(cl.status(event), CL.COMPLETE, "the wait's status")
 
 
-@family.case("info")
+@family.case("info", needs=[_LISTS_DEVICES])
 def describes_itself(rig: Rig) -> None:
     """It tells its context, type, device and properties, and the device has the binary type."""
     devices = [CL.SEMAPHORE_DEVICE_HANDLE_LIST_KHR, rig.device_id, 0]
@@ -157,7 +158,10 @@ _call.refuses("unknown_type", CL.INVALID_PROPERTY, properties=[_BINARY[0], UNKNO
 _call.refuses("unknown_property", CL.INVALID_PROPERTY, properties=[*_BINARY, UNKNOWN, 1, 0])
 _call.refuses("repeated_property", CL.INVALID_PROPERTY, properties=[*_BINARY, *_BINARY, 0])
 _call.refuses(
-    "no_device", CL.INVALID_DEVICE, properties=[*_BINARY, CL.SEMAPHORE_DEVICE_HANDLE_LIST_KHR, 0, 0]
+    "no_device",
+    CL.INVALID_DEVICE,
+    _LISTS_DEVICES,
+    properties=[*_BINARY, CL.SEMAPHORE_DEVICE_HANDLE_LIST_KHR, 0, 0],
 )
 
 for _verb, _ready in (("Signal", _semaphore), ("Wait", _signalled)):

@@ -84,6 +84,8 @@ def gives_so_many(rig: Rig) -> None:
             shape = _ask(rig, _CORE, kernel, CL.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, [count], 3)
             if not shape[0] or count > limit:
                 expect_equal(shape, 0, "the answer for a number that no size gives")
+                if count <= most:
+                    rig.warn(f"no size gives {label}, though the kernel may have {most}")
                 continue
             expect_equal(shape[1:], 1, "the further dimensions")
             seen = _seen(rig, kernel, shape[:1])

@@ -13,7 +13,7 @@ from functools import partial
 
 import numpy as np
 
-from clcheck import CL, Calls, CLError, Context, Handle, Rig, Skip, compiler, expect_equal
+from clcheck import CL, Calls, CLError, Context, Handle, Rig, Skip, compiler, expect, expect_equal
 from clcheck.kit.races import Callbacks
 from clcheck_runtime.common import (
     ANY_ORDER,
@@ -228,6 +228,8 @@ def holds_thousands_of_commands(rig: Rig, shape: str) -> None:
             events.append(filler(wait=[gate if shape == "fan" else events[-1]]))
         cl.set_arguments(step, buffer, np.uint32(1))
         last = launch(cl, step, _ITEMS, *events, queue=queue)
+        is_held = cl.status(events[1]) > CL.COMPLETE or cl.status(gate) == CL.COMPLETE
+        expect(is_held, "expected the first command to wait for the user event")
     cl.wait(last)
     expect_equal([cl.status(event) for event in events], CL.COMPLETE, "the statuses")
     expect_holds(cl, buffer, stepped(values, *digits, 1))

@@ -24,9 +24,17 @@ class Exercise:
 
     def __init__(self, device: Device) -> None:
         self._names: set[str] = set()
-        extensions, features = _Watched(device.extensions), _Watched(device.c_features)
-        extensions.found = features.found = self._names
-        self._device = replace(device, extensions=extensions, c_features=features)
+        self._device = replace(
+            device,
+            extensions=self._watched(device.extensions),
+            platform_extensions=self._watched(device.platform_extensions),
+            c_features=self._watched(device.c_features),
+        )
+
+    def _watched(self, names: Set[str]) -> _Watched:
+        watched = _Watched(names)
+        watched.found = self._names
+        return watched
 
     def add_calls(self, result: Result) -> None:
         """The entry points that a worker has told of, in one run of a case."""

@@ -19,6 +19,14 @@ kernel void report(global uint4 *out, uint value, local uint *scratch)
     out[get_global_id(0)] = (uint4)(passed, (uint)get_global_offset(0), (uint)get_global_size(0), (uint)size);
 }
 
+kernel void apart(global uint *intact, uint words, volatile local uint *first, volatile local uint *second)
+{
+    for (uint i = 0; i < words; i++)
+        first[i] = i, second[i] = ~i;
+    for (uint i = 0; i < words; i++)
+        *intact += first[i] == i && second[i] == ~i;
+}
+
 kernel void blend(global uchar *target, uint to, global const uchar *source, uint from, uint digit)
 {
     size_t i = get_global_id(0);

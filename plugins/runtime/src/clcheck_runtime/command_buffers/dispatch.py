@@ -7,18 +7,9 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from clcheck import (
-    CL,
-    Local,
-    Requirement,
-    Rig,
-)
+from clcheck import CL, Local, Requirement, Rig
 from clcheck_runtime.command_buffers.recording import CommandBuffer
-from clcheck_runtime.common import (
-    expect_holds,
-    has,
-    kernel,
-)
+from clcheck_runtime.common import expect_holds, has, kernel
 
 CONFIG = CL.STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR
 FIELDS = CL.MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR
@@ -87,3 +78,4 @@ def update(rig: Rig, commands: CommandBuffer, *configs: Any) -> None:
     """Apply configs in one call."""
     types = [CONFIG] * len(configs)
     rig.call.clUpdateMutableCommandsKHR(commands.handle, len(configs), types, list(configs))
+    commands.release_first()

@@ -8,7 +8,7 @@ from clcheck.kit.errors import Call, CallTable, Fixtures, WarnOnly, fixture, for
 from clcheck_runtime.command_buffers.recording import required_bits, revision
 from clcheck_runtime.common import UNKNOWN, UNKNOWN_BIT, any_kernel, has_not, kernel
 from clcheck_runtime.shared_memory.kinds import HAS_SVM, svm_alloc
-from clcheck_runtime.tables import add_query
+from clcheck_runtime.tables import add_query, aligned_to_three
 
 TABLE, _BAD = CallTable(), CL.INVALID_VALUE
 _FLAGS = CL.COMMAND_BUFFER_FLAGS_KHR
@@ -22,6 +22,7 @@ def queue(fixtures: Fixtures) -> Handle:
 
 
 def _command_buffer(fixtures: Fixtures, is_finalized: bool) -> Handle:
+    fixtures.get(Fixtures.buffer)  # a recorded kernel's argument, which must be released later
     made: Handle = fixtures.cl.call.clCreateCommandBufferKHR(1, [fixtures.get(queue)], None)
     if is_finalized:
         fixtures.cl.call.clFinalizeCommandBufferKHR(made)
@@ -198,4 +199,4 @@ _call = _recorded("SVMMemcpy", target=_svm, source=_svm, size=64)
 _call.refuses("null_target", _BAD, target=None)
 
 _call = _recorded("SVMMemFill", target=_svm, pattern=Fixtures.host, pattern_size=4, size=48)
-_call.refuses("pattern_of_three", _BAD, pattern_size=3)
+_call.refuses("pattern_of_three", _BAD, pattern_size=3, target=aligned_to_three(_svm))

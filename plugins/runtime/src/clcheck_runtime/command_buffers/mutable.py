@@ -8,6 +8,7 @@ import numpy as np
 from clcheck import (
     CL,
     Handle,
+    Local,
     Rig,
     compiler,
     expect_code,
@@ -63,7 +64,6 @@ _VALUE = argument(1, np.uint32(9))
 # The field that each needs, the members of its config, and the range afterwards.
 _CHANGES: dict[str, tuple[str, dict[str, Any], Range]] = {
     "value": ("ARGUMENTS", _VALUE, Range(value=9)),
-    "local_memory": ("ARGUMENTS", {"num_args": 1, "arg_list": [(2, 256, None)]}, Range()),
     "offset": ("GLOBAL_OFFSET", {"global_work_offset": [11]}, Range(offset=11)),
     "larger_size": ("GLOBAL_SIZE", {"global_work_size": [20]}, Range(size=20)),
     "smaller_size": ("GLOBAL_SIZE", {"global_work_size": [2], "work_dim": 1}, Range(size=2)),
@@ -125,11 +125,23 @@ def keeps_nothing_of_a_refused_update(rig: Rig) -> None:
     dispatch.expect(Range())
 
 
-def _record(commands: CommandBuffer, kernel: Handle, items: int) -> int:
-    handle = ctypes.c_void_p()
-    commands.record("NDRangeKernel", kernel, 1, None, [items], [1], mutable=handle)
+def _record(commands: CommandBuffer, kernel: Handle, items: int, field: str = "ARGUMENTS") -> int:
+    handle, properties = ctypes.c_void_p(), [FIELDS, field_bit(field), 0]
+    launch = (kernel, 1, None, [items], [1])
+    commands.record("NDRangeKernel", *launch, properties=properties, mutable=handle)
     commands.finalize()
     return handle.value or 0
+
+
+@family.case("update.local_memory", needs=updates("ARGUMENTS"))
+def changes_local_sizes(rig: Rig) -> None:
+    """Two local arguments that have grown do not overlap."""
+    commands, out = mutable_buffer(rig), rig.cl.buffer(np.zeros(1, np.uint32))
+    command = _record(commands, kernel(rig.cl, "apart", out, np.uint32(1), Local(4), Local(4)), 1)
+    grown = [(1, 4, np.array([100], np.uint32)), (2, 400, None), (3, 400, None)]
+    update(rig, commands, config(rig, command, num_args=len(grown), arg_list=grown))
+    commands.run()
+    expect_holds(rig.cl, out, np.array([100], np.uint32), "the words that were intact")
 
 
 @family.case("update.svm_argument", needs=[*updates("ARGUMENTS"), HAS_SVM])
@@ -152,7 +164,7 @@ def changes_what_it_reaches(rig: Rig) -> None:
     head, first, second = (Block(rig.cl, COARSE, node) for _ in range(3))
     walk = pointer_kernel(rig.cl, newest_c_std(rig.device), "walk", head.pointer)
     list_allocations(rig.cl, walk, CL.KERNEL_EXEC_INFO_SVM_PTRS, [first.pointer])
-    command = _record(commands, walk, 1)
+    command = _record(commands, walk, 1, "EXEC_INFO")
     head.store(np.array([second.pointer, 2], np.uintp))
     listed = [(CL.KERNEL_EXEC_INFO_SVM_PTRS, node.itemsize, [second.pointer])]
     update(rig, commands, config(rig, command, num_exec_infos=1, exec_info_list=listed))

@@ -9,7 +9,7 @@ from clcheck import CL, Device, Handle, Requirement, Rig, extension, predicate
 from clcheck_runtime.common import ANY_ORDER, has
 
 _NAME = "cl_khr_command_buffer"
-COMMAND_BUFFERS = extension(_NAME)
+COMMAND_BUFFERS = extension(_NAME, ">=0.9.0")  # without a revision, its prototypes are unknown
 _CAPABILITIES = CL.DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR
 _OUT_OF_ORDER_CAPABILITY = 1 << 3  # until 0.9.6 brought a query for queues' properties
 
@@ -26,7 +26,7 @@ def capable_of(name: str) -> Requirement:
 
 
 def _records_out_of_order(device: Device) -> int:
-    if device.extension_versions.get(_NAME, (1, 0, 0)) < (0, 9, 6):
+    if device.extension_versions[_NAME] < (0, 9, 6):
         return device.limits[_CAPABILITIES] & _OUT_OF_ORDER_CAPABILITY
     return device.limits[CL.DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR] & ANY_ORDER
 
@@ -67,7 +67,12 @@ class CommandBuffer:
         ending = (len(after), waits if after else None, point, mutable)
         function = getattr(self._rig.call, f"clCommand{name}KHR")
         function(self.handle, queue, properties, *arguments, *ending)
+        self.release_first()
         return point.value
+
+    def release_first(self) -> None:
+        """Release it before all that has been made so far: a kernel's arguments must outlast it."""
+        self._rig.call.defer(self._rig.call.release, self.handle)
 
     def launch(self, kernel: int, items: int, *after: int, queue: int | None = None) -> int:
         """Record a kernel in work-groups of one."""

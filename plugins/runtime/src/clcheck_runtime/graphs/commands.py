@@ -138,9 +138,12 @@ class Command:
         if self.target is None:
             return data
         view = self.target.of(model)
-        data = data.reshape(view.shape)
-        view[...] = data if self.digit is None else 3 * view + data + np.uint8(self.digit)
+        self.write(view, data.reshape(view.shape))
         return None
+
+    def write(self, view: Array, data: Array) -> None:
+        """Replace the bytes of a view, or blend them."""
+        view[...] = data if self.digit is None else 3 * view + data + np.uint8(self.digit)
 
 
 class Draw:
@@ -192,7 +195,9 @@ def _transfer(verb: str, noun: str, draw: Draw, part: Part, *where: object) -> C
     """A read, a write or a map."""
     command = Command(verb + noun, (part.memory, draw.blocking(), *where), part)
     writes = verb == "Write" or (verb == "Map" and where[0] != CL.MAP_READ)
-    return evolve(command, source=draw.data(part.size), target=part) if writes else command
+    digit = 1 if verb == "Map" and where[0] == CL.MAP_WRITE else None  # that has the latest bytes
+    written = evolve(command, source=draw.data(part.size), target=part, digit=digit)
+    return written if writes else command
 
 
 def _map_flags(draw: Draw) -> int:

@@ -73,7 +73,10 @@ class _Player:
             self._rig.cl.wait(mapped)
         for y, row in enumerate(self.stage.host(number).reshape(part.rows, part.width)):
             view = memory_at(address + y * pitch.value, np.uint8, part.width)
-            np.copyto(*((view, row) if command.target else (row, view)))
+            if command.target:
+                command.write(view, row)
+            else:
+                row[...] = view
         unmap = self._call.enqueue("clEnqueueUnmapMemObject", queue, arguments[0], address)
         self._unmaps.append(unmap)
         return unmap

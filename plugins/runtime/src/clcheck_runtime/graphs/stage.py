@@ -27,6 +27,7 @@ class Stage:
         self._cl, self._graph = cl, graph
         self.outputs: dict[int, Array] = {}
         self.handles: dict[Memory, Handle] = {}
+        self._lent: list[object] = []  # arguments, of which few are said to be free after a call
         # By queue, and so by thread: setting a kernel's arguments is not thread-safe.
         self.kernels: dict[tuple[int, str], Handle] = {}
         roots = {root.root: root for root in graph.contents}
@@ -62,13 +63,21 @@ class Stage:
 
     @contextmanager
     def arguments(self, number: int) -> Iterator[list[Any]]:
-        """Those of a step. Afterwards its patterns and lists are spoilt, as a caller may do."""
+        """Those of a step. Afterwards the host does at once what it then may."""
         step = self._graph.steps[number]
-        values = [self._resolved(each, step.queue) for each in step.command.arguments]
-        yield [self.host(number) if isinstance(each, Host) else each for each in values]
-        for each in values:
-            if isinstance(each, np.ndarray):
-                each[...] = 0
+        function, given = step.command.function, step.command.arguments
+        values = [
+            self.host(number) if isinstance(each, Host) else self._resolved(each, step.queue)
+            for each in given
+        ]
+        self._lent.append(values)
+        yield values
+        if function == "FillBuffer":
+            values[1][...] = 0
+        elif function.startswith("Write") and given[1]:
+            values[-1][...] = 0
+        elif function.startswith("Read") and given[1]:
+            self.outputs[number] = self.outputs[number].copy()
 
     def _resolved(self, argument: object, queue: int) -> Any:
         if isinstance(argument, Memory):

@@ -23,6 +23,7 @@ from clcheck_runtime.common import (
 from clcheck_runtime.shared_memory.kinds import (
     SVM_FAMILY,
     SVM_KINDS,
+    SYSTEM,
     USM_FAMILY,
     USM_KINDS,
     Block,
@@ -116,7 +117,9 @@ def has_one_address(rig: Rig, kind: Kind) -> None:
     pointer = kind.allocate(rig.cl, _SIZE, 0)
     given = {"start": pointer, "inside": pointer + 4099, "null": Pointer(0, pointer.set_by)}
     for label, argument in given.items():
-        with rig.subcase(label):
+        may_refuse = label == "null" and kind in SVM_KINDS
+        leniency = warn_only(rig, "NULL is not said to be valid") if may_refuse else nullcontext()
+        with rig.subcase(label), leniency:
             expected = np.array([argument], np.uintp)
             out = rig.cl.output(expected)
             launch(rig.cl, _kernel(rig, "address_of", out, argument), 1)
@@ -166,7 +169,7 @@ def walk_through_allocations(
 
 @_for_each_kind("indirect", compiler())
 def reaches_other_allocations(rig: Rig, kind: Kind) -> None:
-    """A kernel reaches the allocations of its latest exec info, and system memory without any."""
+    """A kernel reaches the allocations of its latest exec info, and system SVM without any."""
 
     def listing(offset: int, times: int) -> Callable[[Handle, Sequence[Pointer]], None]:
         def declare(kernel: Handle, pointers: Sequence[Pointer]) -> None:
@@ -179,7 +182,7 @@ def reaches_other_allocations(rig: Rig, kind: Kind) -> None:
     ways = {"by their starts": listing(0, 1), "listed anew": listing(0, 2)}
     if kind in SVM_KINDS:
         ways["by inner pointers"] = listing(_NODE, 1)
-    for label, declare in ({"unlisted": lambda *_: None} if kind.is_system else ways).items():
+    for label, declare in ({"unlisted": lambda *_: None} if kind is SYSTEM else ways).items():
         with rig.subcase(label):
             walk_through_allocations(rig, kind, declare)
 

@@ -17,7 +17,7 @@ from clcheck import (
     memory_at,
 )
 from clcheck.kit.errors import CallTable, Fixtures, fixture
-from clcheck.kit.races import open_later
+from clcheck.kit.races import expect_soon, open_later
 from clcheck_runtime.common import (
     NO_EVENTS,
     UNKNOWN,
@@ -43,7 +43,7 @@ from clcheck_runtime.shared_memory.kinds import (
     svm_alloc,
 )
 from clcheck_runtime.shared_memory.kinds import SVM_FAMILY as family
-from clcheck_runtime.tables import add_table
+from clcheck_runtime.tables import add_table, aligned_to_three
 
 _ALLOCATED = (COARSE, FINE, ATOMICS)
 
@@ -146,6 +146,7 @@ def leaves_freeing_to_the_callback(rig: Rig) -> None:
         event = rig.call.enqueue("clEnqueueSVMFree", cl.queue, 3, listed, callback, 7, wait=[gate])
         listed[:] = 0
     cl.wait(event)
+    expect_soon(lambda: calls, "the callback")
     expect_equal(len(calls), 1, "the number of callbacks")
     expect_equal(calls[0][0], True, "whether the wait list was complete")
     expect_equal(calls[0][1:], [cl.queue, 7, *pointers], "the callback's arguments")
@@ -238,7 +239,7 @@ _call.refuses("null_target", _BAD, target=None)
 _call.refuses("misaligned", _BAD, target=_inside(2))
 _call.refuses("null_pattern", _BAD, pattern=None)
 _call.refuses("empty_pattern", _BAD, pattern_size=0)
-_call.refuses("pattern_of_three", _BAD, pattern_size=3)
+_call.refuses("pattern_of_three", _BAD, pattern_size=3, target=aligned_to_three(_pointer))
 _call.refuses("pattern_too_large", _BAD, pattern_size=256)
 _call.refuses("uneven_size", _BAD, size=6)
 
@@ -295,4 +296,5 @@ add_table(
         "clEnqueueSVMUnmap": CL.COMMAND_SVM_UNMAP,
         "clEnqueueSVMMigrateMem": CL.COMMAND_SVM_MIGRATE_MEM,
     },
+    open_before_3_0=["clEnqueueSVMFree", "clEnqueueSVMMigrateMem"],
 )

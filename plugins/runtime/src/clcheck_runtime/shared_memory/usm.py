@@ -20,7 +20,7 @@ from clcheck_runtime.common import (
 from clcheck_runtime.shared_memory.every_kind import walk_through_allocations
 from clcheck_runtime.shared_memory.kinds import USM_FAMILY as family
 from clcheck_runtime.shared_memory.kinds import USM_KINDS, Block, Kind
-from clcheck_runtime.tables import add_query, add_table
+from clcheck_runtime.tables import add_query, add_table, aligned_to_three
 
 _HOST, _DEVICE, _SHARED = _ALLOCATED = USM_KINDS[:3]
 
@@ -73,7 +73,7 @@ def migrates(rig: Rig) -> None:
     values = rig.random("uint", 2048)
     block = Block(rig.cl, _SHARED, values)
     launch(rig.cl, step_kernel(rig.cl, block.pointer, 1), values.size)
-    migration = (block.pointer + 4096, 1000, CL.MIGRATE_MEM_OBJECT_HOST)
+    migration = (block.pointer, 1000, CL.MIGRATE_MEM_OBJECT_HOST)
     rig.call.clEnqueueMigrateMemINTEL(rig.cl.queue, *migration, *NO_EVENTS)
     launch(rig.cl, step_kernel(rig.cl, block.pointer, 2), values.size)
     block.expect(stepped(values, 1, 2))
@@ -165,7 +165,7 @@ _call = _table.command(
 _call.refuses("null_target", _BAD, target=None)
 _call.refuses("misaligned", _BAD, target=_inside(2))
 _call.refuses("null_pattern", _BAD, pattern=None)
-_call.refuses("pattern_of_three", _BAD, pattern_size=3)
+_call.refuses("pattern_of_three", _BAD, pattern_size=3, target=aligned_to_three(_pointer))
 _call.refuses("uneven_size", _BAD, size=6)
 
 _call = _table.command(
