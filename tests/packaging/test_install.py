@@ -16,7 +16,7 @@ import pytest
 from drivers import ROOT
 from harness import library
 
-STANDARD = {"fuzz", "gl_images", "gl_sync", "language", "native_kernel", "probes"}
+STANDARD = {"fuzz", "gl_images", "gl_sync", "language", "native_kernel", "probes", "runtime"}
 
 
 class Venv:
