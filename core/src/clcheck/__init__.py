@@ -53,7 +53,7 @@ from clcheck.kit.requirements import (
 from clcheck.kit.types import SCALARS, Array, to_half
 from clcheck.outcomes import Failure, Skip, detailed
 from clcheck.report.text import printable
-from clcheck.results.result import Measure, Result, Status, Verdict
+from clcheck.results.result import Harm, Measure, Result, Status, Verdict
 from clcheck.results.run import Run
 
 __version__ = _metadata.version("clcheck")
@@ -83,6 +83,7 @@ __all__ = [
     "GLContext",
     "GLUnavailable",
     "Handle",
+    "Harm",
     "ImageDesc",
     "ImageFormat",
     "Interop",

@@ -64,6 +64,8 @@ class Api(RawEntryPoints):
         self._borrowed: dict[int, object] = {}
         self._allocations: dict[int, Pointer] = {}  # that some `Calls` will free
         self._first_calls = FirstCalls()
+        # Each is told of a call before it is made, with the memory that its pointers point to.
+        self._listeners: list[Callable[[list[object]], None]] = []
 
     def __getattr__(self, name: str) -> Entry:
         if name not in vars(self).get("signatures", ()):
@@ -173,7 +175,7 @@ class Api(RawEntryPoints):
         """The call, with a front that takes Python's values."""
         signature, registry = self.signatures[name], self.registry
         types = signature.types or [_TYPE_OF_LETTER.get(x, "void *") for x in signature.letters]
-        count, borrows = len(types), signature.borrows
+        count, borrows, listeners = len(types), signature.borrows, self._listeners
         if name in FREES:
             call = partial(self._noting_frees, name, call)
 
@@ -186,6 +188,8 @@ class Api(RawEntryPoints):
                 int(each) if isinstance(each, int) else to_c(each, types[index], registry, alive)
                 for index, each in enumerate(arguments)
             ]
+            for listener in listeners:
+                listener(alive)
             if borrows and borrows(plain):
                 # Were a failing case to free it, we would crash the driver and then blame it.
                 self._borrowed.update((id(each), each) for each in alive)

@@ -47,6 +47,8 @@ def add_run(options: Options) -> None:
     options.add("--device", action="append", default=[], metavar="NAME|INDEX|all",
                 affects_results=False,
                 help="repeatable (default: the first GPU, else the first device)")
+    options.add("--subcase", default="", metavar="LABEL",
+                help="only the sub-case with this label, as a failure's message begins with it")
     options.add("--seed", type=int, default=0, metavar="N", help="of all random data (default: 0)")
     options.add("-j", "--jobs", type=_at_least(1), default=min(8, len(os.sched_getaffinity(0))),
                 metavar="N", affects_results=False, help="workers (default: one a core, up to 8)")

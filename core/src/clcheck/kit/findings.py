@@ -66,6 +66,7 @@ class Findings:
         self.measures: list[Measure] = []
         self.files: dict[str, bytes] = {}
         self.called: list[str] = []
+        self.on_failure: Callable[[Failure], None] = lambda failure: None
         self.tainted = False  # the process is not to run another case
         self.has_own_process = False
         self.expected: Sequence[str] = ()  # the symptoms that the case's baseline lists
@@ -79,6 +80,11 @@ class Findings:
     def went_wrong(self) -> bool:
         """Whether there is a failure or an error."""
         return any(problem.status.went_wrong for problem in self.problems)
+
+    @property
+    def subcase(self) -> str:
+        """The labels of the sub-cases that the case is in, joined by commas."""
+        return self._subcase
 
     @contextmanager
     def inside(self, label: str) -> Iterator[None]:
@@ -119,6 +125,8 @@ class Findings:
             self._report(Problem(Status.ERROR, f"{prefix}{error}"))
         else:
             self._stack = self._stack or _stack_of(error)
+            if isinstance(error, Failure) and not self.undefined:
+                self.on_failure(error)
             if isinstance(error, ChildDied):
                 symptoms = [fingerprints.of_death(where, cause) for cause in error.symptoms]
                 self._report(self._blame(error.status, f"{prefix}{error}", symptoms))

@@ -15,6 +15,7 @@ from clcheck.cl.calls import Answer
 from clcheck.kit.bench import BaseBench, Sharable
 from clcheck.kit.context import Context
 from clcheck.kit.findings import Findings
+from clcheck.kit.subcase_choice import SubcaseChoice
 from clcheck.kit.types import Array, dtype_of
 from clcheck.outcomes import Failure, Skip, detailed
 from clcheck.results.fingerprints import fingerprint, unmatched
@@ -37,6 +38,7 @@ class BaseRig:
         self.full: bool = bench.config.option.level == "full"
         self._bench = bench
         self._findings = findings
+        self._choice = SubcaseChoice(getattr(self.config.option, "subcase", ""), findings)
 
     # The device
 
@@ -127,7 +129,7 @@ class BaseRig:
         """
         with self._findings.inside(str(label)):
             try:
-                with self.call.scope(), detailed(detail):
+                with self.call.scope(), detailed(detail), self._choice.applied(self.raw):
                     yield
             except (Failure, Skip) as error:
                 self._findings.caught(error)

@@ -6,7 +6,7 @@ from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
 from clcheck.cl.device import is_interop_property
-from clcheck.results.result import Measure, Result, Status, Verdict
+from clcheck.results.result import Harm, Measure, Result, Status, Verdict
 
 FORMAT = 1
 MAGIC = b'{"clcheck_journal":'
@@ -72,6 +72,7 @@ _DEFAULTS = [(each.name, each.default) for each in fields(Result) if each.name !
 _RESULT_FIELDS: dict[str, Callable[[Any], Any]] = {
     "status": Status,
     "verdict": Verdict,
+    "harm": Harm,
     "measures": lambda rows: tuple(Measure(*row) for row in rows),
     "previous": tuple,
     "cell": tuple,

@@ -87,6 +87,35 @@ class Verdict(StrEnum):
 _ACCEPTED = frozenset({Verdict.OK, Verdict.KNOWN, Verdict.KNOWN_FLAKE})
 
 
+class Harm(StrEnum):
+    """What a failure does to the driver's users, from worst to mildest."""
+
+    WRONG = "wrong"
+    REFUSED = "refused"
+    QUERY = "query"
+    SPECIAL = "special"
+    INVALID = "invalid"
+
+    @property
+    def words(self) -> str:
+        """As reports name it."""
+        return _HARM_WORDS[self]
+
+    @property
+    def rank(self) -> int:
+        """0 is the worst."""
+        return list(Harm).index(self)
+
+
+_HARM_WORDS = {
+    Harm.WRONG: "wrong result, crash or hang in a valid program",
+    Harm.REFUSED: "valid call refused",
+    Harm.QUERY: "wrong query",
+    Harm.SPECIAL: "wrong only at special values",
+    Harm.INVALID: "invalid call mishandled",
+}
+
+
 class Measure(NamedTuple):
     """A figure that a case recorded. Where it has a limit, lower is better."""
 
@@ -131,6 +160,11 @@ class Result:
     version: str = ""  # its family's name and version, if that has one
     is_extra: bool = False  # of a series, and so not among the planned results
     exercised: tuple[str, ...] = ()  # extensions, features and entry points that are new to the run
+    harm: Harm | None = None  # of a fail, a crash or a timeout
+    section: str = ""  # the address of its rule in the specification
+    calls: str = ""  # the last ones before it went wrong, decoded
+    native_stack: str = ""  # of the thread that crashed or hung
+    frame: str = ""  # the innermost of those frames that is the driver's
 
     @property
     def symptoms(self) -> tuple[str, ...]:

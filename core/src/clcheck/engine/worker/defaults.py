@@ -31,6 +31,7 @@ def clcheck_provide(name: str, bench: BaseBench) -> AbstractContextManager[Any] 
 @hookimpl(trylast=True)
 def clcheck_run_case(case: Case, rig: Any) -> bool:
     case.run(rig)
+    rig._choice.expect_met()
     return True
 
 
