@@ -51,6 +51,7 @@ from clcheck.kit.requirements import (
     predicate,
 )
 from clcheck.kit.types import SCALARS, Array, to_half
+from clcheck.kit.witness import is_recorded, witness
 from clcheck.outcomes import Failure, Skip, detailed
 from clcheck.report.text import printable
 from clcheck.results.result import Harm, Measure, Result, Status, Verdict
@@ -121,6 +122,7 @@ __all__ = [
     "hookimpl",
     "hookspec",
     "images",
+    "is_recorded",
     "local_devices",
     "memory_at",
     "name_of",
@@ -138,5 +140,6 @@ __all__ = [
     "to_half",
     "ulp_error",
     "unlike",
+    "witness",
     "write_atomically",
 ]

@@ -26,6 +26,7 @@ BUILT_IN = {
     "egl": "clcheck.gl.egl",
     "gl": "clcheck.gl.plugin",
     "defaults": "clcheck.engine.worker.defaults",
+    "recorder": "clcheck.engine.worker.recorder",
     "trace": "clcheck.engine.worker.trace",
     "local": "clcheck.engine.schedule.local",
 }

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from clcheck.cl.constants import CL, name_of
 from clcheck.cl.khronos import KHRONOS
+from clcheck.cl.recording import WrongCode, demand
 from clcheck.cl.registry import ERROR_CODE, Revision
 from clcheck.outcomes import Failure
 
@@ -38,6 +39,7 @@ class CLError(Failure):
         symptom = f"{function} gave {name_of(code)}"
         super().__init__(f"{message}\n{log}" if log else message, symptoms=[symptom])
         self.code = code
+        demand(WrongCode(code, (CL.SUCCESS,), function))
 
     @property
     def concerns_the_device(self) -> bool:

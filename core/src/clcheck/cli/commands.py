@@ -13,6 +13,7 @@ from clcheck.config import Config, Options
 from clcheck.engine.session import Session
 from clcheck.errors import ExitCode
 from clcheck.plugins import CORE
+from clcheck.repro import command as repro
 
 
 def _run(config: Config) -> ExitCode:
@@ -32,6 +33,7 @@ _COMMANDS = {
     "plugins": Command(listing.plugins, []),
     "list": Command(listing.list_cases, [flags.add_selection]),
     "run": Command(_run, [flags.add_selection, flags.add_run, flags.add_driver]),
+    "repro": Command(repro.repro, [repro.add_flags, flags.add_driver]),
     "report": Command(results.report, [results.add_report]),
     "merge": Command(results.merge, [results.add_merge]),
     "compare": Command(results.compare, [results.add_compare], has_plugins=False),

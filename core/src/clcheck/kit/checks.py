@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, name_of
+from clcheck.cl.recording import WrongCode, demand
 from clcheck.cl.registry import ERROR_CODE
 from clcheck.outcomes import Failure
 from clcheck.results.fingerprints import without_values
@@ -48,9 +49,14 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     wanted = " or ".join(name_of(each, ERROR_CODE) for each in accepted)
     named = name_of(code, ERROR_CODE)
     symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
-    expect(code in accepted, f"{where}expected {wanted}, got {named}", symptoms=[symptom])
     # Only a failed link may hand out an object, for its log.
-    if isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE:
-        got = f"{where}got {'an object' if answer.handle else 'NULL'} with"
+    has_an_object = isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE
+    made = answer.handle if isinstance(answer, Made) else 0
+    is_consistent = not has_an_object or bool(made) == (code == CL.SUCCESS)
+    if code not in accepted or not is_consistent:
+        demand(WrongCode(code, accepted, what))
+    expect(code in accepted, f"{where}expected {wanted}, got {named}", symptoms=[symptom])
+    if has_an_object:
+        got = f"{where}got {'an object' if made else 'NULL'} with"
         symptom = without_values(f"{got} {name_of(code)}")
-        expect(bool(answer.handle) == (code == CL.SUCCESS), f"{got} {named}", symptoms=[symptom])
+        expect(is_consistent, f"{got} {named}", symptoms=[symptom])

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from clcheck.kit.checks import count_check
 from clcheck.kit.types import Array
 from clcheck.kit.ulps import ulp_error as ulp_error
+from clcheck.kit.witness import is_recorded, witness
 from clcheck.outcomes import Failure
 from clcheck.results.fingerprints import without_values
 
@@ -61,6 +62,7 @@ def expect_equal(got: ArrayLike, expected: ArrayLike, what: str = "") -> None:
     got, expected = _paired(got, expected)
     if not np.equal(*_comparable(got, expected)).all():
         distance = _distance(got, expected)
+        _witness(got, distance > 0, lambda at: (expected[at], None))
         _report(got, distance > 0, distance, lambda at: _show(expected[at]), what)
 
 
@@ -75,6 +77,7 @@ def expect_close(got: ArrayLike, expected: ArrayLike, tolerance: ArrayLike, what
     got, expected = _paired(got, expected)
     distance, limit = _distance(got, expected), np.broadcast_to(_numbers(tolerance), got.shape)
     wrong = ~_at_most(distance, limit)
+    _witness(got, wrong, lambda at: _around(expected[at], limit[at], got.dtype))
     _report(got, wrong, distance, lambda at: f"{_show(expected[at])} within {limit[at]}", what)
 
 
@@ -89,6 +92,7 @@ def expect_ulp(got: ArrayLike, expected: ArrayLike, ulps: float, what: str = "")
     got, expected = _paired(got, expected)
     error = ulp_error(got, expected)
     wrong = ~(error <= ulps)
+    _witness(got, wrong, lambda at: _within_ulps(expected[at], ulps, got.dtype))
     _report(got, wrong, error, lambda at: f"{_show(expected[at])} within {ulps} ulp", what, " ulp")
     return float(error.max())
 
@@ -108,6 +112,7 @@ def expect_between(got: ArrayLike, low: ArrayLike, high: ArrayLike, what: str = 
         distance = np.minimum(*_comparable(_distance(got, low), _distance(got, high)))
         wanted_nan = (got != got) & (distance == 0)
         wrong = ~inside & ~wanted_nan
+        _witness(got, wrong, lambda at: (low[at], high[at]))
         _report(got, wrong, distance, lambda at: f"{_show(low[at])} to {_show(high[at])}", what)
 
 
@@ -121,6 +126,7 @@ def expect_same_bits(got: Array, expected: Array, what: str = "") -> None:
     got, expected = _paired(got, expected)
     wrong = ~same_bits(got, expected)
     if wrong.any():
+        _witness(got, wrong, lambda at: (expected[at], None), signed_zero=True)
         _report(got, wrong, _distance(got, expected), lambda at: _show(expected[at]), what)
 
 
@@ -233,6 +239,25 @@ def _distance(got: Array, expected: Array) -> Array:
             return np.where(same, 0, np.where(np.isnan(gap), np.inf, gap))
         high, low = np.maximum(got, expected), np.minimum(got, expected)
         return np.asarray(high.astype(np.uint64) - low.astype(np.uint64))
+
+
+def _witness(
+    got: Array, wrong: Array, bounds: Callable[[Any], tuple[Any, Any]], signed_zero: bool = False
+) -> None:
+    if is_recorded() and wrong.any():
+        at = np.unravel_index(np.argmax(wrong), got.shape)
+        witness(got, at, *bounds(at), signed_zero=signed_zero)
+
+
+def _around(middle: Any, radius: Any, dtype: np.dtype[Any]) -> tuple[Any, Any]:
+    low, high = float(middle) - float(radius), float(middle) + float(radius)
+    return (low, high) if dtype.kind == "f" else (math.ceil(low), math.floor(high))
+
+
+def _within_ulps(middle: Any, ulps: float, dtype: np.dtype[Any]) -> tuple[Any, Any]:
+    with np.errstate(all="ignore"):
+        ulp = np.nan_to_num(np.spacing(np.abs(dtype.type(middle))))
+    return _around(middle, ulps * float(ulp), dtype)
 
 
 def _report(

@@ -21,11 +21,12 @@ class SubcaseChoice:
     def __init__(self, label: str, findings: Findings) -> None:
         self._label, self._findings = label, findings
         self._seen: list[str] = []
+        self.has_ended = False  # no further sub-case is to run
 
     @contextmanager
     def applied(self, api: Api) -> Iterator[None]:
         """Around the body of the sub-case that the findings are in."""
-        if not self._label or self._is_chosen():
+        if not self.has_ended and (not self._label or self._is_chosen()):
             yield
             return
 

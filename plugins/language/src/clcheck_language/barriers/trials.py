@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from clcheck import CL, Case, Failure, Local, Rig, expect
+from clcheck import CL, Case, Failure, Local, Rig, expect, witness
 from clcheck.kit.kernels import Batch, GroupLimits, GuardedBuffer, launch_or_skip
 from clcheck.kit.types import Array, newest_c_std
 from clcheck_language.barriers.constructs import INSIDE, Construct, Placement, nested
@@ -152,6 +152,8 @@ def _compare(
     shown = wrong_in_step if wrong_in_step.any() else wrong
     at = group, item = np.unravel_index(shown.argmax(), shown.shape)
     variable, meaning = ("trace", "another path") if strayed[at] else ("value", "the right path")
+    if wrong.any():
+        witness(got[variable], at, expected[variable][at])
     steering = [f"{name} = {selectors[group, :8, n].tolist()}" for n, name in enumerate(names)]
     expect(
         not wrong.any(),

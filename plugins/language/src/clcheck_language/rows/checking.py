@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from clcheck import CLError, Failure, Handle, Rig, Skip
+from clcheck import CLError, Failure, Handle, Rig, Skip, is_recorded
 from clcheck.kit.kernels import GroupLimits, blame_a_part, most_elements
 from clcheck.kit.types import Array
 from clcheck_language.rows import source
@@ -89,7 +89,10 @@ class _Runner:
                     self._check_folded(plan.row, blocks)
 
     def _build(self, plans: Sequence[Plan]) -> None:
-        text, self._choices = source.kernel(block for plan in plans for block in plan.blocks)
+        self._build_blocks([block for plan in plans for block in plan.blocks])
+
+    def _build_blocks(self, blocks: Sequence[Block]) -> None:
+        text, self._choices = source.kernel(blocks)
         program = self._cl.build(text, self._options, cache=False)
         self._kernel = self._cl.kernel(program, "rows", *self._inputs, self._output)
         fits = GroupLimits.of(self._cl, self._kernel).allow([_GROUP_SIZE])
@@ -109,7 +112,22 @@ class _Runner:
             self.values += len(widths) * expected.size
             for width, got in zip(widths, self._run(launches, repeated, padded), strict=True):
                 mismatches.compare(width, repeated, got, padded)
-        mismatches.report(self._rig, self._advice)
+        try:
+            mismatches.report(self._rig, self._advice)
+        except Failure:
+            if is_recorded():
+                self._show_alone(plan, *mismatches.first_call)
+            raise
+
+    def _show_alone(self, plan: Plan, width: int, vectors: Sequence[Array]) -> None:
+        """For `clcheck repro`: one call's operands, with the table and then without the rest."""
+        *operands, expected = (_padded(each, width * _GROUP_SIZE) for each in vectors)
+        block = plan.from_memory[width]
+        for is_alone in (False, True):
+            if is_alone:
+                self._build_blocks([block])
+            (got,) = self._run({block: _GROUP_SIZE}, tuple(operands), expected)
+            Mismatches(plan.row).compare(width, tuple(operands), got, expected)
 
     def _check_folded(self, row: Row, blocks: Sequence[Folded]) -> None:
         mismatches = Mismatches(row)

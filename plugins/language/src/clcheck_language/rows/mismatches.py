@@ -22,6 +22,7 @@ class Mismatches:
         self._row = row
         self._types: dict[str, None] = {}
         self._examples: dict[str, str] = {}  # the first for each symptom
+        self.first_call: tuple[int, list[Array]]  # its width; its operands and its right result
 
     def compare(self, width: int, operands: Arrays, got: Array, expected: Array) -> None:
         """Note the mismatches of one launch."""
@@ -40,6 +41,9 @@ class Mismatches:
                     expect_same_bits(got[chosen], expected[chosen])
             except Mismatch as mismatch:
                 first = np.argwhere(mismatch.wrong)[0][0]
+                if not self._examples:
+                    start = np.flatnonzero(chosen)[first] // width * width
+                    self.first_call = width, [x[start:][:width] for x in (*operands, expected)]
                 named = zip(types, source.NAMES, operands, strict=False)
                 given = ", ".join(
                     f"{t} {name} has {each[chosen][first]}" for t, name, each in named

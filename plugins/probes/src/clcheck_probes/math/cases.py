@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from clcheck import Case, Rig, Skip, expect
+from clcheck import Case, Rig, Skip, expect, is_recorded
 from clcheck.kit.types import FLOAT, WIDTHS, Type
 
 from . import inputs
@@ -17,6 +17,7 @@ from .device import requirements, rules
 from .function import ROUNDED, UNLIMITED, Function
 from .judge import IntegerJudge, Judge, RealJudge, screening_type
 from .kernel import build, read_macros
+from .narrowing import show_one_call
 from .sizes import SLICES
 from .tally import Tally
 
@@ -88,6 +89,9 @@ def check(rig: Rig, function: Function, scalar: Type, blocks: Iterable[Arrays]) 
             tally.add(args, kernel.run(args))
     _measure(rig, tally)
     failure = tally.failure()
+    if failure and is_recorded():
+        with np.errstate(all="ignore"):
+            show_one_call(rig, scalar, tally, kernel)
     if failure and rig.device.version < function.limit_since:
         version = "{}.{}".format(*function.limit_since)
         rig.warn(f"{failure}\nBefore OpenCL {version}, {function.name} may have any error.")

@@ -1,0 +1,179 @@
+"""The command: runs the case, writes the program, and says whether that shows the failure."""
+
+import argparse
+import signal
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from clcheck.config import Config, Options
+from clcheck.engine.select import Selection
+from clcheck.engine.session import Session
+from clcheck.engine.worker.recorder import FOLDER
+from clcheck.errors import ExitCode, UsageError
+from clcheck.files import write_atomically
+from clcheck.report import csv, html, junit, terminal
+from clcheck.report.screen import Screen
+from clcheck.repro import literals
+from clcheck.repro.cutting import cut
+from clcheck.repro.log import Process, read_processes
+from clcheck.repro.program import Program
+from clcheck.repro.slicing import slices
+from clcheck.repro.statements import Translator
+from clcheck.repro.target import Target, check_of, find_target
+from clcheck.repro.trial import NoCompiler, Outcome, Trial
+from clcheck.repro.variables import Data, NotExportable, variables_in
+from clcheck.results.records import Suite
+from clcheck.results.result import Result, Status
+from clcheck.results.run import Run
+
+_MOST_CALLS, _MOST_BYTES = 2000, 4 << 20
+_MOST_LINES = 8  # of a message
+_SECONDS_TO_CUT = 30.0
+_LEAST_SECONDS = 20.0  # for which a program may run
+
+
+# fmt: off
+def add_flags(options: Options) -> None:
+    """Which case, how it ran, and where to."""
+    options.add("id", metavar="ID", affects_results=False, help="a case that fails")
+    options.add("--out", type=Path, required=True, metavar="FILE.c", affects_results=False,
+                help="the program to write")
+    options.add("--device", action="append", default=[], metavar="NAME|INDEX",
+                affects_results=False, help="default: the first GPU, else the first device")
+    options.add("--seed", type=int, default=0, metavar="N", help="that of the run (default: 0)")
+    options.add("--level", choices=["smoke", "quick", "full"], default="quick",
+                help="that of the run (default: quick)")
+    options.add("--subcase", default="", metavar="LABEL", help="default: the first that fails")
+# fmt: on
+
+
+def repro(config: Config) -> ExitCode:
+    """write a failing case as a C program; exits 0 if that shows the failure"""
+    screen, path = Screen(), config.option.out
+    with TemporaryDirectory(prefix="clcheck-") as name:
+        result, suite = _recorded_run(config, Path(name))
+        processes = read_processes(Path(name))
+        if first := next((each.failure[1] for each in processes if each.failure), None):
+            result.message = first.message  # what the case did after that has been cut short
+        elif not (result.status.went_wrong and result.status.judges_the_driver):
+            screen.say(f"{result.id}: {result.status}\n{result.message}".strip())
+            screen.say("The driver does not fail it, so nothing was written.", "bold")
+            return ExitCode.FAILED
+        description, device = _description(result, suite), suite.properties.get("device", "")
+        trial = Trial(Path(name), config.option.icd, max(_LEAST_SECONDS, 2 * result.seconds))
+        try:
+            target = find_target(processes, has_died=result.status is not Status.FAIL)
+            hangs = result.status is Status.TIMEOUT and not target.demand
+            text, verdict, is_shown = _exported(
+                target, lambda each: each.written(description, path.name, device), trial, hangs
+            )
+        except NotExportable as problem:
+            verdict = f"It cannot be written as C, since {problem}. The file lists its calls."
+            text, is_shown = _trace(processes, f"{description}\n\n{verdict}"), False
+    with write_atomically(path) as file:
+        file.write(text)
+    screen.say(f"Wrote {path}: {len(text.splitlines())} lines")
+    screen.say(verdict, "bold green" if is_shown else "bold yellow")
+    return ExitCode.OK if is_shown else ExitCode.FAILED
+
+
+def _recorded_run(config: Config, folder: Path) -> tuple[Result, Suite]:
+    """Without baselines, so that a known failure is diagnosed and reduced like a new one."""
+    id = config.option.id
+    alone = {"patterns": [id], "exclude": [], "out": folder / "results", "jobs": 1, FOLDER: folder}
+    option = argparse.Namespace(**vars(config.option) | alone | {"in_process": False})
+    config = replace(config, option=option, smoke=False)
+    ids = [case.id for case in Selection(config).cases]
+    if id not in ids:
+        raise UsageError(f"{id} is no whole id of one case; it matches {', '.join(ids[:3])}")
+    if len(option.device) > 1 or option.device == ["all"]:
+        raise UsageError("a program is for one device: name that with --device")
+    option.exclude = [each for each in ids if each != id]
+    for reporter in filter(config.plugins.is_registered, (csv, html, junit, terminal)):
+        config.plugins.unregister(reporter)
+    Session(config).run()
+    run = Run.load(option.out)
+    if not (result := run.result(run.header.suites[0].name, id)):
+        raise UsageError(f"the case has not run: {run.stopped}")
+    return result, run.header.suites[0]
+
+
+def _description(result: Result, suite: Suite) -> str:
+    facts = suite.properties
+    seen = f"On {suite.name}, driver {facts.get('driver.version', 'of no version')}:"
+    message = "\n".join(line[:300] for line in result.message.splitlines()[:_MOST_LINES])
+    return "\n\n".join(filter(None, [result.id, result.rule, f"{seen}\n{message}"]))
+
+
+def _exported(
+    target: Target, written: Callable[[Program], str], trial: Trial, hangs: bool
+) -> tuple[str, str, bool]:
+    """The text, what to say of it, and whether it has been seen to fail."""
+    tried: list[tuple[Program, Outcome]] = []
+    for program in _programs(target):
+        try:
+            tried.append((program, outcome := trial(written(program))))
+        except NoCompiler as problem:
+            return written(program), f"It has not been run, since {problem}", False
+        if outcome.is_like(target, hangs):
+            end = time.monotonic() + _SECONDS_TO_CUT * (not hangs)
+
+            def still_fails(each: Program, end: float = end, like: Outcome = outcome) -> bool:
+                again = trial(written(each)) if time.monotonic() < end else None
+                return bool(again and again.code == like.code and again.is_like(target, hangs))
+
+            program = cut(program, still_fails, target)
+            return written(program), f"It reproduces the failure: {_told(outcome)}", True
+    # The value may be another each time, as an address or unwritten memory is.
+    program, outcome = tried[0]
+    if all(each.code == 1 for _, each in tried) and target.demand:
+        return written(program), f"It fails too, with another value: {_told(outcome)}", True
+    return written(program), f"It does not reproduce the failure: {_told(outcome)}", False
+
+
+def _told(outcome: Outcome) -> str:
+    if outcome.code is None:
+        return "it hangs."
+    how = f"exit code {outcome.code}" if outcome.code >= 0 else signal.Signals(-outcome.code).name
+    lines = outcome.output.splitlines()
+    said = [line for line in lines if "expected " in line] or lines[-1:]
+    return "\n  ".join([f"{how}.", *(line[:200] for line in said[:2])])
+
+
+def _programs(target: Target) -> Iterator[Program]:
+    """The smallest first. Raises `NotExportable` if there is none."""
+    translator = Translator(target.process, target.end)
+    check = check_of(target, translator.statements[-1], translator.arguments)
+    lengths = set[int]()
+    for statements in slices(translator.statements, set(variables_in(check))):
+        program = Program(statements, check, translator.arguments)
+        if obstacle := _obstacle(program):
+            if not lengths:
+                raise NotExportable(obstacle)
+        elif len(statements) not in lengths:
+            lengths.add(len(statements))
+            yield program
+
+
+def _obstacle(program: Program) -> str:
+    if found := next((each.obstacle for each in program.statements if each.obstacle), ""):
+        return found
+    if len({each.call.asked.thread for each in program.statements}) > 1:
+        return "it needs several threads, which C99 lacks"
+    if len(program.statements) > _MOST_CALLS:
+        return f"it needs more than {_MOST_CALLS} calls"
+    inputs = (each for each in program.variables if isinstance(each, Data) and not each.is_output)
+    is_large = sum(literals.listed_bytes(each.values) for each in inputs) > _MOST_BYTES
+    return f"it needs more than {_MOST_BYTES >> 20} MiB of data" * is_large
+
+
+def _trace(processes: list[Process], description: str) -> str:
+    """The last calls of the process that failed."""
+    listing = ""
+    if process := next((each for each in processes if each.failure), next(iter(processes), None)):
+        translator = Translator(process, process.calls[-1])
+        listing = Program(translator.statements[-_MOST_CALLS:], "", translator.arguments).listing()
+    return f"/*\n{literals.comment(description)}\n *\n{literals.comment(listing)}\n */\n"
