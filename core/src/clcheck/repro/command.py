@@ -29,7 +29,7 @@ from clcheck.results.records import Suite
 from clcheck.results.result import Result, Status
 from clcheck.results.run import Run
 
-_MOST_CALLS, _MOST_BYTES = 2000, 4 << 20
+_MOST_CALLS, _MOST_BYTES = 2000, 1 << 20
 _MOST_LINES = 8  # of a message
 _SECONDS_TO_CUT = 30.0
 _LEAST_SECONDS = 20.0  # for which a program may run
@@ -171,9 +171,9 @@ def _obstacle(program: Program) -> str:
 
 
 def _trace(processes: list[Process], description: str) -> str:
-    """The last calls of the process that failed."""
+    """The last calls of the process that was heard from last."""
     listing = ""
-    if process := next((each for each in processes if each.failure), next(iter(processes), None)):
+    if process := next((each for each in processes if each.calls), None):
         translator = Translator(process, process.calls[-1])
         listing = Program(translator.statements[-_MOST_CALLS:], "", translator.arguments).listing()
     return f"/*\n{literals.comment(description)}\n *\n{literals.comment(listing)}\n */\n"

@@ -18,6 +18,10 @@ _ALWAYS_NEEDED = ("clSet", "clBuild", "clCompile", "clFinalize", "clEnqueueUnmap
 _FUNCTION = re.compile(
     rb"^[A-Za-z_][^;{}#=]*?(\w+)\s*\([^;{}]*\)\s*\{(?:[^\n]*\}[ \t]*$|.*?^\})\n*", re.M | re.S
 )
+# A macro that has nothing but comments in its scope.
+_IDLE_MACRO = re.compile(
+    rb"^#define (\w+)(?:[^\n]*\\\n)*[^\n]*\n(?:(?://[^\n]*)?\n)*#undef \1\n", re.M
+)
 _MACRO = re.compile(rb"^#define (\w+)(?:[^\n]*\\\n)*[^\n]*\n", re.M)
 
 
@@ -66,7 +70,7 @@ def _pruned(text: bytes, kernels: set[bytes]) -> bytes:
             and not each[1].startswith(pasted)
             and len(re.findall(rb"\b%b\b" % each[1], text)) == 1
         ]
-        if not unused:
+        if not (unused := unused or list(_IDLE_MACRO.finditer(text))):
             return re.sub(rb"\n{3,}", b"\n\n", text)
         for each in unused:
             text = text.replace(each[0], b"", 1)

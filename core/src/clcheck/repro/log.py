@@ -47,9 +47,9 @@ class Process:
 
 
 def read_processes(folder: Path) -> list[Process]:
-    """Each that made a call, the one that was heard from last first."""
+    """The one that was heard from last first."""
     found = (_process(list(_notes(path))) for path in folder.glob("*.notes"))
-    return sorted((each for each in found if each.calls), key=lambda each: -each.last_heard)
+    return sorted(found, key=lambda each: -each.last_heard)
 
 
 def _notes(path: Path) -> Iterator[tuple[int, Note]]:

@@ -40,10 +40,11 @@ class Target:
 def find_target(processes: Sequence[Process], has_died: bool) -> Target:
     """That of the case's first failure."""
     time, failure = next((p.failure for p in processes if p.failure), (0, None))
-    if not processes or not (failure or has_died):
+    callers = [each for each in processes if each.calls]
+    if not callers or not (failure or has_died):
         raise NotExportable("the failure comes from no call of the table of entry points")
     if not failure or failure.is_a_childs_death:
-        process = next((p for p in processes if not p.calls[-1].has_returned), processes[0])
+        process = next((p for p in callers if not p.calls[-1].has_returned), callers[0])
         return Target(process, process.calls[-1])
     demands = [(at, each, p) for p in processes for at, each in p.demands if failure.since <= at]
     for at, demand, own in sorted(demands, key=lambda each: -each[0]):

@@ -111,23 +111,25 @@ class _Runner:
             launches = {plan.from_memory[width]: length // width for width in widths}
             self.values += len(widths) * expected.size
             for width, got in zip(widths, self._run(launches, repeated, padded), strict=True):
-                mismatches.compare(width, repeated, got, padded)
+                mismatches.compare(plan.from_memory[width], width, repeated, got, padded)
+        self._report(plan.row, mismatches)
+
+    def _report(self, row: Row, mismatches: Mismatches) -> None:
         try:
             mismatches.report(self._rig, self._advice)
         except Failure:
             if is_recorded():
-                self._show_alone(plan, *mismatches.first_call)
+                self._show_alone(row, *mismatches.first_call)
             raise
 
-    def _show_alone(self, plan: Plan, width: int, vectors: Sequence[Array]) -> None:
+    def _show_alone(self, row: Row, block: Block, width: int, vectors: Sequence[Array]) -> None:
         """For `clcheck repro`: one call's operands, with the table and then without the rest."""
         *operands, expected = (_padded(each, width * _GROUP_SIZE) for each in vectors)
-        block = plan.from_memory[width]
         for is_alone in (False, True):
             if is_alone:
                 self._build_blocks([block])
             (got,) = self._run({block: _GROUP_SIZE}, tuple(operands), expected)
-            Mismatches(plan.row).compare(width, tuple(operands), got, expected)
+            Mismatches(row).compare(block, width, tuple(operands), got, expected)
 
     def _check_folded(self, row: Row, blocks: Sequence[Folded]) -> None:
         mismatches = Mismatches(row)
@@ -138,8 +140,8 @@ class _Runner:
             expected = _padded(each.expected, length)
             (got,) = self._run({each.block: _GROUP_SIZE}, operands, expected)
             self.values += each.expected.size
-            mismatches.compare(each.width, operands, got, expected)
-        mismatches.report(self._rig, self._advice)
+            mismatches.compare(each.block, each.width, operands, got, expected)
+        self._report(row, mismatches)
 
     def _operands(self, plan: Plan) -> Iterator[tuple[Arrays, list[int]]]:
         """Parts that the buffers have room for, each with the widths to evaluate it at."""

@@ -22,9 +22,11 @@ class Mismatches:
         self._row = row
         self._types: dict[str, None] = {}
         self._examples: dict[str, str] = {}  # the first for each symptom
-        self.first_call: tuple[int, list[Array]]  # its width; its operands and its right result
+        self.first_call: tuple[source.Block, int, list[Array]]  # its operands and right result
 
-    def compare(self, width: int, operands: Arrays, got: Array, expected: Array) -> None:
+    def compare(
+        self, block: source.Block, width: int, operands: Arrays, got: Array, expected: Array
+    ) -> None:
         """Note the mismatches of one launch."""
         if np.array_equal(bits_of(got), bits_of(expected)):
             expect_same_bits(got[:1], expected[:1])  # so that the case has counted a check
@@ -43,7 +45,8 @@ class Mismatches:
                 first = np.argwhere(mismatch.wrong)[0][0]
                 if not self._examples:
                     start = np.flatnonzero(chosen)[first] // width * width
-                    self.first_call = width, [x[start:][:width] for x in (*operands, expected)]
+                    vectors = [each[start:][:width] for each in (*operands, expected)]
+                    self.first_call = block, width, vectors
                 named = zip(types, source.NAMES, operands, strict=False)
                 given = ", ".join(
                     f"{t} {name} has {each[chosen][first]}" for t, name, each in named
