@@ -46,11 +46,11 @@ def find_target(processes: Sequence[Process], has_died: bool) -> Target:
     if not failure or failure.is_a_childs_death:
         process = next((p for p in callers if not p.calls[-1].has_returned), callers[0])
         return Target(process, process.calls[-1])
-    demands = [(at, each, p) for p in processes for at, each in p.demands if failure.since <= at]
+    demands = [(at, each, p) for p in processes for at, each in p.demands if at <= time]
     for at, demand, own in sorted(demands, key=lambda each: -each[0]):
-        if at <= time and isinstance(demand, WrongValue):
+        if isinstance(demand, WrongValue) and failure.since <= at:
             return _of_value(demand, at, [own, *processes])
-        if at <= time and isinstance(demand, WrongCode) and _is_about(failure, demand):
+        if isinstance(demand, WrongCode) and _is_about(failure, demand):
             return _of_code(demand, at, own)
     raise NotExportable("its check is no comparison of a value or a code that a call gave")
 
