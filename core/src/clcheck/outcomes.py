@@ -3,20 +3,26 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from clcheck.harms import Harm, checked_harm
+
 
 class Failure(Exception):
     """The driver broke a rule. The message says what was expected, what came, and where.
 
     `symptoms` tell this failure from another of the same case, whatever the seed or the host:
     `Failure(message, symptoms=["width 8", "width 16"])`. The default is the message's first line,
-    with its numbers blanked.
+    with its numbers blanked. `harm` is for a failure whose harm is not that of its case.
     """
 
     symptoms: Sequence[str] = ()
+    harm: Harm | None = None
 
-    def __init__(self, *message: object, symptoms: Sequence[str] = ()) -> None:
+    def __init__(
+        self, *message: object, symptoms: Sequence[str] = (), harm: Harm | None = None
+    ) -> None:
         super().__init__(*message)
         self.symptoms = [symptoms] if isinstance(symptoms, str) else symptoms
+        self.harm = checked_harm(harm) or self.harm
 
 
 class Skip(Exception):

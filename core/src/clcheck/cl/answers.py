@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from clcheck.cl.constants import CL, name_of
 from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.registry import ERROR_CODE, Revision
+from clcheck.harms import Harm
 from clcheck.outcomes import Failure
 
 _OF_THE_DEVICE = (
@@ -36,7 +37,9 @@ class CLError(Failure):
     def __init__(self, function: str, code: int, log: str = "") -> None:
         message = f"{function}: {_REFUSAL}{name_of(code, ERROR_CODE)}"
         symptom = f"{function} gave {name_of(code)}"
-        super().__init__(f"{message}\n{log}" if log else message, symptoms=[symptom])
+        super().__init__(
+            f"{message}\n{log}" if log else message, symptoms=[symptom], harm=Harm.REFUSED
+        )
         self.code = code
 
     @property

@@ -10,6 +10,7 @@ from pathlib import Path
 from clcheck.config import Options
 from clcheck.engine.schedule.batches import DEFAULT_TIMEOUT
 from clcheck.errors import SetupError
+from clcheck.harms import Harm
 
 PROFILE = "clcheck_profile"  # where the value of --profile goes
 
@@ -58,6 +59,10 @@ def add_run(options: Options) -> None:
                 help="try an unexpected failure again in a fresh worker, to see if it is flaky")
     options.add("--max-fails", type=_at_least(0), default=0, metavar="N", affects_results=False,
                 help="stop after N unexpected results")
+    options.add("--fail-on", choices=[harm.value for harm in Harm], metavar="HARM",
+                affects_results=False,
+                help=f"only this harm and worse ones fail the run; from the worst: "
+                     f"{', '.join(Harm)} (default: all)")
     options.add("--require", action="append", default=[], metavar="PATTERN",
                 affects_results=False, help="a skip of these cases fails the run (repeatable)")
     for flag, holds in {

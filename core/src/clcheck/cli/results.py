@@ -55,11 +55,19 @@ def add_compare(options: Options) -> None:
     """Which runs."""
     _add_folder(options, "old", "OLD", "the results folder of the earlier run")
     _add_folder(options, "new", "NEW", "the results folder of the later run")
+    options.add(
+        "patterns",
+        nargs="*",
+        metavar="PATTERN",
+        affects_results=False,
+        help="a shell-style glob or a dotted prefix of case ids (default: all)",
+    )
 
 
 def compare(config: Config) -> ExitCode:
     """what changed between two runs; exits 1 on a regression"""
-    regressions = show_comparison(Run.load(config.option.old), Run.load(config.option.new))
+    option = config.option
+    regressions = show_comparison(Run.load(option.old), Run.load(option.new), option.patterns)
     return ExitCode.FAILED if regressions else ExitCode.OK
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, name_of
 from clcheck.cl.registry import ERROR_CODE
+from clcheck.harms import Harm
 from clcheck.outcomes import Failure
 from clcheck.results.fingerprints import without_values
 
@@ -22,16 +23,19 @@ def checks_so_far() -> int:
     return _count
 
 
-def expect(condition: object, message: str, *, symptoms: Sequence[str] = ()) -> None:
+def expect(
+    condition: object, message: str, *, symptoms: Sequence[str] = (), harm: Harm | None = None
+) -> None:
     """Fail with the message unless the condition holds.
 
     :param condition: what the specification requires.
     :param message: what was expected, and what came.
     :param symptoms: as for `Failure`.
+    :param harm: as for `Failure`.
     """
     count_check()
     if not condition:
-        raise Failure(message, symptoms=symptoms)
+        raise Failure(message, symptoms=symptoms, harm=harm)
 
 
 def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
@@ -48,7 +52,10 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     wanted = " or ".join(name_of(each, ERROR_CODE) for each in accepted)
     named = name_of(code, ERROR_CODE)
     symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
-    expect(code in accepted, f"{where}expected {wanted}, got {named}", symptoms=[symptom])
+    harm = Harm.REFUSED if CL.SUCCESS in accepted else Harm.INVALID
+    expect(
+        code in accepted, f"{where}expected {wanted}, got {named}", symptoms=[symptom], harm=harm
+    )
     # Only a failed link may hand out an object, for its log.
     if isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE:
         got = f"{where}got {'an object' if answer.handle else 'NULL'} with"

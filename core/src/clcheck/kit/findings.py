@@ -12,6 +12,7 @@ from typing import NamedTuple
 from clcheck.cl.answers import CLError, as_in_symptoms
 from clcheck.cl.pyopencl_errors import as_failure
 from clcheck.errors import UsageError
+from clcheck.harms import Harm, checked_harm, harm_of_death, worst_harm
 from clcheck.outcomes import Failure, Skip
 from clcheck.results import fingerprints
 from clcheck.results.result import Measure, Result, Status, clip
@@ -27,6 +28,7 @@ class Problem(NamedTuple):
     text: str
     symptoms: Sequence[str] = ()
     is_refusal: bool = False  # of a valid call
+    harm: Harm | None = None
 
 
 class ChildDied(Failure):
@@ -53,6 +55,7 @@ class Progress(NamedTuple):
     tainted: bool
     problem: Problem | None
     called: str = ""  # an entry point, for the first time in this worker
+    harm: Harm | None = None  # that of a crash or a hang, were it to come now
 
 
 class Findings:
@@ -71,6 +74,8 @@ class Findings:
         self.has_own_process = False
         self.expected: Sequence[str] = ()  # the symptoms that the case's baseline lists
         self.undefined = ""  # why nothing that now goes wrong is the driver's fault
+        self.case_harm: Harm | None = None  # of a failure that tells none; None if not known here
+        self._forced_harm: Harm | None = None
         self._subcase = ""
         self._skipped_whole = False  # the case itself gave up, whatever it had checked by then
         self._stack = ""
@@ -89,13 +94,13 @@ class Findings:
     @contextmanager
     def inside(self, label: str) -> Iterator[None]:
         """What is found meanwhile carries this label."""
-        outer = self._subcase
+        outer, outer_harm = self._subcase, self._forced_harm
         self._subcase = f"{outer}, {label}" if outer else label
         self._report()
         try:
             yield
         finally:
-            self._subcase = outer
+            self._subcase, self._forced_harm = outer, outer_harm
             self._report()
 
     def heartbeat(self) -> None:
@@ -105,13 +110,20 @@ class Findings:
     def note_call(self, name: str) -> None:
         """Say that an entry point is about to be called, so that even a crash in it counts."""
         self.called.append(name)
-        self._tell(Progress(self._subcase, self.undefined, self.tainted, None, name))
+        self._tell(
+            Progress(self._subcase, self.undefined, self.tainted, None, name, self._death_harm)
+        )
 
     def enter_undefined(self, why: str) -> None:
         """From now on, what would be the driver's fault is a warning."""
         if not self.has_own_process:
             raise RuntimeError("a case that calls rig.undefined needs fresh_process=True")
         self.undefined, self.tainted = why, True
+        self._report()
+
+    def set_harm(self, harm: Harm | None) -> None:
+        """Until the sub-case ends, this is the harm of whatever goes wrong."""
+        self._forced_harm = checked_harm(harm)
         self._report()
 
     def caught(self, error: BaseException, where: str = "") -> None:
@@ -129,13 +141,16 @@ class Findings:
                 self.on_failure(error)
             if isinstance(error, ChildDied):
                 symptoms = [fingerprints.of_death(where, cause) for cause in error.symptoms]
-                self._report(self._blame(error.status, f"{prefix}{error}", symptoms))
+                self._report(
+                    self._blame(error.status, f"{prefix}{error}", symptoms, self._death_harm)
+                )
             elif isinstance(error, Failure):
                 self.tainted |= isinstance(error, CLError) and error.concerns_the_device
                 first_line = fingerprints.without_values(as_in_symptoms(str(error)))
                 said = error.symptoms or [first_line or "failed"]
                 symptoms = [fingerprints.of_failure(where, str(each)) for each in said]
-                problem = self._blame(Status.FAIL, f"{prefix}{error}", symptoms)
+                harm = self._forced_harm or error.harm or self.case_harm
+                problem = self._blame(Status.FAIL, f"{prefix}{error}", symptoms, harm)
                 self._report(problem._replace(is_refusal=isinstance(error, CLError)))
             elif type(error).__name__ == "BdbQuit":
                 advice = "a worker has no terminal: add --in-process to debug"
@@ -145,7 +160,7 @@ class Findings:
 
     def follow(self, progress: Progress) -> None:
         """Take over what a worker has told."""
-        self._subcase, self.undefined, self.tainted, problem, called = progress
+        self._subcase, self.undefined, self.tainted, problem, called, self._forced_harm = progress
         self.called += [called] if called else []
         self.problems += [problem] if problem else []
 
@@ -157,20 +172,27 @@ class Findings:
         """The result if the worker were to end here."""
         text = f"{self._subcase}: {death.text}" if self._subcase else death.text
         symptoms = [fingerprints.of_death(self._subcase, cause) for cause in death.symptoms]
-        return self._result(
-            id, 0, seconds, [self._blame(death.status, text, symptoms), *self.problems]
-        )
+        problem = self._blame(death.status, text, symptoms, self._death_harm)
+        return self._result(id, 0, seconds, [problem, *self.problems])
 
-    def _blame(self, status: Status, text: str, symptoms: Sequence[str]) -> Problem:
+    @property
+    def _death_harm(self) -> Harm | None:
+        return self._forced_harm or (self.case_harm and harm_of_death(self.case_harm))
+
+    def _blame(
+        self, status: Status, text: str, symptoms: Sequence[str], harm: Harm | None
+    ) -> Problem:
         if self.undefined and status is not Status.ERROR:
             return Problem(Status.WARN, f"{text} ({self.undefined})")
-        return Problem(status, text, symptoms)
+        return Problem(status, text, symptoms, harm=harm)
 
     def _report(self, problem: Problem | None = None) -> None:
         if problem:
             problem = problem._replace(text=clip(problem.text))
             self.problems.append(problem)
-        self._tell(Progress(self._subcase, self.undefined, self.tainted, problem))
+        self._tell(
+            Progress(self._subcase, self.undefined, self.tainted, problem, harm=self._death_harm)
+        )
 
     def _result(self, id: str, checks: int, seconds: float, problems: list[Problem]) -> Result:
         skips = list(dict.fromkeys(self.skips))
@@ -190,6 +212,7 @@ class Findings:
         lines += [*(f"skipped in part: {skip}" for skip in skips), *self.notes]
         if len(self.measures) > _MOST_MEASURES:
             lines.append(f"only the first {_MOST_MEASURES} measures were kept")
+        has_harm = wrong and status is not Status.ERROR
         return Result(
             id,
             status,
@@ -201,6 +224,7 @@ class Findings:
             files=self.files,
             fingerprint=fingerprints.fingerprint(s for each in wrong for s in each.symptoms),
             exercised=tuple(self.called),
+            harm=worst_harm(each.harm for each in wrong) if has_harm else None,
         )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from clcheck.cl.calls import Answer
+from clcheck.harms import Harm
 from clcheck.kit.bench import BaseBench, Sharable
 from clcheck.kit.context import Context
 from clcheck.kit.findings import Findings
@@ -162,6 +163,14 @@ class BaseRig:
     def end_undefined(self) -> None:
         """Make failures count again, when the driver turns out to be bound by a rule after all."""
         self._findings.enter_undefined("")
+
+    def set_harm(self, harm: Harm | None) -> None:
+        """Give a harm to all that goes wrong, even a crash, until the sub-case or the case ends.
+
+        :param harm: such as `Harm.INVALID`, between a valid set-up and an invalid call. None
+            takes it back.
+        """
+        self._findings.set_harm(harm)
 
     def note(self, message: str) -> None:
         """Add a line to the result's message, whatever its status.

@@ -1,11 +1,19 @@
 """Groups failures that look alike. One cause can make several groups, and two can share one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 import attrs
 
+from clcheck.results.fingerprints import CRASH, TIMEOUT, without_values
 from clcheck.results.result import Harm, Result
+
+_DEATH = re.compile(rf"((?:{CRASH}|{TIMEOUT})\b.*?)(?: in .*)?")
+_CODE_OF_A_CALL = re.compile(r"\bcl[A-Z]\w+ gave (?:CL_\w+|-?\d+)")
+# Every failed build has these, and every kernel that faults on a GPU.
+_SAYS_LITTLE = re.compile(r"_PROGRAM_FAILURE|^cl(?:Finish|WaitForEvents) |OUT_OF_RESOURCES")
+_NUMBERED_PART = re.compile(r"\w+ \d+")  # such as "width 8"
 
 
 @attrs.frozen
@@ -32,6 +40,23 @@ def group_alike(results: Iterable[Result]) -> list[Alike]:
 
 
 def _likeness(result: Result) -> str:
+    """Only a frame, or a call with its code, says enough to join the cases of two families."""
     if result.frame:
         return f"{result.status} in {result.frame}"
-    return "; ".join(result.symptoms) or str(result.status)
+    parent = result.id.rpartition(".")[0] or result.id
+    family = result.family or parent
+    if not result.fingerprint:
+        return f"{result.status}: {without_values(result.message)}, in {family}"
+    # What failed before a death is left out: how far a case gets says little.
+    deaths = [found[1] for each in result.fingerprint if (found := _DEATH.fullmatch(each))]
+    symptoms = sorted(set(deaths or map(_without_subcase, result.fingerprint)))
+    said = "; ".join(symptoms)
+    if all(_CODE_OF_A_CALL.fullmatch(each) and not _SAYS_LITTLE.search(each) for each in symptoms):
+        return said
+    tells_only_where = not deaths and all(map(_NUMBERED_PART.fullmatch, symptoms))
+    return f"{said}, in {parent if tells_only_where else family}"
+
+
+def _without_subcase(symptom: str) -> str:
+    found = _CODE_OF_A_CALL.search(symptom)
+    return found[0] if found else symptom.rpartition(": ")[2]

@@ -3,11 +3,13 @@
 import heapq
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum
 
+from clcheck.errors import NothingMatched
 from clcheck.report.screen import Screen
 from clcheck.results.identity import differences
+from clcheck.results.patterns import Patterns
 from clcheck.results.records import Suite
 from clcheck.results.result import Result, Status, Verdict, is_of_no_case
 from clcheck.results.run import Run
@@ -63,17 +65,19 @@ def _new_symptoms(old: Result | None, new: Result | None) -> list[str]:
     return [symptom for symptom in new.fingerprint if symptom not in old.fingerprint]
 
 
-def show_comparison(old: Run, new: Run) -> int:
-    """Print every change, device by device, and return the number of regressions."""
-    screen, regressions = Screen(), 0
-    screen.say(f"From {old.folder} to {new.folder}", "bold")
+def show_comparison(old: Run, new: Run, patterns: Sequence[str] = ()) -> int:
+    """Print every change in the cases that match, by device, and return how many regressed."""
+    _insist_on(patterns, old, new)
+    screen, regressions, wanted = Screen(), 0, Patterns(patterns or ["*"])
+    only = f", in {' '.join(patterns)}" if patterns else ""
+    screen.say(f"From {old.folder} to {new.folder}{only}", "bold")
     unfinished = [f"{run.folder} is incomplete: {run.stopped}" for run in (old, new) if run.stopped]
     for line in (*differences(old.header, new.header), *unfinished):
         screen.say(f"  {line}")
     for before, after in _paired_suites(old.header.suites, new.header.suites):
         changes: dict[Change, list[str]] = defaultdict(list)
         added = 0
-        for was, now in _paired_results(old, before, new, after):
+        for was, now in _paired_results(old, before, new, after, wanted):
             added += was is None
             if change := classify(was, now):
                 changes[change].append(_describe(was, now))
@@ -96,6 +100,15 @@ def show_comparison(old: Run, new: Run) -> int:
     return regressions
 
 
+def _insist_on(patterns: Sequence[str], old: Run, new: Run) -> None:
+    """A mistyped pattern would otherwise find no regression, for ever."""
+    for pattern in patterns:
+        ids = (result.id for run in (old, new) for result in run.results())
+        # A set-up or a tear-down that went well has no result.
+        if not is_of_no_case(pattern) and not any(map(Patterns([pattern]).match, ids)):
+            raise NothingMatched(f"no case of {old.folder} or {new.folder} matches {pattern!r}")
+
+
 def _paired_suites(old: list[Suite], new: list[Suite]) -> list[tuple[Suite | None, Suite | None]]:
     """By name. If that leaves one on each side they are a pair: so two drivers can be compared."""
     before, after = ({suite.name: suite for suite in suites} for suites in (old, new))
@@ -108,7 +121,7 @@ def _paired_suites(old: list[Suite], new: list[Suite]) -> list[tuple[Suite | Non
 
 
 def _paired_results(
-    old: Run, before: Suite | None, new: Run, after: Suite | None
+    old: Run, before: Suite | None, new: Run, after: Suite | None, wanted: Patterns
 ) -> Iterator[tuple[Result | None, Result | None]]:
     sides = [
         zip(itertools.repeat(run), run.results(suite.name))
@@ -117,6 +130,8 @@ def _paired_results(
     ]
     merged = heapq.merge(*sides, key=lambda pair: pair[1].id)
     for id, group in itertools.groupby(merged, lambda pair: pair[1].id):
+        if not wanted.match(id):
+            continue
         found = dict(group)
         # Set-up and tear-down have a result only where they went wrong.
         absent = Result(id, Status.PASS) if is_of_no_case(id) else None

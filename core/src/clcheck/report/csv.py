@@ -13,6 +13,7 @@ from clcheck.results.run import Run
 
 _WORDS = {
     Verdict.KNOWN: "ExpectedFail",
+    Verdict.SPARED: "ExpectedFail",  # its only word for a failure that does not fail the run
     Verdict.KNOWN_FLAKE: "KnownFlake",
     Verdict.FLAKY: "Flake",
     Verdict.IMPROVED: "UnexpectedImprovement({})",

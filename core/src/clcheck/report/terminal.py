@@ -1,12 +1,16 @@
 """Built-in plugin: failures as they come, then a summary that fits one screen."""
 
+import math
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
+from clcheck.report.alike import harm_of
+from clcheck.report.by_harm import fitted, parts_of, some_of
 from clcheck.report.coverage import coverage_line
 from clcheck.report.screen import Screen
 from clcheck.report.text import headline, how_far, label
@@ -16,7 +20,7 @@ from clcheck.results.run import Run
 
 _MOST_LINES = 40  # of a message, and of the driver's output
 _LONGEST_LINE = 1000
-_MOST_UNEXPECTED = 20
+_MOST_LINES_OF_LISTS = 37  # the rest of a screen of 45 is for the run's first and last lines
 _WIDTH = 100
 # How many entries a short list has in a run on one device. Several devices share the room.
 _FEW, _WORST_BUGS = 3, 5
@@ -88,6 +92,8 @@ def _details(result: Result) -> str:
         *_head_and_tail(result.message),
         result.stack.rstrip() if result.status is Status.ERROR else "",
         *(f"| {line}" for line in _head_and_tail(result.output)),
+        result.harm and f"harm: {result.harm.words}",
+        result.section and f"section: {result.section}",
         result.command and f"repeat: {result.command}",
     ]
     return "\n".join(part for part in parts if part)
@@ -111,7 +117,11 @@ class _Lists:
     def __init__(self, show_all: bool, devices: int) -> None:
         self._show_all = show_all
         self._devices = devices
+        self._lines = 0  # of this device's lists so far
         self.left_something_out = False
+
+    def next_device(self) -> None:
+        self._lines = 0
 
     def show(
         self, title: str, entries: Sequence[str], style: str, most: int = _FEW, clipped: bool = True
@@ -122,49 +132,91 @@ class _Lists:
         shown = entries if self._show_all else entries[: most // self._devices]
         self.left_something_out |= len(shown) < len(entries)
         first = f"; the first {len(shown)}" * (0 < len(shown) < len(entries))
-        _screen.say(f"{title} ({len(entries)}{first}){':' * bool(shown)}", f"bold {style}")
+        self._say(f"{title} ({len(entries)}{first}){':' * bool(shown)}", f"bold {style}")
         for line in (f"  {line}" for entry in shown for line in entry.split("\n")):
-            _screen.say(_shortened(line, _WIDTH) if clipped and not self._show_all else line)
+            self._say(_shortened(line, _WIDTH) if clipped and not self._show_all else line)
+
+    def show_by_harm(self, title: str, results: Sequence[Result], style: str, share: float) -> None:
+        """Every harm has its count. The entries get a share of the lines that are left."""
+        if not results:
+            return
+        self._say(f"{title} ({len(results)}):", f"bold {style}")
+        parts = parts_of(results, every_id=self._show_all)
+        left = _MOST_LINES_OF_LISTS // self._devices - self._lines
+        room = math.inf if self._show_all else left * share
+        for whole, part in zip(parts, fitted(parts, room), strict=True):
+            is_cut = len(part.entries) < len(whole.entries)
+            has_groups = any(len(entry) > 1 for entry in part.entries)
+            self.left_something_out |= is_cut or (has_groups and not self._show_all)
+            first = ", in part" * (is_cut and bool(part.entries))
+            self._say(f"  {part.heading}{first}{':' * bool(part.entries)}", style)
+            for head, *members in part.entries:
+                is_clipped = members and not self._show_all  # an id never is
+                self._say(f"    {_shortened(head, _WIDTH - 4) if is_clipped else head}")
+                for member in members:
+                    self._say(f"    {member}")
+
+    def _say(self, line: str, style: str = "") -> None:
+        self._lines += 1
+        _screen.say(line, style)
 
 
 def _summarise(run: Run, suite: Suite, lists: _Lists) -> None:
     device = suite.name
     skips: Counter[str] = Counter()
     known: dict[str, list[Result]] = defaultdict(list)
-    warnings, second_tries, failing = [], [], []
+    warnings, second_tries, failing, spared = [], [], [], []
     for result in run.results(device, notable=True):
         if BESIDE_A_HANG in result.message:
             second_tries.append(f"{result.id}: {label(result.status, result.verdict)}")
         if result.verdict.fails_run:
-            failing.append(f"{label(result.status, result.verdict)} {result.id}")
+            failing.append(_in_brief(result))
+        elif result.verdict is Verdict.SPARED:
+            spared.append(_in_brief(result))
         elif result.verdict is not Verdict.OK:
-            known[result.reason or result.remark].append(result)
+            known[result.reason or result.remark].append(_in_brief(result))
         elif result.status is Status.SKIP:
             skips[headline(result)] += 1
         else:
             warnings.append(f"{result.id}: {headline(result)}")
     _screen.say("")
-    lists.show("Reasons for skips", [f"{n:5} {reason}" for reason, n in skips.most_common()], "dim")
-    lists.show("Warnings", warnings, "yellow")
-    bugs = sorted(known.items(), key=lambda bug: _gravity(bug[1]), reverse=True)
-    entries = [f"{reason}\n  {_some(results)}" for reason, results in bugs]
-    lists.show("Known driver bugs", entries, "cyan", _WORST_BUGS)
+    lists.next_device()
+    # What is new needs the room more.
+    few, worst_bugs = (1, _FEW) if failing or spared else (_FEW, _WORST_BUGS)
+    reasons = [f"{n:5} {reason}" for reason, n in skips.most_common()]
+    lists.show("Reasons for skips", reasons, "dim", few)
+    lists.show("Warnings", warnings, "yellow", few)
+    lists.show("Known driver bugs", _known_bugs(known), "cyan", worst_bugs)
     lists.show("Failed beside a hang, and ran again alone", second_tries, "yellow", clipped=False)
-    lists.show("Unexpected", failing, "red", _MOST_UNEXPECTED, clipped=False)
+    lists.show_by_harm("Spared by --fail-on", spared, "yellow", 1 / 4 if failing else 1)
+    lists.show_by_harm("Unexpected", failing, "red", 1)
     if line := coverage_line(run, suite):
         _screen.say(f"Coverage: {line}", "dim")
     totals: Counter[str] = Counter()
     for pair, count in sorted(run.counts(device).items(), key=lambda item: item[0][0].severity):
         totals[label(*pair)] += count
     line = ", ".join(f"{count} {word}" for word, count in totals.items()) or "no results"
-    _screen.say(f"{device}: {line}", "bold red" if failing or run.stopped else "bold green")
+    colour = "red" if failing or run.stopped else "yellow" if spared else "green"
+    _screen.say(f"{device}: {line}", f"bold {colour}")
 
 
-def _gravity(results: Sequence[Result]) -> tuple[bool, int, int]:
-    """Bugs that valid programs meet come first: ids with a part `errors` are of invalid calls."""
-    in_valid_use = any("errors" not in result.id.split(".") for result in results)
-    return in_valid_use, max(result.status.severity for result in results), len(results)
+def _in_brief(result: Result) -> Result:
+    """Without its logs, so that the summary's memory does not grow with them."""
+    message = result.message[:_LONGEST_LINE]
+    return replace(
+        result, message=message, stack="", output="", calls="", native_stack="", previous=()
+    )
 
 
-def _some(results: Sequence[Result]) -> str:
-    return results[0].id + (f" and {len(results) - 1} more" if len(results) > 1 else "")
+def _known_bugs(known: Mapping[str, Sequence[Result]]) -> list[str]:
+    """The worst harm first, then crashes, then those of most cases. Each names its worst case."""
+
+    def gravity(result: Result) -> tuple[bool, int, int]:
+        return not result.status.went_wrong, harm_of(result).rank, -result.status.severity
+
+    bugs = [(reason, sorted(results, key=gravity)) for reason, results in known.items()]
+    bugs.sort(key=lambda bug: (gravity(bug[1][0]), -len(bug[1])))
+    return [
+        f"{reason}\n  {f'{results[0].harm}: ' if results[0].harm else ''}{some_of(results)}"
+        for reason, results in bugs
+    ]

@@ -16,6 +16,7 @@ _LABELS = {
     Verdict.IMPROVED: "improved",
     Verdict.FLAKY: "flaky",
     Verdict.REQUIRED: "required",
+    Verdict.SPARED: "spared",
 }
 
 
@@ -58,6 +59,8 @@ def explanation(result: Result) -> str:
         clip(result.message),
         *map(describe_measure, result.measures),
         result.rule and f"Rule: {result.rule}",
+        result.section and f"Section: {result.section}",
+        result.harm and f"Harm: {result.harm.words}",
         result.command and f"Repeat: {result.command}",
         result.previous and f"Before it on this worker: {' '.join(result.previous)}",
         clip(result.stack),

@@ -1,4 +1,4 @@
-"""Judges each result by the baselines, the flakes, the skips and `--require`."""
+"""Judges each result by the baselines, the flakes, the skips, `--require` and `--fail-on`."""
 
 from collections.abc import Callable, Collection, Iterable
 from fnmatch import filter as matching
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from clcheck.config import Config
 from clcheck.errors import UsageError
+from clcheck.harms import Harm, checked_harm
 from clcheck.results import fingerprints
 from clcheck.results.baseline import (
     KnownBugs,
@@ -54,6 +55,7 @@ class Expectations:
         self._flakes = Listed(config.option.flakes, ids)
         self._skips = Listed(config.option.skips, ids)
         self._required = Patterns(config.option.require)
+        self._mildest_failing = checked_harm(config.option.fail_on) or Harm.INVALID
 
     def add_device(self, suite: Suite) -> None:
         """Find the bugs whose conditions it meets."""
@@ -106,6 +108,9 @@ class Expectations:
             if result.status is not Status.ERROR and (line := self._flakes.first_match(result.id)):
                 result.verdict = Verdict.KNOWN_FLAKE
                 result.remark = _with_reason("known flake", line.reason)
+            elif result.verdict is Verdict.UNEXPECTED and self._spares(result.harm):
+                remarks = filter(None, ["spared by --fail-on", result.remark])
+                result.verdict, result.remark = Verdict.SPARED, "; ".join(remarks)
             elif flaky:
                 result.verdict, result.remark = Verdict.FLAKY, "flaky: it passed on a retry"
 
@@ -123,6 +128,10 @@ class Expectations:
         for bug in dict.fromkeys(bug for known in self._known.values() for bug in known.bugs):
             stale += [(bug.where, case) for case in bug.cases if is_stale(case)]
         return [f"{where}: {text} matches no case" for where, text in stale]
+
+    def _spares(self, harm: Harm | None) -> bool:
+        """An error has no harm, and nor has a result of an earlier release: neither is spared."""
+        return harm is not None and harm.rank > self._mildest_failing.rank
 
     def _verdict(self, result: Result) -> _Judgement:
         if result.status is Status.SKIP and self.is_required(result.id):

@@ -7,6 +7,8 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
+from clcheck.harms import Harm as Harm
+from clcheck.harms import worst_harm
 from clcheck.results import fingerprints
 
 HEALTH = "clcheck.health"  # run after something went wrong, and never reported
@@ -77,6 +79,7 @@ class Verdict(StrEnum):
     IMPROVED = "improved"  # the baseline expects worse
     FLAKY = "flaky"  # it went wrong, then passed on a retry
     REQUIRED = "required"  # a skip that --require forbids
+    SPARED = "spared"  # unexpected, but milder than --fail-on
 
     @property
     def fails_run(self) -> bool:
@@ -84,36 +87,7 @@ class Verdict(StrEnum):
         return self not in _ACCEPTED
 
 
-_ACCEPTED = frozenset({Verdict.OK, Verdict.KNOWN, Verdict.KNOWN_FLAKE})
-
-
-class Harm(StrEnum):
-    """What a failure does to the driver's users, from worst to mildest."""
-
-    WRONG = "wrong"
-    REFUSED = "refused"
-    QUERY = "query"
-    SPECIAL = "special"
-    INVALID = "invalid"
-
-    @property
-    def words(self) -> str:
-        """As reports name it."""
-        return _HARM_WORDS[self]
-
-    @property
-    def rank(self) -> int:
-        """0 is the worst."""
-        return list(Harm).index(self)
-
-
-_HARM_WORDS = {
-    Harm.WRONG: "wrong result, crash or hang in a valid program",
-    Harm.REFUSED: "valid call refused",
-    Harm.QUERY: "wrong query",
-    Harm.SPECIAL: "wrong only at special values",
-    Harm.INVALID: "invalid call mishandled",
-}
+_ACCEPTED = frozenset({Verdict.OK, Verdict.KNOWN, Verdict.KNOWN_FLAKE, Verdict.SPARED})
 
 
 class Measure(NamedTuple):
@@ -162,6 +136,7 @@ class Result:
     exercised: tuple[str, ...] = ()  # extensions, features and entry points that are new to the run
     harm: Harm | None = None  # of a fail, a crash or a timeout
     section: str = ""  # the address of its rule in the specification
+    family: str = ""  # the name of its case's, if it went wrong or warned
     calls: str = ""  # the last ones before it went wrong, decoded
     native_stack: str = ""  # of the thread that crashed or hung
     frame: str = ""  # the innermost of those frames that is the driver's
@@ -192,13 +167,14 @@ class Result:
 
 
 def worst(results: Sequence[Result]) -> Result:
-    """One judged result to stand for several, with the symptoms of them all.
+    """One judged result to stand for several, with the symptoms and the worst harm of them all.
 
     What is unexpected comes first, or a known crash would hide a new failure.
     """
-    chosen = max(
-        results, key=lambda each: (each.verdict is Verdict.UNEXPECTED, each.status.severity)
-    )
+    news = {Verdict.UNEXPECTED: 2, Verdict.SPARED: 1}
+    chosen = max(results, key=lambda each: (news.get(each.verdict, 0), each.status.severity))
+    if chosen.harm:
+        chosen.harm = worst_harm(each.harm for each in results if each.symptoms)
     symptoms = (symptom for each in (chosen, *results) for symptom in each.fingerprint)
     chosen.fingerprint = fingerprints.fingerprint(symptoms)
     return chosen

@@ -9,7 +9,9 @@ from importlib import import_module
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from clcheck.gl.rig import Rig
+from clcheck.harms import Harm, checked_harm
 from clcheck.kit.requirements import Requirement
+from clcheck.results.sections import address_of
 
 Level = Literal["quick", "full"]
 _Body = TypeVar("_Body", bound=Callable[..., None])
@@ -33,6 +35,9 @@ class Case(NamedTuple):
     cell: Sequence[str] = ()  # (table, row, column) in the HTML report
     for_seconds: float | None = None  # it heads a series, which goes on for this long
     version: str = ""  # its family's name and version, if that has one
+    harm: Harm | None = None  # of a failed check; by default its family's, or else the worst
+    section: str = ""  # where its rule is written; by default its family's
+    family: str = ""  # the name, which the family fills in
 
     def numbered(self, number: int) -> "Case":
         """A case of the series that this one heads.
@@ -51,6 +56,9 @@ class Family:
         default that is a sample of five.
     :param version: for a family whose ids come to stand for other tests, as those of generated
         programs do. A baseline that was made with another version does not judge its cases.
+    :param harm: that of a failed check, in the cases that name none. By default it is the worst.
+    :param section: where the rules of those that name none are written: "API#ANCHOR", "C#ANCHOR"
+        or "Env#ANCHOR" in Khronos's specifications, or an address of your own.
     """
 
     def __init__(
@@ -59,7 +67,12 @@ class Family:
         needs: Sequence[Requirement] = (),
         smoke: Sequence[str] | None = None,
         version: str = "",
+        *,
+        harm: Harm | None = None,
+        section: str = "",
     ) -> None:
+        self.harm = harm
+        self.section = section
         self.version = version
         self.smoke = [smoke] if isinstance(smoke, str) else smoke
         self.name = _checked(name)
@@ -98,6 +111,8 @@ class Family:
         alone: bool = False,
         group: str = "",
         cell: Sequence[str] = (),
+        harm: Harm | Iterable[Any] | None = None,
+        section: str | Iterable[Any] = "",
         **parameters: Iterable[Any],
     ) -> Callable[[_Body], _Body]:
         """A decorator that makes one case of `function(rig, **values)` for each combination.
@@ -116,9 +131,17 @@ class Family:
         :param alone: run nothing else on the device meanwhile.
         :param group: a template; the cases of one group run on one worker, and so share builds.
         :param cell: templates for the table, row and column of a matrix in the HTML report.
+        :param harm: that of a failed check, if it is not the family's.
+        :param section: a template for where the rule is written, if not in the family's section.
         :param parameters: the values of each of the function's parameters.
         """
-        axes = _axes(id, [id, group, *cell], parameters)
+        # Plugins that are older than these two keywords may have parameters of their names.
+        if not isinstance(harm, str | None):
+            parameters["harm"], harm = harm, None
+        if not isinstance(section, str):
+            parameters["section"], section = section, ""
+        axes = _axes(id, [id, group, section, *cell], parameters)
+        own_harm, own_section = checked_harm(harm), section
 
         def make(function: Callable[..., None]) -> Iterator[Case]:
             rule = " ".join((inspect.getdoc(function) or "").split())
@@ -136,6 +159,8 @@ class Family:
                         alone,
                         group.format_map(values),
                         cell and tuple([part.format_map(values) for part in cell]),
+                        harm=own_harm,
+                        section=own_section.format_map(values),
                     )
 
         def register(function: _Body) -> _Body:
@@ -156,7 +181,7 @@ class Family:
         for make in self._makers:
             for case in make():
                 version = self.version and f"{self.name} {self.version}"
-                id, run, rule, own_needs, level, timeout, fresh, alone, group, cell, span, _ = case
+                id, run, rule, own_needs, level, timeout, fresh, alone, group, cell, span, *_ = case
                 needs = (*self.needs, *own_needs)
                 if level not in ("quick", "full"):
                     raise ValueError(f'{id}: a level is "quick" or "full", not {level!r}')
@@ -164,9 +189,12 @@ class Family:
                     if not isinstance(need, Requirement):
                         raise TypeError(f"{id}: needs holds requirements, such as images()")
                 id, group = _checked(f"{self.name}.{id}"), group and f"{self.name}.{group}"
+                harm, section = checked_harm(case.harm or self.harm), case.section or self.section
+                address_of(section)  # a mistake shows now, and not when the case first fails
                 yield Case(
-                    id, run, rule, needs, level, timeout, fresh, alone, group, cell, span, version
-                )
+                    id, run, rule, needs, level, timeout, fresh, alone, group, cell, span, version,
+                    harm, section, self.name,
+                )  # fmt: skip
 
 
 def _axes(id: str, templates: list[str], parameters: dict[str, Any]) -> dict[str, list[Any]]:

@@ -62,7 +62,7 @@ class ChildWorker:
         if result.status is Status.ERROR:
             raise RuntimeError(f"in a child worker: {result.message}\n{result.stack}")
         if result.status is Status.FAIL:
-            raise Failure(result.message, symptoms=result.fingerprint)
+            raise Failure(result.message, symptoms=result.fingerprint, harm=result.harm)
         if result.status is Status.SKIP:
             raise Skip(result.message)
         return value

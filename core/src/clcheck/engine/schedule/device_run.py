@@ -14,11 +14,13 @@ from clcheck.engine.schedule.repeat_command import repeat_command
 from clcheck.engine.schedule.repeats import Repeats
 from clcheck.engine.schedule.series import Series
 from clcheck.engine.worker.protocol import Job
+from clcheck.harms import Harm, harm_of_death
 from clcheck.results.expectations import Expectations
 from clcheck.results.fingerprints import of_message
 from clcheck.results.journal import Journal
 from clcheck.results.records import Started
 from clcheck.results.result import TEAR_DOWN, Result, Status, Verdict, clip, set_up_id, worst
+from clcheck.results.sections import address_of
 
 _DIED_TWICE = (
     "the machine or clcheck died twice while this case was under way, the second time with "
@@ -126,7 +128,10 @@ class DeviceRun:
         cases = [case for case in self._cases.values() if (suite, case.id) in run.not_torn_down]
         batches = [Batch(tuple(map(self._job, cases)), alone=True)] if cases else []
         for result in self._execute(batches, 1, self._stopped):
-            if result.id not in self._cases or result.verdict is Verdict.UNEXPECTED:
+            if result.id not in self._cases or result.verdict in (
+                Verdict.UNEXPECTED,
+                Verdict.SPARED,
+            ):
                 yield self._record(self._with_earlier(result))
 
     def _job(self, case: Case) -> Job:
@@ -171,6 +176,8 @@ class DeviceRun:
                     event.version = case.version
                 if event.symptoms and not event.fingerprint:  # an executor's own result
                     event.fingerprint = of_message(event.status, event.message)
+                if case:
+                    event.harm = _harm_of(event, case)
                 self._expectations.judge(event)
                 if result := (repeats.add(event) if event.id in self._cases else event):
                     yield result
@@ -212,7 +219,10 @@ class DeviceRun:
         result.seconds = round(result.seconds, 6)
         if case := case or self._cases.get(result.id):
             result.rule, result.cell, result.version = case.rule, tuple(case.cell), case.version
+            if result.status.severity > Status.PASS.severity:
+                result.family, result.section = case.family, address_of(case.section)
             self._exercise.add_needs(case, result)
+        result.harm = _harm_of(result, case)
         result.exercised = self._exercise.take(but=self._journal.run.exercised[result.device])
         self._expectations.judge(result, flaky=flaky)
         if case and (result.status.severity > Status.PASS.severity or result.verdict.fails_run):
@@ -220,3 +230,11 @@ class DeviceRun:
             result.command = repeat_command(self._config, self._device, result, required=required)
         self._journal.append(result)
         return result
+
+
+def _harm_of(result: Result, case: Case | None) -> Harm | None:
+    """The case decides where the worker could not: it died first, or an executor made this."""
+    if not result.symptoms:
+        return None
+    declared = (case and case.harm) or Harm.WRONG
+    return result.harm or (declared if result.status is Status.FAIL else harm_of_death(declared))

@@ -25,6 +25,7 @@ def repeat_command(config: Config, device: Device, result: Result, *, required: 
     flags = {
         "--require": [result.id] * required,
         "--baseline": option.baseline,
+        "--fail-on": [option.fail_on] if option.fail_on else [],
         "--flakes": option.flakes,
         "--skips": option.skips,
         "--timeout": [f"{option.timeout:g}"] if option.timeout else [],

@@ -11,6 +11,7 @@ from clcheck.engine.schedule.deaths import death_of, hang
 from clcheck.engine.schedule.process import Worker, start_worker
 from clcheck.engine.worker.protocol import BEGUN, Job
 from clcheck.errors import SetupError
+from clcheck.harms import worst_harm
 from clcheck.kit.findings import Findings, Problem, Progress
 from clcheck.results.fingerprints import fingerprint
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result, Status
@@ -188,6 +189,7 @@ def _combined(earlier: Result | None, later: Result) -> Result:
         return later
     earlier.output += later.output
     if later.status.went_wrong:
+        earlier.harm = worst_harm(e.harm for e in (earlier, later) if e.status.went_wrong)
         earlier.status = max(earlier.status, later.status, key=lambda status: status.severity)
         earlier.message = f"{later.message}\n{earlier.message}".strip()
         earlier.stack = earlier.stack or later.stack

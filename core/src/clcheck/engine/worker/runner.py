@@ -14,6 +14,7 @@ from clcheck.engine.worker.channel import end_if_forked
 from clcheck.engine.worker.health import HEALTH_CHECKS
 from clcheck.engine.worker.protocol import ALIVE, Call, Returned, Step
 from clcheck.gl.rig import Bench, Rig
+from clcheck.harms import Harm
 from clcheck.kit.checks import checks_so_far, count_check
 from clcheck.kit.findings import Findings
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result
@@ -101,6 +102,7 @@ class Runner:
         else:
             case = self._catalogue.find(id)
             findings.has_own_process = case.fresh_process
+            findings.case_harm = case.harm or Harm.WRONG
             self._hook.clcheck_run_case(case=case, rig=rig)
 
     def _heartbeat(self, inner: Entry, *arguments: int) -> Any:

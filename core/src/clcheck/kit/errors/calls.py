@@ -13,6 +13,7 @@ from clcheck.cl.api import Made
 from clcheck.cl.calls import Handle
 from clcheck.cl.constants import CL, name_of
 from clcheck.cl.registry import ERROR_CODE
+from clcheck.harms import Harm
 from clcheck.kit.checks import expect, expect_code
 from clcheck.kit.errors.fixtures import Fixture, Fixtures, foreign
 from clcheck.kit.errors.warnings import WarnOnly, warn_only
@@ -45,6 +46,8 @@ class Mistake:
         why = lenient.why if lenient and lenient.applies_to(rig.device) else ""
         if lenient and why and lenient.may_crash:
             rig.undefined(why)
+        if self.codes != (CL.SUCCESS,):  # only now, since the set-up was valid
+            rig.set_harm(Harm.INVALID)
         answer = make()
         code = answer.code if isinstance(answer, Made) else answer
         if lenient and lenient.codes and code not in lenient.codes:
@@ -57,7 +60,8 @@ class Mistake:
         if _returns_only_a_pointer(rig, function):
             wanted = "a pointer" if CL.SUCCESS in self.codes else "NULL"
             got = "a pointer" if answer else "NULL"
-            expect(got == wanted, f"{function}: expected {wanted}, got {got}")
+            harm = None if answer else Harm.REFUSED
+            expect(got == wanted, f"{function}: expected {wanted}, got {got}", harm=harm)
         elif self.codes and rig.raw.signatures[function].gives_code:
             expect_code(answer, *self.codes, what=function)
         else:

@@ -1,6 +1,7 @@
 """What the event of every command owes."""
 
 from clcheck.cl.constants import CL
+from clcheck.harms import Harm
 from clcheck.kit.checks import expect
 from clcheck.kit.compare import expect_equal
 from clcheck.kit.errors.constants import expect_constant
@@ -23,7 +24,9 @@ def expect_event(rig: BaseRig, event: int, queue: int, type: int) -> None:
     *owners, got = (rig.call.info("clGetEventInfo", event, name).number for name in names)
     wanted = [queue, rig.cl.handle]
     values = f"expected {wanted}, got {owners}"
-    expect(owners == wanted, f"the queue and the context: not as expected\n{values}")
+    expect(
+        owners == wanted, f"the queue and the context: not as expected\n{values}", harm=Harm.QUERY
+    )
     expect_constant(got, type, "cl_command_type", "CL_EVENT_COMMAND_TYPE")
 
 
@@ -48,4 +51,4 @@ def expect_stamps_in_order(rig: BaseRig, event: int) -> None:
     rig.cl.wait(event)
     stamps = time_stamps(rig, event)
     times = list(stamps.values())
-    expect(times == sorted(times), f"expected times that never fall, got {stamps}")
+    expect(times == sorted(times), f"expected times that never fall, got {stamps}", harm=Harm.QUERY)

@@ -8,6 +8,7 @@ from clcheck.kit.errors.calls import Call, Command, Mistake
 from clcheck.kit.errors.fixtures import Fixtures
 from clcheck.kit.requirements import Requirement
 from clcheck.kit.rig import BaseRig
+from clcheck.results.sections import section_of_function
 
 _Case = TypeVar("_Case")
 
@@ -53,7 +54,7 @@ class CallTable:
     def cases(
         self, case: Callable[..., _Case], run: Callable[..., None] | None = None
     ) -> Iterator[_Case]:
-        """One case for each mistake of each call.
+        """One case for each mistake of each call, with the section of its function.
 
         :param case: the class `clcheck.Case`, which the kit lies below.
         :param run: the body of a case, `run(rig, mistake)`. The default is
@@ -69,6 +70,7 @@ class CallTable:
                     mistake.needs,
                     level=mistake.level,
                     fresh_process=bool(mistake.warn_only and mistake.warn_only.may_crash),
+                    section=section_of_function(call.function),
                 )
 
 
