@@ -12,7 +12,7 @@ DOCUMENTS = {
 
 # Reports make links of these, so no other scheme will do.
 _ADDRESS = re.compile(r"https?://[!#-;=?-~]+")
-_SHORT = re.compile(r"(\w+)#([\w-]+)", re.ASCII)
+_SHORT = re.compile(r"(\w+)#([\w.-]+)", re.ASCII)
 _OF_A_VENDOR = re.compile(r"(?<!KHR)(?<!EXT)(?<=[A-Z]{3})$")
 
 

@@ -68,7 +68,13 @@ def clcheck_options(options: Options) -> None:
 def clcheck_families(config: Config) -> Iterator[Family]:
     without = sorted({name for names in config.option.fuzz_without for name in names.split(",")})
     version = f"{VERSION} without {','.join(without)}" if without else str(VERSION)
-    family = Family("fuzz", [compiler(), c_version("1.2")], _SMOKE, version)
+    family = Family(
+        "fuzz",
+        [compiler(), c_version("1.2")],
+        _SMOKE,
+        version,
+        section="C#the-opencl-c-programming-language",
+    )
 
     @family.cases
     def programs() -> Iterator[Case]:

@@ -13,6 +13,7 @@ from clcheck import (
     ChildWorker,
     CLError,
     Failure,
+    Harm,
     Rig,
     Skip,
     Status,
@@ -42,6 +43,7 @@ class Refusal:
 
     message: str
     symptoms: Sequence[str]
+    harm: Harm | None = None
 
 
 @attrs.frozen
@@ -85,7 +87,7 @@ def _call(rig: Rig, child: ChildWorker, sample: Sample, seconds: float) -> dict[
         child.call(rig, _build_and_run, empty, [], seconds=_START_SECONDS)
     got = child.call(rig, _build_and_run, sample.launch, list(sample.expected), seconds=seconds)
     if isinstance(got, Refusal):
-        raise Failure(got.message, symptoms=got.symptoms)
+        raise Failure(got.message, symptoms=got.symptoms, harm=got.harm)
     return got  # type: ignore[no-any-return]
 
 
@@ -111,7 +113,7 @@ def _build_and_run(
     except CLError as error:
         if error.concerns_the_device:
             raise
-        return Refusal(str(error), error.symptoms)
+        return Refusal(str(error), error.symptoms, error.harm)
     return {name: cl.read(buffers[name], launch.buffers[name], queue=queue) for name in outputs}
 
 

@@ -168,7 +168,8 @@ class Image:
         if listed:
             raise Failure(
                 f"{refusal}, for GL_{format.internal} of {size_text(surface.size)}; "
-                f"the device lists {cl_names(*listed)}"
+                f"the device lists {cl_names(*listed)}",
+                harm=refusal.harm,
             )
         if refusal.code != CL.INVALID_IMAGE_FORMAT_DESCRIPTOR:
             surface.rig.warn(f"{said}; the device does not list {cl_names(*format.cl)}")

@@ -1,13 +1,17 @@
 """GL_ARB_cl_event: GL sync objects that are linked to the event of a release."""
 
-from clcheck import CL, GL, Family, Handle, Rig, compiler, expect, expect_equal
+from clcheck import CL, GL, Family, Handle, Harm, Rig, compiler, expect, expect_equal
 from clcheck.kit.races import expect_not_before, race
 from clcheck_gl_sync.commands import slow_writer
 from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.syncs import CL_EVENT, SHARES, Sync, sync_from_event
 
-family = Family("gl_sync.cl_event", needs=[*SHARES, CL_EVENT])
+family = Family(
+    "gl_sync.cl_event",
+    needs=[*SHARES, CL_EVENT],
+    section="https://registry.khronos.org/OpenGL/extensions/ARB/ARB_cl_event.txt",
+)
 
 _SYNC_CL_EVENT, _SYNC_CL_EVENT_COMPLETE = 0x8240, 0x8241
 
@@ -20,7 +24,7 @@ def _round_trip(rig: Rig) -> tuple[Handle, Handle]:
     return events
 
 
-@family.case("info")
+@family.case("info", harm=Harm.QUERY)
 def describes_itself(rig: Rig) -> None:
     """The sync object has the extension's type and condition, and is signalled in the end."""
     sync = Sync.of_release(rig, _round_trip(rig)[1])
@@ -52,7 +56,12 @@ def follows_the_event(rig: Rig, event: str) -> None:
     race(rig, attempt)
 
 
-@family.case("errors.{wrong}", wrong=["flags", "acquire_event", "user_event"], fresh_process=True)
+@family.case(
+    "errors.{wrong}",
+    wrong=["flags", "acquire_event", "user_event"],
+    fresh_process=True,
+    harm=Harm.INVALID,
+)
 def refuses(rig: Rig, wrong: str) -> None:
     """Flags give GL_INVALID_VALUE. An event that is no release's should give
     GL_INVALID_OPERATION."""

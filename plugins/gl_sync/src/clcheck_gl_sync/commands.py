@@ -4,14 +4,16 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from clcheck import CL, GL, Family, Rig, compiler, expect, expect_equal
+from clcheck import CL, GL, Family, Harm, Rig, compiler, expect, expect_equal
 from clcheck.kit.races import expect_not_before, race, race_with_gate
 from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.sides import BUFFER, SHAPE, CLSide, GLSide, new_buffer
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync", needs=SHARES)
+family = Family(
+    "gl_sync", needs=SHARES, section="API#acquiring-shared-opencl-opengl-memory-objects"
+)
 
 _TYPES = {"acquire": CL.COMMAND_ACQUIRE_GL_OBJECTS, "release": CL.COMMAND_RELEASE_GL_OBJECTS}
 
@@ -38,7 +40,7 @@ def slow_writer(rig: Rig) -> Callable[[float], Handover]:
     return begin
 
 
-@family.case("{command}.info", command=_TYPES)
+@family.case("{command}.info", command=_TYPES, harm=Harm.QUERY)
 def describes_the_command(rig: Rig, command: str) -> None:
     """The event has the command's type, queue and context, and is complete after a wait."""
     event = _ready_for(rig, command).enqueue(command.title())
@@ -47,7 +49,7 @@ def describes_the_command(rig: Rig, command: str) -> None:
     expect_equal(rig.shared.status(event), CL.COMPLETE, "the status after clWaitForEvents")
 
 
-@family.case("{command}.callback", command=_TYPES)
+@family.case("{command}.callback", command=_TYPES, section="API#clSetEventCallback")
 def calls_back(rig: Rig, command: str) -> None:
     """A callback for CL_COMPLETE is called once."""
     callback = Callback(rig, _ready_for(rig, command).enqueue(command.title()))

@@ -9,6 +9,7 @@ from clcheck import (
     GL,
     Family,
     Handle,
+    Harm,
     Made,
     Rig,
     Skip,
@@ -22,7 +23,12 @@ from clcheck_gl_sync.events import shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
 
-family = Family("gl_sync.fence", needs=[*SHARES, GL_EVENT])
+family = Family(
+    "gl_sync.fence",
+    needs=[*SHARES, GL_EVENT],
+    harm=Harm.INVALID,
+    section="API#clCreateEventFromGLsyncKHR",
+)
 
 _NATIVE = predicate(
     "CL_EXEC_NATIVE_KERNEL",

@@ -4,7 +4,18 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from clcheck import CL, GL, Family, GLContext, Handle, Rig, device_version, expect, expect_equal
+from clcheck import (
+    CL,
+    GL,
+    Family,
+    GLContext,
+    Handle,
+    Harm,
+    Rig,
+    device_version,
+    expect,
+    expect_equal,
+)
 from clcheck.kit.races import (
     BUSY_SECONDS,
     expect_not_before,
@@ -19,7 +30,9 @@ from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.sides import TEXTURE, GLSide
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES, Sync
 
-family = Family("gl_sync.fence", needs=[*SHARES, GL_EVENT])
+family = Family(
+    "gl_sync.fence", needs=[*SHARES, GL_EVENT], section="API#clCreateEventFromGLsyncKHR"
+)
 
 _EARLY = "expected {} after the fence was signalled, but it came before"
 # In OpenCL 1.2, every call but an acquire and a query may refuse a fence event.
@@ -98,7 +111,7 @@ def _expect_completion(rig: Rig, event: Handle) -> None:
     expect_soon(partial(_is_complete, rig, event), "CL_COMPLETE after the fence")
 
 
-@family.case("info")
+@family.case("info", harm=Harm.QUERY)
 def describes_itself(rig: Rig) -> None:
     """The event has the type CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR, its context, and no queue."""
     cl = rig.shared

@@ -13,7 +13,9 @@ from clcheck_gl_sync.handover import TO_CL, TO_GL, Handover, Mechanism
 from clcheck_gl_sync.sides import BUFFER, KINDS, SHAPE, CLSide, GLSide, Kind, stepped
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync.hazard", needs=[*SHARES, compiler()])
+family = Family(
+    "gl_sync.hazard", needs=[*SHARES, compiler()], section="API#_synchronization_with_opengl"
+)
 
 
 @frozen

@@ -8,7 +8,9 @@ from clcheck_gl_sync.handover import EXPLICIT, FINISH, IMPLICIT, Handover, Round
 from clcheck_gl_sync.sides import KINDS, SHAPE, CLSide, GLSide, Kind, stepped
 from clcheck_gl_sync.syncs import SHARES
 
-family = Family("gl_sync.ping_pong", needs=[*SHARES, compiler()])
+family = Family(
+    "gl_sync.ping_pong", needs=[*SHARES, compiler()], section="API#_synchronization_with_opengl"
+)
 
 _BATCHES, _ROUNDS = 10, 100  # the data is checked after each batch
 _HALVINGS = (2, 12)  # of the usual busy time: a step lasts from a quarter of it to next to nothing

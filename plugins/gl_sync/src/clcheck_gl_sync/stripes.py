@@ -38,7 +38,11 @@ from clcheck_gl_sync.sides import (
 )
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
-family = Family("gl_sync.stripes", needs=[*SHARES, compiler(), GL_EVENT, *BUFFER.needs])
+family = Family(
+    "gl_sync.stripes",
+    needs=[*SHARES, compiler(), GL_EVENT, *BUFFER.needs],
+    section="API#explicit-sync-using-opengl-fences",
+)
 
 WIDTH, HEIGHT, STRIPES = 512, 128, 8
 _PITCH, _THICKNESS = 15, 21  # so stripes overlap, and the top two rows stay clear

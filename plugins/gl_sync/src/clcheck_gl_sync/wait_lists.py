@@ -11,7 +11,9 @@ from clcheck_gl_sync.events import copy_in, finished_events, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.syncs import SHARES
 
-family = Family("gl_sync", needs=SHARES)
+family = Family(
+    "gl_sync", needs=SHARES, section="API#acquiring-shared-opencl-opengl-memory-objects"
+)
 
 
 @frozen

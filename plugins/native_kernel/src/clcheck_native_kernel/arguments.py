@@ -5,7 +5,7 @@ import numpy as np
 from clcheck import CL, Array, Family, Rig, expect, expect_equal, unlike
 from clcheck_native_kernel.native import CAPABLE, block_at, enqueue
 
-family = Family("native_kernel.args", needs=[CAPABLE])
+family = Family("native_kernel.args", needs=[CAPABLE], section="API#clEnqueueNativeKernel")
 
 _SIZES = (1, 3, 8, 63, 1024, 4097, 65537)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from clcheck import CL, Family, Rig, expect_code, expect_equal, predicate
+from clcheck import CL, Family, Harm, Rig, expect_code, expect_equal, predicate
 from clcheck.kit.errors import Command, Fixture, Fixtures, Mistake, fixture, foreign
 from clcheck.kit.races import Callbacks
 from clcheck_native_kernel.native import CAPABLE, runs_native_kernels
 
-family = Family("native_kernel.errors", smoke=["*"])
+family = Family("native_kernel.errors", smoke=["*"], section="API#clEnqueueNativeKernel")
 
 _CALLS = fixture(lambda fixtures: Callbacks(fixtures.rig, ctypes.c_size_t))
 
@@ -41,7 +41,9 @@ call.refuses("image_in_mem_list", CL.INVALID_MEM_OBJECT, **_passing(Fixtures.ima
 
 def _expect_refusal(rig: Rig, *codes: int, **changes: Any) -> None:
     fixtures = Fixtures(rig)
-    expect_code(call.prepare(fixtures, **changes)(), *codes)
+    make = call.prepare(fixtures, **changes)
+    rig.set_harm(Harm.INVALID)
+    expect_code(make(), *codes)
     rig.cl.finish()
     expect_equal(len(fixtures.get(_CALLS).calls), 0, "calls of the function after a refusal")
 

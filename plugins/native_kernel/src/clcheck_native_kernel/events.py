@@ -11,6 +11,7 @@ from clcheck import (
     CL,
     Family,
     Handle,
+    Harm,
     Rig,
     compiler,
     expect,
@@ -23,7 +24,7 @@ from clcheck.kit.errors import expect_constant
 from clcheck.kit.races import expect_terminated, open_later
 from clcheck_native_kernel.native import CAPABLE, enqueue, enqueue_on
 
-family = Family("native_kernel", needs=[CAPABLE])
+family = Family("native_kernel", needs=[CAPABLE], section="API#clEnqueueNativeKernel")
 
 _OUT_OF_ORDER = predicate(
     "out-of-order queues",
@@ -77,7 +78,7 @@ def failed_event_cancels(rig: Rig) -> None:
     expect_terminated(rig, event, lambda: len(calls), "calls of the function")
 
 
-@family.case("event.info")
+@family.case("event.info", harm=Harm.QUERY)
 def event_describes_the_command(rig: Rig) -> None:
     """The event has the type CL_COMMAND_NATIVE_KERNEL, and the command's queue and context."""
     event = enqueue(rig, lambda _: None)

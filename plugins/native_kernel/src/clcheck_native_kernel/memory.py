@@ -19,7 +19,7 @@ from clcheck import (
 from clcheck.kit.errors import warn_only
 from clcheck_native_kernel.native import CAPABLE, enqueue_on
 
-family = Family("native_kernel", needs=[CAPABLE], smoke=["*"])
+family = Family("native_kernel", needs=[CAPABLE], smoke=["*"], section="API#clEnqueueNativeKernel")
 
 _WORDS = 16
 _HOST_FLAGS = {

@@ -8,7 +8,7 @@ from clcheck.kit.errors import CallTable, Fixtures, fixture
 from clcheck_runtime.common import NO_EVENTS, any_kernel, area, has_not, source
 from clcheck_runtime.timers import host_resolution
 
-family = area("absent", device_version("3.0"))
+family = area("absent", device_version("3.0"), section="API#opencl-3.0-backwards-compatibility")
 FAMILIES = [family]
 _table = CallTable()
 
@@ -78,4 +78,4 @@ _refused(
 @family.cases
 def _cases() -> Iterator[Case]:
     for case in _table.cases(Case):
-        yield case._replace(id=case.id.removesuffix(".unsupported"))
+        yield case._replace(id=case.id.removesuffix(".unsupported"), section=family.section)

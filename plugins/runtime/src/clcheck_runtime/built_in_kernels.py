@@ -5,7 +5,7 @@ from clcheck.kit.errors import CallTable, Fixtures, fixture
 from clcheck_runtime.common import area
 from clcheck_runtime.tables import add_table
 
-family = area("built_in_kernels")
+family = area("built_in_kernels", section="API#clCreateProgramWithBuiltInKernels")
 FAMILIES = [family]
 
 

@@ -14,6 +14,7 @@ from clcheck import (
     Device,
     Family,
     Handle,
+    Harm,
     Local,
     Requirement,
     Rig,
@@ -32,9 +33,17 @@ UNKNOWN_BIT = 1 << 47
 Argument = Handle | np.generic | Array | Local | None
 
 
-def area(name: str, *needs: Requirement, smoke: Sequence[str] = ()) -> Family:
+def area(
+    name: str,
+    *needs: Requirement,
+    smoke: Sequence[str] = (),
+    harm: Harm | None = None,
+    section: str = "",
+) -> Family:
     """A family under `runtime`."""
-    return Family(f"runtime.{name}", [device_version("1.2"), *needs], smoke)
+    return Family(
+        f"runtime.{name}", [device_version("1.2"), *needs], smoke, harm=harm, section=section
+    )
 
 
 def has(what: str, query: int, bits: int = -1) -> Requirement:

@@ -25,7 +25,11 @@ from clcheck_runtime.common import (
 )
 from clcheck_runtime.tables import add_table
 
-family = area("deprecated", smoke=["clCreateImage2D", "clEnqueueMarker.in_order"])
+family = area(
+    "deprecated",
+    smoke=["clCreateImage2D", "clEnqueueMarker.in_order"],
+    section="API#clGetExtensionFunctionAddress",
+)
 FAMILIES = [family]
 _FORMAT = ImageFormat(*Fixtures.IMAGE_FORMAT)
 _ORDERS = {"in_order": 0, "out_of_order": ANY_ORDER}
@@ -36,6 +40,7 @@ _3D = has("3D images", CL.DEVICE_IMAGE3D_MAX_DEPTH)
     "clCreateImage{dimensions}D",
     dimensions=[2, 3],
     needs=lambda dimensions: [images()] + [_3D] * (dimensions == 3),
+    section="API#clCreateImage{dimensions}D",
 )
 def makes_an_image(rig: Rig, dimensions: int) -> None:
     """The image has its type, and the host's texels at their pitches."""
@@ -54,6 +59,7 @@ def makes_an_image(rig: Rig, dimensions: int) -> None:
     function=["clEnqueueMarker", "clEnqueueBarrier", "clEnqueueWaitForEvents"],
     order=_ORDERS,
     needs=lambda function, order: [OUT_OF_ORDER] * bool(_ORDERS[order]),
+    section="API#{function}",
 )
 def waits(rig: Rig, function: str, order: str) -> None:
     """A marker waits for all before it; the other two also hold back all after them."""
@@ -81,7 +87,7 @@ def finds_no_unknown_function(rig: Rig) -> None:
     expect(not rig.raw.clGetExtensionFunctionAddress(f"clNoSuchFunction{suffix}"), "expected NULL")
 
 
-@family.case("clSetCommandQueueProperty")
+@family.case("clSetCommandQueueProperty", section="API#clSetCommandQueueProperty")
 def changes_a_queue_or_refuses(rig: Rig) -> None:
     """It gives CL_INVALID_OPERATION, or else the queue has the property from then on."""
     queue, old, bit = rig.cl.new_queue(), np.ones(1, np.uint64), CL.QUEUE_PROFILING_ENABLE

@@ -20,7 +20,12 @@ from clcheck_runtime.shared_memory.kinds import pointer_kernel
 from clcheck_runtime.tables import add_table
 
 # Older revisions pass a pointer to the address.
-family = area("device_addresses", extension("cl_ext_buffer_device_address", "1.0.2"), compiler())
+family = area(
+    "device_addresses",
+    extension("cl_ext_buffer_device_address", "1.0.2"),
+    compiler(),
+    section="API#cl_ext_buffer_device_address",
+)
 FAMILIES = [family]
 _WIDE = has("64-bit addresses", CL.DEVICE_ADDRESS_BITS, 64)
 

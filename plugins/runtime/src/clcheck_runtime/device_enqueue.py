@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clcheck import CL, Context, Handle, Rig, compiler, expect_code, expect_equal, predicate
+from clcheck import CL, Context, Handle, Harm, Rig, compiler, expect_code, expect_equal, predicate
 from clcheck.kit.errors import CallTable, Fixtures, expect_stamps_in_order, fixture
 from clcheck.kit.types import newest_c_std
 from clcheck_runtime.common import (
@@ -22,6 +22,7 @@ family = area(
     has("device-side enqueue", CL.DEVICE_MAX_ON_DEVICE_QUEUES),
     compiler(),
     smoke=["info"],
+    section="C#enqueuing-kernels",
 )
 FAMILIES = [family]
 _ITEMS = 16
@@ -77,7 +78,7 @@ def runs_its_children(rig: Rig, name: str) -> None:
     _check(rig, rig.cl, name, _device_queue(rig.cl, _DEFAULT))
 
 
-@family.case("profiling", group="kernels")
+@family.case("profiling", group="kernels", harm=Harm.QUERY, section="API#profiling-operations")
 def has_stamps(rig: Rig) -> None:
     """A parent's time stamps never fall, up to that for the end of its children."""
     host_queue = rig.cl.new_queue(CL.QUEUE_PROFILING_ENABLE)
@@ -85,7 +86,7 @@ def has_stamps(rig: Rig) -> None:
     expect_stamps_in_order(rig, event)
 
 
-@family.case("replaced_default", needs=[_REPLACEABLE])
+@family.case("replaced_default", needs=[_REPLACEABLE], section="API#clSetDefaultDeviceCommandQueue")
 def replaces_the_default(rig: Rig) -> None:
     """Any device queue can be made the default one."""
     cl = rig.new_context()
@@ -98,7 +99,7 @@ def replaces_the_default(rig: Rig) -> None:
     _check(rig, cl, "default_queue", queue)
 
 
-@family.case("info")
+@family.case("info", harm=Harm.QUERY, section="API#clGetCommandQueueInfo")
 def describes_a_queue(rig: Rig) -> None:
     """A device queue tells its size and properties, and a context has but one default."""
     cl, size = rig.new_context(), rig.device.limits[CL.DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE]

@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 
-from clcheck import CL, Calls, ChildWorker, Context, Made, Rig, compiler, expect, expect_code
+from clcheck import CL, Calls, ChildWorker, Context, Harm, Made, Rig, compiler, expect, expect_code
 from clcheck.kit.errors import warn_only
 from clcheck.kit.races import expect_soon
 from clcheck_runtime.common import aligned, area, step_kernel
 
-family = area("failure")
+family = area("failure", section="API#event-objects")
 FAMILIES = [family]
 _UNDEFINED = "after a command is terminated, its context is implementation-defined"
 _IN_WAIT_LIST = CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
@@ -156,5 +156,6 @@ def returns_the_error(rig: Rig) -> None:
         outcomes = child.call(rig, _block, seconds=_SECONDS_TO_RETURN)
     for function, (code, has_run) in outcomes.items():
         with rig.subcase(function):
+            rig.set_harm(Harm.WRONG)  # the call is valid, though an error is its right answer
             expect_code(code, _IN_WAIT_LIST)
             expect(not has_run, _RAN)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clcheck import CL, Array, Handle, Made, Rig, expect_code, expect_equal, images, memory_at
+from clcheck import CL, Array, Handle, Harm, Made, Rig, expect_code, expect_equal, images, memory_at
 from clcheck.kit.errors import Fixtures
 from clcheck_runtime.common import NO_EVENTS, area, expect_holds, sub_buffer
 
-family = area("host_access", smoke=["sub_buffer.*"])
+family = area("host_access", smoke=["sub_buffer.*"], section="API#memory-flags-table")
 FAMILIES = [family]
 _TEXELS = 64
 _ROW = ([0, 0, 0], [_TEXELS, 1, 1])
@@ -72,6 +72,7 @@ def limits_the_host(rig: Rig, kind: str, flag: str) -> None:
                 data, given = rig.random("uint", (2, _TEXELS))
                 memory, host, copy = _OBJECTS[kind](rig, data, bit), given.copy(), cl.output(data)
                 is_allowed = verb == _ALLOWED[flag]
+                rig.set_harm(None if is_allowed else Harm.INVALID)
                 code = access(rig, memory, is_image, verb, host)
                 expect_code(code, CL.SUCCESS if is_allowed else CL.INVALID_OPERATION)
                 expect_equal(host, data if is_allowed and verb == "read" else given, "the host's")

@@ -1,9 +1,9 @@
 """The extensions by which a device and its platform are known."""
 
-from clcheck import CL, Rig, expect, expect_equal, extension, platform_extension
+from clcheck import CL, Harm, Rig, expect, expect_equal, extension, platform_extension
 from clcheck_runtime.common import area
 
-family = area("identity")
+family = area("identity", harm=Harm.QUERY, section="API#cl_khr_icd")
 FAMILIES = [family]
 # The size of each query that must give the same in every process, by its extension.
 _CONSTANT = {
@@ -18,7 +18,7 @@ _CONSTANT = {
 }
 
 
-@family.case("{name}", name=_CONSTANT, needs=lambda name: [extension(name)])
+@family.case("{name}", name=_CONSTANT, needs=lambda name: [extension(name)], section="API#{name}")
 def is_the_same_in_each_process(rig: Rig, name: str) -> None:
     """Each answer has its size, and is the one that another process was given."""
     has_luid = rig.device.limits[CL.DEVICE_LUID_VALID_KHR]

@@ -8,6 +8,7 @@ from clcheck import (
     Context,
     Device,
     Handle,
+    Harm,
     ImageDesc,
     ImageFormat,
     Requirement,
@@ -33,7 +34,7 @@ from clcheck_runtime.common import (
 )
 from clcheck_runtime.tables import add_table
 
-family = area("image_views", images())
+family = area("image_views", images(), section="API#image-descriptor")
 FAMILIES = [family]
 _2D, _FORMAT = CL.MEM_OBJECT_IMAGE2D, ImageFormat(*Fixtures.IMAGE_FORMAT)
 _HEIGHT = 5
@@ -116,7 +117,7 @@ def serves_kernels(rig: Rig, storage: str, rows: str) -> None:
     expect_holds(cl, both.buffer, both.data)
 
 
-@family.case("of_buffer.info", needs=[_FROM_BUFFER])
+@family.case("of_buffer.info", needs=[_FROM_BUFFER], harm=Harm.QUERY, section="API#clGetImageInfo")
 def knows_its_buffer(rig: Rig) -> None:
     """The image tells its buffer and its pitch."""
     both = _Rows(rig, "device", True)

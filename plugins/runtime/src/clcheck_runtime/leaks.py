@@ -9,7 +9,7 @@ from clcheck_runtime.common import NO_EVENTS, area
 from clcheck_runtime.gauges import OF_THE_PROCESS, Gauge, still_growing
 from clcheck_runtime.objects import KINDS, Kind, Shop, program_for
 
-family = area("leaks", smoke=["buffer", "image_of_buffer"])
+family = area("leaks", smoke=["buffer", "image_of_buffer"], section="API#_glossary")
 FAMILIES = [family]
 # The cycles in each batch. Only a driver whose figures grow goes through them all.
 _BATCHES = (64, 128, 256, 512, 1024, 2048, 4096)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clcheck import CL, Array, Handle, Rig, compiler, expect_equal
+from clcheck import CL, Array, Handle, Harm, Rig, compiler, expect_equal
 from clcheck.kit.errors import CallTable, Fixtures, fixture
 from clcheck.kit.kernels import launch_or_skip
 from clcheck.kit.types import newest_c_std
@@ -20,7 +20,7 @@ from clcheck_runtime.sub_groups import SUB_GROUPS
 from clcheck_runtime.tables import add_query, add_table
 
 PIPES = has("pipes", CL.DEVICE_MAX_PIPE_ARGS)
-family = area("pipes", PIPES, compiler(), smoke=["info"])
+family = area("pipes", PIPES, compiler(), smoke=["info"], section="C#pipe-functions")
 FAMILIES = [family]
 # Each type of packet, and its size.
 _PACKETS = {
@@ -101,7 +101,7 @@ def serves_many_work_items(rig: Rig, who: str) -> None:
     expect_equal(read, written, "the runs of packets, sorted")
 
 
-@family.case("info")
+@family.case("info", harm=Harm.QUERY, section="API#clGetPipeInfo")
 def describes_itself(rig: Rig) -> None:
     """A pipe tells its sizes, and is a memory object."""
     pipe = _pipe(rig, 12, 100)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from clcheck import CL, Local, Rig, compiler, device_version, expect_equal, extension
+from clcheck import CL, Harm, Local, Rig, compiler, device_version, expect_equal, extension
 from clcheck.kit.errors import CallTable, Fixtures, foreign
 from clcheck.kit.races import open_later
 from clcheck_runtime.common import any_kernel, area, expect_answers, expect_holds, kernel
 from clcheck_runtime.tables import add_table
 
-family = area("queues")
+family = area("queues", section="API#clCreateCommandQueueWithProperties")
 FAMILIES = [family]
 _SUGGESTS = {
     "clGetKernelSuggestedLocalWorkSize": device_version("3.1"),
@@ -39,7 +39,11 @@ def takes_a_hint(rig: Rig, hint: str) -> None:
                 expect_answers(rig, "clGetCommandQueueInfo", [queue], answers)
 
 
-@family.case("with_properties_khr", needs=[extension("cl_khr_create_command_queue")])
+@family.case(
+    "with_properties_khr",
+    needs=[extension("cl_khr_create_command_queue")],
+    section="API#clCreateCommandQueueWithPropertiesKHR",
+)
 def takes_properties(rig: Rig) -> None:
     """The extension's function makes a queue with the properties."""
     given = [CL.QUEUE_PROPERTIES, CL.QUEUE_PROFILING_ENABLE, 0]
@@ -52,6 +56,8 @@ def takes_properties(rig: Rig) -> None:
     "suggested_size.{function}",
     function=_SUGGESTS,
     needs=lambda function: [_SUGGESTS[function], compiler()],
+    harm=Harm.QUERY,
+    section="API#{function}",
 )
 def suggests_what_it_chooses(rig: Rig, function: str) -> None:
     """The suggested local size is the one that a launch without any gets."""
@@ -65,7 +71,7 @@ def suggests_what_it_chooses(rig: Rig, function: str) -> None:
             expect_equal(cl.read(out, blank)[offset, 3], suggested[0], "the launch's local size")
 
 
-@family.case("copies_a_list", fresh_process=True)
+@family.case("copies_a_list", fresh_process=True, section="API#clEnqueueMigrateMemObjects")
 def needs_no_list_later(rig: Rig) -> None:
     """A migration should not read its list of objects after the call. That is only a warning."""
     data, gate = rig.random("uint", 64), rig.cl.user_event()

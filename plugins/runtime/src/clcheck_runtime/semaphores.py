@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clcheck import CL, Context, Handle, Rig, compiler, expect, expect_equal, extension
+from clcheck import CL, Context, Handle, Harm, Rig, compiler, expect, expect_equal, extension
 from clcheck.kit.errors import CallTable, Fixtures, fixture, foreign
 from clcheck.kit.races import open_later
 from clcheck_runtime.common import (
@@ -24,7 +24,7 @@ from clcheck_runtime.common import (
 from clcheck_runtime.tables import add_query, add_table
 
 SEMAPHORES = extension("cl_khr_semaphore")
-family = area("semaphores", SEMAPHORES, smoke=["payload"])
+family = area("semaphores", SEMAPHORES, smoke=["payload"], section="API#_semaphores")
 FAMILIES = [family]
 _BINARY = [CL.SEMAPHORE_TYPE_KHR, CL.SEMAPHORE_TYPE_BINARY_KHR]
 _ITEMS = 64
@@ -99,7 +99,7 @@ def is_reused_without_the_host(rig: Rig) -> None:
     expect_holds(cl, buffer, stepped(values, *range(40)))
 
 
-@family.case("payload")
+@family.case("payload", harm=Harm.QUERY, section="API#clGetSemaphoreInfoKHR")
 def tells_its_state(rig: Rig) -> None:
     """The payload is 0 at first, 1 after a signal, and 0 again after a wait."""
     cl, semaphore, seen = rig.cl, binary(rig.cl), []
@@ -121,7 +121,7 @@ def outlives_its_handle(rig: Rig) -> None:
     expect_equal(cl.status(event), CL.COMPLETE, "the wait's status")
 
 
-@family.case("info", needs=[_LISTS_DEVICES])
+@family.case("info", needs=[_LISTS_DEVICES], harm=Harm.QUERY, section="API#clGetSemaphoreInfoKHR")
 def describes_itself(rig: Rig) -> None:
     """It tells its context, type, device and properties, and the device has the binary type."""
     devices = [CL.SEMAPHORE_DEVICE_HANDLE_LIST_KHR, rig.device_id, 0]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clcheck import CL, Calls, Context, Device, Handle, Rig, compiler, expect_equal, predicate
+from clcheck import CL, Calls, Context, Device, Handle, Harm, Rig, compiler, expect_equal, predicate
 from clcheck.kit.errors import CallTable, Fixtures
 from clcheck_runtime.common import (
     UNKNOWN,
@@ -28,7 +28,7 @@ def _is_divisible(device: Device) -> bool:
 
 
 DIVISIBLE = predicate("a device that can be partitioned equally", _is_divisible)
-family = area("sub_devices", DIVISIBLE)
+family = area("sub_devices", DIVISIBLE, section="API#platform-device-partitioning")
 FAMILIES = [family]
 
 
@@ -75,7 +75,7 @@ def runs_on_each(rig: Rig, members: str) -> None:
     _expect_steps(rig, cl, _built(cl), devices)
 
 
-@family.case("info")
+@family.case("info", harm=Harm.QUERY)
 def are_listed(rig: Rig) -> None:
     """A context, a program and a queue tell the sub-devices, and not their parent."""
     parts = halves(rig.call, rig.device_id)

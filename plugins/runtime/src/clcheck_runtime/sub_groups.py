@@ -9,6 +9,7 @@ from clcheck import (
     CL,
     Array,
     Handle,
+    Harm,
     Rig,
     compiler,
     device_version,
@@ -27,7 +28,9 @@ SUB_GROUPS = predicate(
     "sub-groups",
     lambda d: "cl_khr_subgroups" in d.extensions or "__opencl_c_subgroups" in d.c_features,
 )
-family = area("sub_groups", SUB_GROUPS, compiler())
+family = area(
+    "sub_groups", SUB_GROUPS, compiler(), harm=Harm.QUERY, section="API#clGetKernelSubGroupInfo"
+)
 FAMILIES = [family]
 _CORE = "clGetKernelSubGroupInfo"
 _FUNCTIONS = {_CORE: device_version("2.1"), f"{_CORE}KHR": extension("cl_khr_subgroups")}

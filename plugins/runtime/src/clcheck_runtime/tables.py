@@ -46,7 +46,8 @@ def add_table(
                 enqueue, type = partial(_enqueue, command), types[command.function]
                 run = partial(check_event, enqueue=enqueue, type=type)
                 since = [device_version("3.0")] * (command.function in open_before_3_0)
-                yield Case(f"events.{command.function}", run, _EVENT_RULE, (*command.needs, *since))
+                id, needs = f"events.{command.function}", (*command.needs, *since)
+                yield Case(id, run, _EVENT_RULE, needs, section="API#event-objects")
 
 
 def add_query(table: CallTable, function: str, name: int, **subject: object) -> Call:

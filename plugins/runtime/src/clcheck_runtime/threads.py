@@ -29,7 +29,9 @@ from clcheck_runtime.common import (
 )
 from clcheck_runtime.objects import KINDS, Kind, Shop, program_for
 
-family = area("threads", smoke=["objects.buffer", "in_flight.chain"])
+family = area(
+    "threads", smoke=["objects.buffer", "in_flight.chain"], section="API#_multiple_host_threads"
+)
 FAMILIES = [family]
 _THREADS, _ITEMS = 4, 8
 _ROUNDS = {"quick": 30, "slow": 2}  # by a kind's cost

@@ -5,12 +5,14 @@ import time
 from collections.abc import Callable
 from itertools import pairwise
 
-from clcheck import CL, Rig, Skip, device_version, expect
+from clcheck import CL, Harm, Rig, Skip, device_version, expect
 from clcheck.kit.errors import CallTable, Fixtures, fixture, time_stamps
 from clcheck_runtime.common import area
 from clcheck_runtime.tables import add_table
 
-family = area("timers", device_version("2.1"))
+family = area(
+    "timers", device_version("2.1"), harm=Harm.QUERY, section="API#clGetDeviceAndHostTimer"
+)
 FAMILIES = [family]
 
 

@@ -26,7 +26,7 @@ def blame_a_part(
         except CLError:
             return
     symptom = "a program is refused whose parts all build"
-    raise Failure(f"{symptom}: {refusal}", symptoms=[symptom])
+    raise Failure(f"{symptom}: {refusal}", symptoms=[symptom], harm=refusal.harm)
 
 
 class Batch:

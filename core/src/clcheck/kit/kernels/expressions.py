@@ -64,6 +64,7 @@ class ExpressionBatch:
             raise Failure(
                 f"{what} does not build at width {', '.join(map(str, widths))}: {refusal}",
                 symptoms=[f"width {width} does not build" for width in widths],
+                harm=refusal.harm,
             ) from None
         handle = self._cl.kernel(program, kernel_name(name))
         return ExpressionKernel(self._cl, self._device, expression, handle, what)

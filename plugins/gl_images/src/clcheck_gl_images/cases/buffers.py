@@ -26,7 +26,7 @@ from clcheck_gl_images.programs import launch, source
 from clcheck_gl_images.sharing import FLAGS, SHARES, acquired, share_buffer
 from clcheck_gl_images.surfaces import Buffer
 
-family = Family("gl_images.buffers", SHARES)
+family = Family("gl_images.buffers", SHARES, section="API#clCreateFromGLBuffer")
 
 _COUNTS, _MORE_AT_FULL = (1, 257), (64, 1023, 1024, 60_013)
 _TAIL = 3  # bytes after the last element, which make the size odd

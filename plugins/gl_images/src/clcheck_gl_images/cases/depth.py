@@ -13,7 +13,9 @@ from clcheck_gl_images.targets import RENDERBUFFER, TEXTURE_2D, Target
 from clcheck_gl_images.verify import expect_read, expect_texels
 
 family = Family(
-    "gl_images.depth", [*SHARES_IMAGES, compiler(), extension("cl_khr_gl_depth_images")]
+    "gl_images.depth",
+    [*SHARES_IMAGES, compiler(), extension("cl_khr_gl_depth_images")],
+    section="API#restrictions-on-depth-stencil-images",
 )
 
 _PLANES = ((0.5, 0.25, 0.125), (-0.25, 0.625, -0.125))

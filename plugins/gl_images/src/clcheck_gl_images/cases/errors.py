@@ -1,6 +1,6 @@
 """Every error code that can be provoked. Each case makes one mistake in a valid call."""
 
-from clcheck import CL, GL, Case, Family, Rig, expect_code, extension, images
+from clcheck import CL, GL, Case, Family, Harm, Rig, expect_code, extension, images
 from clcheck.kit.errors import Fixtures, Mistake
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.drawing import multisample_texture
@@ -11,7 +11,7 @@ from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import MULTISAMPLE_TARGETS, TEXTURE_2D, padded
 from clcheck_gl_images.texels import blank
 
-family = Family("gl_images.errors", SHARES, smoke=["*"])
+family = Family("gl_images.errors", SHARES, smoke=["*"], section="API#cl_khr_gl_sharing")
 
 
 def _check(rig: Rig, mistake: Mistake) -> None:
@@ -26,7 +26,11 @@ _OPAQUE = {"depth_stencil": "cl_khr_gl_depth_images", "multisample": "cl_khr_gl_
 
 
 @family.case(
-    "host_commands.{kind}", kind=_OPAQUE, needs=lambda kind: [images(), extension(_OPAQUE[kind])]
+    "host_commands.{kind}",
+    kind=_OPAQUE,
+    needs=lambda kind: [images(), extension(_OPAQUE[kind])],
+    harm=Harm.INVALID,
+    section="API#restrictions-on-depth-stencil-images",
 )
 def host_commands(rig: Rig, kind: str) -> None:
     """The seven host commands on images give CL_INVALID_OPERATION for a depth-stencil or a

@@ -17,7 +17,12 @@ from clcheck_gl_images.targets import BUFFER_TEXTURE, DISTINCT_TARGETS, Target, 
 from clcheck_gl_images.texels import region_rows
 from clcheck_gl_images.verify import expect_handed_over, expect_patched, expect_untouched, stored
 
-family = Family("gl_images.host", SHARES_IMAGES, smoke=["*.buffer", "*_array"])
+family = Family(
+    "gl_images.host",
+    SHARES_IMAGES,
+    smoke=["*.buffer", "*_array"],
+    section="API#clCreateFromGLTexture",
+)
 
 _FORMATS, _MORE_AT_FULL = formats("rgba8 rgba32f"), formats("r8 r16ui rgba16f rgba32i")
 _START = [0, 0, 0]

@@ -11,7 +11,7 @@ from clcheck_gl_images.sharing import SHARES_IMAGES, needs_of
 from clcheck_gl_images.surfaces import filled, largest_size
 from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TARGETS, Target
 
-family = Family("gl_images", SHARES_IMAGES)
+family = Family("gl_images", SHARES_IMAGES, section="API#clCreateFromGLTexture")
 
 BUDGET = 256 << 20  # bytes in one GL object, and in the buffer that a kernel reads it into
 _NO_MEMORY = (CL.MEM_OBJECT_ALLOCATION_FAILURE, CL.OUT_OF_RESOURCES, CL.OUT_OF_HOST_MEMORY)

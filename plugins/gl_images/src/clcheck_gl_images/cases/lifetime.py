@@ -11,6 +11,7 @@ from clcheck import (
     Family,
     GLContext,
     Handle,
+    Harm,
     Rig,
     Skip,
     expect_equal,
@@ -31,7 +32,11 @@ from clcheck_gl_images.surfaces import Buffer, Surface, filled, texture
 from clcheck_gl_images.targets import RENDERBUFFER, TEXTURE_2D, Target
 from clcheck_gl_images.verify import expect_contents
 
-family = Family("gl_images.lifetime", SHARES_IMAGES)
+family = Family(
+    "gl_images.lifetime",
+    SHARES_IMAGES,
+    section="API#lifetime-of-shared-opencl-opengl-memory-objects",
+)
 
 _CANNOT_SHARE = (CL.INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL.INVALID_OPERATION)
 
@@ -51,7 +56,7 @@ def _exchange(context: Context, surface: Surface) -> Handle:
     return handle
 
 
-@family.case("start.gl_first", fresh_process=True)
+@family.case("start.gl_first", fresh_process=True, section="API#clCreateContext")
 def gl_first(rig: Rig) -> None:
     """Sharing works in a process in which GL has worked before CL is loaded."""
     surface = _surface(rig)
@@ -59,7 +64,7 @@ def gl_first(rig: Rig) -> None:
     _exchange(rig.shared, surface)
 
 
-@family.case("start.cl_first", fresh_process=True)
+@family.case("start.cl_first", fresh_process=True, section="API#clCreateContext")
 def cl_first(rig: Rig) -> None:
     """Sharing works in a process in which CL has worked before GL is loaded, and so does the
     earlier context."""
@@ -70,7 +75,7 @@ def cl_first(rig: Rig) -> None:
     expect_equal(rig.cl.read(buffer, data), data, "after GL has started")
 
 
-@family.case("start.gl_not_current")
+@family.case("start.gl_not_current", section="API#clCreateContext")
 def gl_not_current(rig: Rig) -> None:
     """The GL context need not be current when the CL context is made."""
     gl = rig.new_gl()
@@ -79,7 +84,7 @@ def gl_not_current(rig: Rig) -> None:
     _exchange(context, _surface(rig, gl))
 
 
-@family.case("start.from_type")
+@family.case("start.from_type", section="API#clCreateContextFromType")
 def from_type(rig: Rig) -> None:
     """clCreateContextFromType makes a shared context too."""
     try:
@@ -136,7 +141,9 @@ def storage_redefined(rig: Rig) -> None:
         rig.call.release(_exchange(rig.shared, surface))
 
 
-@family.case("gl_object_deleted_first.{target}", target=(TEXTURE_2D, RENDERBUFFER))
+@family.case(
+    "gl_object_deleted_first.{target}", target=(TEXTURE_2D, RENDERBUFFER), harm=Harm.INVALID
+)
 def gl_object_deleted_first(rig: Rig, target: Target) -> None:
     """Using an image whose GL object is deleted may give any result, but not end the program."""
     context = rig.new_context(rig.gl)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clcheck import CL, Family, Rig, expect_equal
+from clcheck import CL, Family, Harm, Rig, expect_equal
 from clcheck.kit.images import Allowed
 from clcheck_gl_images.checks import (
     CHECKS,
@@ -24,7 +24,7 @@ from clcheck_gl_images.verify import expect_contents, stored
 
 # Every format with one target, and every target with one format.
 _SMOKE = ["read.2d", "write.2d", "*.rgba16f", "missing_channels.2d", "nan.rgba8"]
-family = Family("gl_images", SHARES_IMAGES, _SMOKE)
+family = Family("gl_images", SHARES_IMAGES, _SMOKE, section="API#clCreateFromGLTexture")
 
 # By the number of axes: 1, primes, powers of two, and their odd neighbours.
 _SIZES: dict[int, list[Size]] = {
@@ -70,6 +70,7 @@ def transfers(rig: Rig, direction: str, target: Target, format: Format) -> None:
     format=formats("rgba8 rgba8_snorm srgb8_alpha8 rgba16 rgba16_snorm rgba16f depth16"),
     needs=lambda direction, format: needs_of(TEXTURE_2D, format, direction),
     group="2d.f",
+    section="C#conversion-rules-for-normalized-integer-channel-data-types",
 )
 def every_code(rig: Rig, direction: str, format: Format) -> None:
     """Each code of an 8-bit or 16-bit format reads as its value, and its value is written as it."""
@@ -96,6 +97,8 @@ def every_code(rig: Rig, direction: str, format: Format) -> None:
     format=formats("r8 rgba8 rgba16 rgba8_snorm rgba16_snorm srgb8_alpha8 rgb10_a2 depth16"),
     needs=lambda format: needs_of(TEXTURE_2D, format, "write"),
     group="2d.f",
+    harm=Harm.SPECIAL,
+    section="C#converting-floating-point-values-to-normalized-integer-channel-data-types",
 )
 def nan_to_normalized(rig: Rig, format: Format) -> None:
     """Writing NaN to a normalised channel stores 0. Before OpenCL 3.1, it only should."""
@@ -125,6 +128,7 @@ def nan_to_normalized(rig: Rig, format: Format) -> None:
     suffix=("f", "i", "ui"),
     needs=lambda target, suffix: needs_of(target, FORMATS["r8"]),
     group="{target.kind}.{suffix}",
+    section="C#built-in-image-read-functions",
 )
 def missing_channels(rig: Rig, target: Target, suffix: str) -> None:
     """The channels that an R or RG format lacks read as 0, and its alpha as 1."""

@@ -8,7 +8,7 @@ from clcheck_gl_images.surfaces import texture
 from clcheck_gl_images.targets import DISTINCT_TARGETS, FACES, TEXTURE_2D, Size, Target
 from clcheck_gl_images.verify import expect_untouched
 
-family = Family("gl_images", SHARES_IMAGES)
+family = Family("gl_images", SHARES_IMAGES, section="API#clCreateFromGLTexture")
 
 _SIZE = (19, 6, 5)  # each side is rounded down on the way, and they reach 1 at different levels
 _WHOLE_CHAIN = range(5)

@@ -12,7 +12,11 @@ from clcheck_gl_images.targets import MULTISAMPLE_TARGETS, Target
 from clcheck_gl_images.texels import period_of
 from clcheck_gl_images.verify import expect_read
 
-family = Family("gl_images.multisample", [*SHARES_IMAGES, extension("cl_khr_gl_msaa_sharing")])
+family = Family(
+    "gl_images.multisample",
+    [*SHARES_IMAGES, extension("cl_khr_gl_msaa_sharing")],
+    section="C#cl_khr_gl_msaa_sharing",
+)
 
 FORMATS = [*COMMON_FORMATS, *DEPTH_FORMATS]
 

@@ -8,6 +8,7 @@ from clcheck import (
     CL,
     Family,
     Handle,
+    Harm,
     Requirement,
     Rig,
     Skip,
@@ -29,7 +30,7 @@ from clcheck_gl_images.surfaces import Buffer, enum, filled, texture
 from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target
 from clcheck_gl_images.texels import POISON
 
-family = Family("gl_images.queries", smoke=["*"])
+family = Family("gl_images.queries", smoke=["*"], harm=Harm.QUERY, section="API#clGetGLTextureInfo")
 
 _ACCESS = (CL.MEM_READ_ONLY, CL.MEM_WRITE_ONLY, CL.MEM_READ_WRITE)
 _FORMAT, _ELEMENT_SIZE = FORMATS["rgba16ui"], 8
@@ -85,7 +86,9 @@ def _image(rig: Rig, target: Target, flags: int = CL.MEM_READ_ONLY) -> Image:
     return Image(filled(rig, target, _FORMAT, small(target)), flags)
 
 
-@family.case("object_info.{target}", target=TARGETS.values(), needs=_needs)
+@family.case(
+    "object_info.{target}", target=TARGETS.values(), needs=_needs, section="API#clGetGLObjectInfo"
+)
 def object_info(rig: Rig, target: Target) -> None:
     """clGetGLObjectInfo gives the type and the name of the GL object; either may be left out."""
     image = _image(rig, target)
@@ -134,7 +137,9 @@ def one_sample(rig: Rig) -> None:
     _expect_info(rig, "clGetGLTextureInfo", handle, GL_NUM_SAMPLES=(1, _INT))
 
 
-@family.case("image_info.{target}", target=TARGETS.values(), needs=_needs)
+@family.case(
+    "image_info.{target}", target=TARGETS.values(), needs=_needs, section="API#clGetImageInfo"
+)
 def image_info(rig: Rig, target: Target) -> None:
     """A shared image has the target's type, the flags that it was made with, the size of the GL
     object, and 0 for each axis that it lacks."""
@@ -154,7 +159,7 @@ def image_info(rig: Rig, target: Target) -> None:
     )
 
 
-@family.case("buffer_info", needs=SHARES)
+@family.case("buffer_info", needs=SHARES, section="API#clGetMemObjectInfo")
 def buffer_info(rig: Rig) -> None:
     """A shared buffer has the GL buffer's name and size, and the flags that it was made with."""
     for flags in _ACCESS:
@@ -165,7 +170,7 @@ def buffer_info(rig: Rig) -> None:
         _expect_info(rig, "clGetMemObjectInfo", handle, MEM_SIZE=(77, _SIZE_T))
 
 
-@family.case("context.properties", needs=SHARES)
+@family.case("context.properties", needs=SHARES, section="API#clGetContextInfo")
 def context_properties(rig: Rig) -> None:
     """A shared context gives back the properties that it was made with."""
     got = rig.call.info("clGetContextInfo", rig.shared.handle, CL.CONTEXT_PROPERTIES).array()
@@ -179,7 +184,7 @@ def _devices(rig: Rig, name: int) -> list[int]:
     return [*rig.call.info("clGetGLContextInfoKHR", gl_properties(rig), name).array().tolist()]
 
 
-@family.case("context.devices", needs=SHARES)
+@family.case("context.devices", needs=SHARES, section="API#clGetGLContextInfoKHR")
 def context_devices(rig: Rig) -> None:
     """The devices that may share with a GL context include the one that does."""
     devices = _devices(rig, CL.DEVICES_FOR_GL_CONTEXT_KHR)
@@ -189,7 +194,7 @@ def context_devices(rig: Rig) -> None:
     )
 
 
-@family.case("context.current_device", needs=SHARES)
+@family.case("context.current_device", needs=SHARES, section="API#clGetGLContextInfoKHR")
 def current_device(rig: Rig) -> None:
     """A GL context has at most one current device, which is among those that may share with it."""
     current = _devices(rig, CL.CURRENT_DEVICE_FOR_GL_CONTEXT_KHR)
@@ -203,7 +208,9 @@ def current_device(rig: Rig) -> None:
         rig.warn("the GL context has no current device, although this GPU shares with it")
 
 
-@family.case("dependencies.{name}", name=_DEPENDS, needs=lambda name: [extension(name)])
+@family.case(
+    "dependencies.{name}", name=_DEPENDS, needs=lambda name: [extension(name)], section="API#{name}"
+)
 def dependencies(rig: Rig, name: str) -> None:
     """A device that lists a GL extension lists those that it depends on."""
     listed = rig.device.extensions - rig.device.assumed

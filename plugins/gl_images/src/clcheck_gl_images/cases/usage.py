@@ -40,7 +40,9 @@ from clcheck_gl_images.verify import (
     stored,
 )
 
-family = Family("gl_images.usage", SHARES_IMAGES)
+family = Family(
+    "gl_images.usage", SHARES_IMAGES, section="API#acquiring-shared-opencl-opengl-memory-objects"
+)
 
 _Body = Callable[[Rig, Target], None]
 

@@ -3,7 +3,12 @@
 from clcheck import Family, c_version, compiler
 from clcheck_language.atomics import cases, ordering
 
-family = Family("language.atomics", needs=[compiler(), c_version("1.1")], smoke=["atomic.*.int"])
+family = Family(
+    "language.atomics",
+    needs=[compiler(), c_version("1.1")],
+    smoke=["atomic.*.int"],
+    section="C#atomic-functions",
+)
 family.cases(cases.cases)
 family.cases(ordering.cases)
 

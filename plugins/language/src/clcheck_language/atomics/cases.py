@@ -38,6 +38,7 @@ class _Calls(NamedTuple):
 
 def cases() -> Iterator[Case]:
     for dialect in DIALECTS:
+        section = "C#operations-on-atomic-types" if dialect is C11 else "C#atomic-legacy"
         for name, operations in dialect.operations.items():
             type, group = TYPES[name], f"{dialect.name}.{name}"
             for operation in operations:
@@ -45,7 +46,7 @@ def cases() -> Iterator[Case]:
                     _each_form, dialect=dialect, operation=OPERATIONS[operation], type=type
                 )
                 id, needs = f"{dialect.name}.{operation}.{type}", dialect.needs(operation, type)
-                yield Case(id, run, _RULE, needs, group=group)
+                yield Case(id, run, _RULE, needs, group=group, section=section)
             if type.is_float or not type.is_signed:
                 run = partial(_contention, dialect=dialect, type=type)
                 yield Case(f"contention.{group}", run, _CONTENTION_RULE, type.needs, group=group)

@@ -35,6 +35,7 @@ family = Family(
     "language.barriers",
     needs=[compiler()],
     smoke=["size.1.loop", "size.2", "row.uniform_if.3"],
+    section="C#synchronization-functions",
 )
 
 _RULE = "A barrier may stand in any control flow, if all work-items of a group reach it or none."

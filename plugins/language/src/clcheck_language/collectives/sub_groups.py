@@ -9,6 +9,7 @@ from clcheck import (
     CL,
     Case,
     Family,
+    Harm,
     Requirement,
     Rig,
     compiler,
@@ -33,7 +34,15 @@ _CORE_IN_3_1 = ("extended_types", "shuffle", "shuffle_relative", "rotate")
 # Their divergent cases, in which some sub-groups are whole, are enough for the quick level.
 _COSTLY = ("non_uniform_arithmetic", "clustered_reduce")
 
-family = Family("language.sub_groups", needs=[compiler(), _SUB_GROUPS], smoke=["vote"])
+_OF_INTEL = (
+    "https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html"
+)
+family = Family(
+    "language.sub_groups",
+    needs=[compiler(), _SUB_GROUPS],
+    smoke=["vote"],
+    section="C#sub-group-functions",
+)
 
 # 67 is a prime, so the last sub-group is short unless there is only one. No work-group is larger
 # than a ballot.
@@ -73,7 +82,7 @@ def _layouts(rig: Rig) -> Iterator[tuple[str, Range, Launch]]:
         yield name, range, Launch(rig, kernel, handle, range)
 
 
-@family.case("layout.ids", group="layout")
+@family.case("layout.ids", group="layout", section="C#work-item-functions")
 def layout(rig: Rig) -> None:
     """Ids, sizes and counts describe one division, in which only the last sub-group is smaller."""
     for name, range, launch in _layouts(rig):
@@ -81,7 +90,13 @@ def layout(rig: Rig) -> None:
             check_layout(range, launch.places())
 
 
-@family.case("layout.host_queries", needs=[device_version("2.1")], group="layout")
+@family.case(
+    "layout.host_queries",
+    needs=[device_version("2.1")],
+    group="layout",
+    harm=Harm.QUERY,
+    section="API#clGetKernelSubGroupInfo",
+)
 def host_queries(rig: Rig) -> None:
     """clGetKernelSubGroupInfo tells the size and the count that the kernel then sees."""
     queries = {
@@ -109,7 +124,7 @@ def _required_sizes(rig: Rig) -> Iterator[tuple[int, str, dict[str, Range]]]:
         yield size, f"__attribute__((intel_reqd_sub_group_size({size})))", ranges
 
 
-@family.case("required_size.layout", needs=[_REQUIRED_SIZE])
+@family.case("required_size.layout", needs=[_REQUIRED_SIZE], section=_OF_INTEL)
 def required_layout(rig: Rig) -> None:
     """All sub-groups but the last have the size that the kernel asks for."""
     for size, attribute, ranges in _required_sizes(rig):
@@ -120,7 +135,7 @@ def required_layout(rig: Rig) -> None:
                 check_layout(range, Launch(rig, kernel, handle, range).places(), size)
 
 
-@family.case("required_size.functions", needs=[_REQUIRED_SIZE])
+@family.case("required_size.functions", needs=[_REQUIRED_SIZE], section=_OF_INTEL)
 def required_functions(rig: Rig) -> None:
     """Sums, votes and broadcasts hold at the sub-group sizes that a kernel may ask for."""
     made = [
@@ -132,7 +147,7 @@ def required_functions(rig: Rig) -> None:
         check(rig, Kernel(made, PLACES, attribute=attribute), ranges)
 
 
-@family.case("barrier")
+@family.case("barrier", section="C#synchronization-functions")
 def barrier(rig: Rig) -> None:
     """After sub_group_barrier, a lane sees what the others wrote to local memory before it."""
     model = models.from_lane(lambda lanes, b: b)
@@ -160,7 +175,11 @@ def arithmetic(rig: Rig, operator: str) -> None:
     _check(rig, calls.arithmetic("sub_group", operator, BASIC_TYPES))
 
 
-@family.case("extended_types.broadcast", needs=[_extension("extended_types")])
+@family.case(
+    "extended_types.broadcast",
+    needs=[_extension("extended_types")],
+    section="C#cl_khr_subgroup_extended_types",
+)
 def extended_broadcast(rig: Rig) -> None:
     """sub_group_broadcast takes 8-bit and 16-bit integers, and vectors."""
     _check(rig, calls.broadcasts("sub_group_broadcast", SMALL_TYPES + VECTOR_TYPES))
@@ -170,6 +189,7 @@ def extended_broadcast(rig: Rig) -> None:
     "extended_types.{operator}",
     operator=["add", "min", "max"],
     needs=[_extension("extended_types")],
+    section="C#cl_khr_subgroup_extended_types",
 )
 def extended_arithmetic(rig: Rig, operator: str) -> None:
     """Reductions and scans take 8-bit and 16-bit integers."""
@@ -193,4 +213,5 @@ def extensions() -> Iterator[Case]:
                     f"The functions of cl_khr_subgroup_{name} hold when called by {who}.",
                     [_extension(name)],
                     "full" if flow == "uniform" and name in _COSTLY else "quick",
+                    section=f"C#cl_khr_subgroup_{name}",
                 )

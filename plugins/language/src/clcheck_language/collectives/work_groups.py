@@ -17,7 +17,12 @@ _COLLECTIVES = predicate(
     ),
 )
 
-family = Family("language.work_groups", needs=[compiler(), _COLLECTIVES], smoke=["vote"])
+family = Family(
+    "language.work_groups",
+    needs=[compiler(), _COLLECTIVES],
+    smoke=["vote"],
+    section="C#work-group-functions",
+)
 
 _RANGES = {
     "odd": Range((670,), (67,)),

@@ -5,7 +5,7 @@ from string import Template
 
 import numpy as np
 
-from clcheck import CL, Handle, Rig, Skip, c_version, expect, expect_equal
+from clcheck import CL, Handle, Harm, Rig, Skip, c_version, expect, expect_equal
 from clcheck.kit.kernels import Batch, GuardedBuffer, launch_or_skip
 from clcheck.kit.types import newest_c_std
 
@@ -65,7 +65,12 @@ def _expect_groups(rig: Rig, kernel: Handle, local: Sequence[int]) -> None:
     output.expect(expected, "local ids and sizes, in 4 bits each")
 
 
-@family.case("attributes.kernel.{name}", name=_KERNELS, group="attributes")
+@family.case(
+    "attributes.kernel.{name}",
+    name=_KERNELS,
+    group="attributes",
+    section="C#optional-attribute-qualifiers",
+)
 def runs_with_attributes(rig: Rig, name: str) -> None:
     """A required work-group size is reported and used; a hint binds nobody."""
     attributes, local = _KERNELS[name]
@@ -78,7 +83,12 @@ def runs_with_attributes(rig: Rig, name: str) -> None:
     _expect_groups(rig, kernel, local)
 
 
-@family.case("attributes.kernel.listed", group="attributes")
+@family.case(
+    "attributes.kernel.listed",
+    group="attributes",
+    harm=Harm.QUERY,
+    section="API#CL_KERNEL_ATTRIBUTES",
+)
 def lists_attributes(rig: Rig) -> None:
     """CL_KERNEL_ATTRIBUTES has each attribute as it was declared."""
     for name in ("required_2d", "size_hint", "type_hint", "together"):
@@ -89,7 +99,11 @@ def lists_attributes(rig: Rig) -> None:
             expect(not missing, f"expected {' '.join(missing)}, got {got!r}", symptoms=symptoms)
 
 
-@family.case("attributes.kernel.exec_macro", group="attributes")
+@family.case(
+    "attributes.kernel.exec_macro",
+    group="attributes",
+    section="C#preprocessor-directives-and-macros",
+)
 def declares_by_macro(rig: Rig) -> None:
     """kernel_exec and __kernel_exec declare a kernel, with hints."""
     for macro in _MACROS:
@@ -97,10 +111,13 @@ def declares_by_macro(rig: Rig) -> None:
             _expect_groups(rig, _kernel(rig, f"by{macro}"), [2])
 
 
+_OF_INTEL = (
+    "https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html"
+)
 _REQUIRED_SIZE = "cl_intel_required_subgroup_size"
 
 
-@family.case(case_id(_REQUIRED_SIZE), needs=advertises(_REQUIRED_SIZE))
+@family.case(case_id(_REQUIRED_SIZE), needs=advertises(_REQUIRED_SIZE), section=_OF_INTEL)
 def requires_a_sub_group_size(rig: Rig) -> None:
     """The least and the greatest size that the device lists can be required."""
     sizes = rig.device.info(CL.DEVICE_SUB_GROUP_SIZES_INTEL).array().tolist()
@@ -171,7 +188,7 @@ def _endian() -> list[Probe]:
 _DATA = {"aligned": _aligned, "packed": _packed, "endian": _endian}
 
 
-@family.case("attributes.{name}", name=_DATA)
+@family.case("attributes.{name}", name=_DATA, section="C#attribute-qualifiers")
 def lays_out_data(rig: Rig, name: str) -> None:
     """The attributes of types and variables are accepted, and change the layout as specified."""
     expect_probes(rig, _DATA[name]())
@@ -185,7 +202,11 @@ _LOOPS = {
 }
 
 
-@family.case("attributes.unroll_hint", needs=[c_version("2.0")])
+@family.case(
+    "attributes.unroll_hint",
+    needs=[c_version("2.0")],
+    section="C#specifying-attribute-for-unrolling-loops",
+)
 def unrolls(rig: Rig) -> None:
     """A loop does the same, however it is unrolled and whatever is left over."""
     probes = [

@@ -15,6 +15,7 @@ family = Family(
     "language.compiler",
     needs=[compiler()],
     smoke=["macros.*.1_2", "contraction.file.float", "options.include.quoted_with_spaces"],
+    section="API#compiler-options",
 )
 
 

@@ -86,6 +86,7 @@ _cases = partial(
     place=_PLACES,
     needs=lambda type, place: type.needs,
     group="contraction.{type}",
+    section="C#floating-point-macros-and-pragmas",
 )
 
 
@@ -107,6 +108,7 @@ def does_not_fuse(rig: Rig, type: Type, place: str) -> None:
     type=FLOAT_TYPES,
     needs=lambda type: type.needs,
     group="contraction.{type}",
+    section="C#floating-point-macros-and-pragmas",
 )
 def may_fuse(rig: Rig, type: Type) -> None:
     """By default, a product and a sum are rounded once or twice."""

@@ -8,6 +8,7 @@ from clcheck import Rig, Skip
 from .common import family, left_open
 from .probes import Probe, evaluate, expect_probes, judge, program_text
 
+_SECTION = "API#preprocessor-options"
 # The options, an expression, and its value.
 _DEFINITIONS = {
     "negative": ("-D NEGATIVE=-5", "NEGATIVE", -5),
@@ -22,7 +23,7 @@ _DEFINITIONS = {
 }
 
 
-@family.case("options.define.forms")
+@family.case("options.define.forms", section=_SECTION)
 def defines(rig: Rig) -> None:
     """The text after = in -D is the macro's definition, whatever its tokens."""
     options = " ".join(option for option, _, _ in _DEFINITIONS.values())
@@ -33,7 +34,7 @@ def defines(rig: Rig) -> None:
     expect_probes(rig, probes, options)
 
 
-@family.case("options.define.long", level="full")
+@family.case("options.define.long", level="full", section=_SECTION)
 def defines_much(rig: Rig) -> None:
     """The options have no greatest length: here 1000 macros, and one of 4000 characters."""
     options = [f"-D MACRO_{n}={n}" for n in range(1000)] + ["-D SUM=" + "+1000000" * 500]
@@ -41,7 +42,7 @@ def defines_much(rig: Rig) -> None:
     expect_probes(rig, [many, Probe("long", "SUM", 5 * 10**8)], " ".join(options))
 
 
-@family.case("options.define.literals", level="full")
+@family.case("options.define.literals", level="full", section=_SECTION)
 def keeps_quotes(rig: Rig) -> None:
     """Quotes in a definition stay. Anything else is a warning: quoting is not specified."""
     probes = [Probe("character", "LETTER", ord("a")), Probe("string", "sizeof(WORD)", 5)]
@@ -71,20 +72,20 @@ def _expect_included(rig: Rig, name: str, option: str) -> None:
 _QUOTED_FOLDERS = {"quoted": "plain", "quoted_with_spaces": "with  some spaces"}
 
 
-@family.case("options.include.{form}", form=_QUOTED_FOLDERS)
+@family.case("options.include.{form}", form=_QUOTED_FOLDERS, section=_SECTION)
 def includes(rig: Rig, form: str) -> None:
     """The folder of -I may be in double quotes; the options after it still count."""
     _expect_included(rig, _QUOTED_FOLDERS[form], '-I "{}"')
 
 
-@family.case("options.include.attached", level="full")
+@family.case("options.include.attached", level="full", section=_SECTION)
 def includes_without_a_space(rig: Rig) -> None:
     """The folder may follow -I without a space. Anything else is a warning."""
     with left_open(rig, "-I needs a space before its folder"):
         _expect_included(rig, "plain", "-I{}/")
 
 
-@family.case("options.include.nested")
+@family.case("options.include.nested", section=_SECTION)
 def includes_deeply(rig: Rig) -> None:
     """Several folders are searched, for either form of #include and to C99's depth of 15."""
     chain = {f"deep/{n}.h": f'#include "deep/{n + 1}.h"\n+ {n}' for n in range(1, 15)}
@@ -99,7 +100,7 @@ def includes_deeply(rig: Rig) -> None:
     expect_probes(rig, probes, f"-I {first} -I {second}")
 
 
-@family.case("options.include.changed")
+@family.case("options.include.changed", section=_SECTION)
 def reads_the_header_again(rig: Rig) -> None:
     """A build sees what a header holds now, though source and options are as they were."""
     folder = _folder(rig, "plain", {"answer.h": ""})

@@ -43,7 +43,7 @@ def _expect_output(
     output.expect(expected, "what the kernel got")
 
 
-@family.case("limits.parameters.count")
+@family.case("limits.parameters.count", section="API#CL_DEVICE_MAX_PARAMETER_SIZE")
 def takes_many_arguments(rig: Rig) -> None:
     """A kernel takes as many arguments as CL_DEVICE_MAX_PARAMETER_SIZE allows."""
     values = rig.random("uint", (_most_arguments(rig.device), 2))
@@ -52,7 +52,7 @@ def takes_many_arguments(rig: Rig) -> None:
     _expect_output(rig, values, [f"uint2 p{n}" for n in numbers], statements, list(values))
 
 
-@family.case("limits.parameters.bytes")
+@family.case("limits.parameters.bytes", section="API#CL_DEVICE_MAX_PARAMETER_SIZE")
 def takes_a_large_argument(rig: Rig) -> None:
     """One struct can fill CL_DEVICE_MAX_PARAMETER_SIZE."""
     values = rig.random("uint", _room(rig.device) // 8 * 2)
@@ -61,7 +61,7 @@ def takes_a_large_argument(rig: Rig) -> None:
     _expect_output(rig, values, ["struct all given"], [copy], [values], outside)
 
 
-@family.case("limits.constant_arguments")
+@family.case("limits.constant_arguments", section="API#CL_DEVICE_MAX_CONSTANT_ARGS")
 def takes_constant_arguments(rig: Rig) -> None:
     """A kernel takes CL_DEVICE_MAX_CONSTANT_ARGS pointers to constant memory."""
     values = rig.random("uint", (_most_arguments(rig.device, CL.DEVICE_MAX_CONSTANT_ARGS), 2))
@@ -76,7 +76,12 @@ def _image(rig: Rig, texels: Array, flags: int = CL.MEM_READ_ONLY) -> Handle:
     return rig.cl.image(CL.MEM_OBJECT_IMAGE2D, _RGBA, (len(texels), 1), texels, flags=flags)
 
 
-@family.case("limits.read_images", needs=[images()], level="full")
+@family.case(
+    "limits.read_images",
+    needs=[images()],
+    level="full",
+    section="API#CL_DEVICE_MAX_READ_IMAGE_ARGS",
+)
 def reads_many_images(rig: Rig) -> None:
     """A kernel reads CL_DEVICE_MAX_READ_IMAGE_ARGS images, or as many as it has room for."""
     texels = rig.random("uint", (_most_arguments(rig.device, CL.DEVICE_MAX_READ_IMAGE_ARGS), 1, 4))
@@ -87,7 +92,9 @@ def reads_many_images(rig: Rig) -> None:
     _expect_output(rig, texels[:, 0, 1].copy(), parameters, statements, arguments)
 
 
-@family.case("limits.samplers", needs=[images()], level="full")
+@family.case(
+    "limits.samplers", needs=[images()], level="full", section="API#CL_DEVICE_MAX_SAMPLERS"
+)
 def takes_many_samplers(rig: Rig) -> None:
     """A kernel uses CL_DEVICE_MAX_SAMPLERS samplers, or as many as it has room for."""
     count = min(rig.device.limits[CL.DEVICE_MAX_SAMPLERS], _most_arguments(rig.device) - 1)
@@ -127,7 +134,9 @@ def _local_bytes(rig: Rig, kernel: Handle) -> int:
     return rig.call.info("clGetKernelWorkGroupInfo", *query).number
 
 
-@family.case("limits.constant_buffer", group="memories")
+@family.case(
+    "limits.constant_buffer", group="memories", section="API#CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"
+)
 def reads_a_large_constant_buffer(rig: Rig) -> None:
     """A constant argument can have CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE bytes."""
     size = min(rig.device.limits[CL.DEVICE_MAX_CONSTANT_BUFFER_SIZE], _MOST_BYTES)
@@ -136,7 +145,12 @@ def reads_a_large_constant_buffer(rig: Rig) -> None:
     _expect_weighed(rig, kernel, count, rig.cl.buffer(_words(count), CL.MEM_READ_ONLY))
 
 
-@family.case("limits.local_{kind}", kind=["argument", "variable"], group="memories")
+@family.case(
+    "limits.local_{kind}",
+    kind=["argument", "variable"],
+    group="memories",
+    section="API#CL_DEVICE_LOCAL_MEM_SIZE",
+)
 def fills_local_memory(rig: Rig, kind: str) -> None:
     """A kernel can use CL_DEVICE_LOCAL_MEM_SIZE, less what the driver says that it needs."""
     kernel = rig.cl.kernel(rig.cl.build(source("memories.cl")), "local_argument")
@@ -151,7 +165,7 @@ def fills_local_memory(rig: Rig, kind: str) -> None:
         _expect_weighed(rig, rig.cl.kernel(program, "local_variable"), count)
 
 
-@family.case("limits.long_loop", group="memories")
+@family.case("limits.long_loop", group="memories", section="C#the-opencl-c-programming-language")
 def finishes_a_long_loop(rig: Rig) -> None:
     """A loop has no greatest number of iterations; some shader compilers stop at 65535."""
     steps = np.arange(70_000, dtype=np.uint32)

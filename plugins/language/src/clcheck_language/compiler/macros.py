@@ -197,4 +197,5 @@ def _cases() -> Iterator[Case]:
                     "full" if version == (1, 1) else "quick",
                     group=f"macros.{name}",
                     cell=("Predefined macros", id, name),
+                    section="C#preprocessor-directives-and-macros",
                 )

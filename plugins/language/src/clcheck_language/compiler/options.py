@@ -12,6 +12,7 @@ from clcheck import (
     Case,
     Device,
     Handle,
+    Harm,
     Requirement,
     Rig,
     Skip,
@@ -93,7 +94,12 @@ def _optimizations() -> Iterator[Case]:
         )
 
 
-@family.case("options.single_precision_constant", needs=DOUBLE.needs, level="full")
+@family.case(
+    "options.single_precision_constant",
+    needs=DOUBLE.needs,
+    level="full",
+    section="API#math-intrinsics-options",
+)
 def narrows_constants(rig: Rig) -> None:
     """With -cl-single-precision-constant, a literal without a suffix is a float."""
     outside, setup = pragmas([DOUBLE]), "float unit = one;"
@@ -119,6 +125,7 @@ _NEAREST = _EXACT | CL.FP_ROUND_TO_NEAREST
 @family.case(
     "options.correctly_rounded.results",
     needs=[_fp_config("CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, to nearest", _NEAREST, _NEAREST)],
+    section="API#math-intrinsics-options",
 )
 def rounds_correctly(rig: Rig) -> None:
     """With the option, x / y, 1 / x and sqrt of floats are correctly rounded."""
@@ -137,6 +144,8 @@ def rounds_correctly(rig: Rig) -> None:
 @family.case(
     "options.correctly_rounded.refused",
     needs=[_fp_config("a device without CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT", _EXACT, 0)],
+    harm=Harm.INVALID,
+    section="API#math-intrinsics-options",
 )
 def refuses_to_round_correctly(rig: Rig) -> None:
     """A device that cannot round division correctly does not build with the option."""
@@ -149,7 +158,12 @@ def _try_build(rig: Rig, text: str, options: str) -> tuple[int, Handle]:
     return rig.raw.clBuildProgram(program, 1, [rig.device_id], options, None, None), program
 
 
-@family.case("options.uniform_work_group_size", needs=[device_version("2.0")], level="full")
+@family.case(
+    "options.uniform_work_group_size",
+    needs=[device_version("2.0")],
+    level="full",
+    section="API#optimization-options",
+)
 def demands_uniform_groups(rig: Rig) -> None:
     """With -cl-uniform-work-group-size, even groups run and uneven ones are refused."""
     options = f"{newest_c_std(rig.device)} -cl-uniform-work-group-size"
@@ -163,7 +177,12 @@ def demands_uniform_groups(rig: Rig) -> None:
 
 
 @family.case(
-    "options.warnings.{name}", name=["inhibited", "as_errors"], group="warnings", level="full"
+    "options.warnings.{name}",
+    name=["inhibited", "as_errors"],
+    group="warnings",
+    level="full",
+    harm=Harm.QUERY,
+    section="API#_options_to_request_or_suppress_warnings",
 )
 def handles_warnings(rig: Rig, name: str) -> None:
     """-w silences a warning that the compiler gives otherwise, and -Werror fails for it."""
@@ -188,7 +207,7 @@ def _compiled(rig: Rig, probes: list[Probe]) -> Handle:
     return program
 
 
-@family.case("options.link.program", needs=[_LINKER])
+@family.case("options.link.program", needs=[_LINKER], section="API#program-linking-options")
 def links_with_options(rig: Rig) -> None:
     """clLinkProgram takes each of the options for programs."""
     probes = _unaffected(rig.device, "subnormals zeros infinities order")
@@ -204,7 +223,7 @@ def links_with_options(rig: Rig) -> None:
         judge(probes, evaluate(rig, program, len(probes)))
 
 
-@family.case("options.link.library", needs=[_LINKER], level="full")
+@family.case("options.link.library", needs=[_LINKER], level="full", section="API#linker-options")
 def links_a_library_with_options(rig: Rig) -> None:
     """A library that was made with -enable-link-options links, with such an option."""
     probes = _unaffected(rig.device, "subnormals")

@@ -6,7 +6,7 @@ from string import Template
 import attrs
 import numpy as np
 
-from clcheck import CLError, Handle, Local, Rig, Skip, expect
+from clcheck import CLError, Handle, Harm, Local, Rig, Skip, expect
 from clcheck.kit.kernels import GuardedBuffer, blame_a_part
 
 from .common import source
@@ -16,6 +16,7 @@ _LOCAL_SLOTS = 48  # the embedded profile promises 1 KB
 _UNWRITTEN = 0x5EED_F00D
 _MOST_SHOWN = 8
 _LONGEST_SHOWN = 200
+_OF_SPECIAL_VALUES = {"zeros", "infinities"}  # labels
 
 _refused: set[tuple[str, str]] = set()
 
@@ -117,4 +118,6 @@ def judge(probes: Sequence[Probe], values: Sequence[int]) -> None:
     wrong = [(label, text) for label, text in complaints if text]
     lines = [text for _, text in wrong[:_MOST_SHOWN]]
     lines += [f"... and {len(wrong) - _MOST_SHOWN} more"] * (len(wrong) > _MOST_SHOWN)
-    expect(not wrong, "\n".join(lines), symptoms=sorted({label for label, _ in wrong}))
+    labels = {label for label, _ in wrong}
+    harm = Harm.SPECIAL if labels <= _OF_SPECIAL_VALUES else None
+    expect(not wrong, "\n".join(lines), symptoms=sorted(labels), harm=harm)

@@ -162,7 +162,13 @@ def _probes(is_limit: bool) -> dict[str, Probe]:
     return {name: Probe(name, *row) for name, row in _PREPROCESSOR.items()}
 
 
-@family.case("limits.translation.{name}", name=_LIMITS, group="translation", timeout=180)
+@family.case(
+    "limits.translation.{name}",
+    name=_LIMITS,
+    group="translation",
+    timeout=180,
+    section="C#the-opencl-c-programming-language",
+)
 def translates_at_the_limit(rig: Rig, name: str) -> None:
     """A program at one of C99's translation limits builds and runs."""
     if name == "string_length" and rig.device.limits[CL.DEVICE_MAX_CONSTANT_BUFFER_SIZE] < 4096:
@@ -170,7 +176,13 @@ def translates_at_the_limit(rig: Rig, name: str) -> None:
     expect_probes(rig, [_probes(True)[name]], built_with=_probes(True).values())
 
 
-@family.case("preprocessor.{name}", name=_PREPROCESSOR, needs=[c_version("1.2")], group="cpp")
+@family.case(
+    "preprocessor.{name}",
+    name=_PREPROCESSOR,
+    needs=[c_version("1.2")],
+    group="cpp",
+    section="C#preprocessor-directives-and-macros",
+)
 def preprocesses(rig: Rig, name: str) -> None:
     """The preprocessor and the lexer are C99's."""
     is_open = name == "carriage_returns"  # what ends a line is implementation-defined
@@ -178,7 +190,11 @@ def preprocesses(rig: Rig, name: str) -> None:
         expect_probes(rig, [_probes(False)[name]], built_with=_probes(False).values())
 
 
-@family.case("preprocessor.variadic", needs=[c_version("3.0")])
+@family.case(
+    "preprocessor.variadic",
+    needs=[c_version("3.0")],
+    section="C#preprocessor-directives-and-macros",
+)
 def has_variadic_macros(rig: Rig) -> None:
     """From OpenCL C 3.0 on, a macro may take any number of arguments."""
     outside = "#define CALL(f, ...) f(__VA_ARGS__)\n#define TEXT(...) #__VA_ARGS__"
@@ -196,7 +212,7 @@ _NAMES = {
 }
 
 
-@family.case("limits.kernel_names.{kind}", kind=_NAMES, group="names")
+@family.case("limits.kernel_names.{kind}", kind=_NAMES, group="names", section="API#clCreateKernel")
 def finds_kernels_by_name(rig: Rig, kind: str) -> None:
     """A name leads to its own kernel, however long the names are, or alike, or many."""
     # The long name has a program of its own, since it may crash a compiler.

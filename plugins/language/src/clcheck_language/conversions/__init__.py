@@ -9,6 +9,7 @@ family = Family(
     "language.conversions",
     needs=[compiler()],
     smoke=["convert.int.to_floating"],
+    section="C#implicit-conversions",
 )
 FAMILIES = [family]
 
@@ -21,6 +22,7 @@ _FULL_SAMPLES = 50_000
     source=SCALAR_TYPES,
     kind=list(DESTINATIONS),
     needs=lambda source, kind: source.needs,
+    section="C#explicit-conversions",
 )
 def convert(rig: Rig, source: Type, kind: str) -> None:
     """convert_ rounds as its suffix says; with _sat it clamps."""
@@ -31,7 +33,7 @@ def convert(rig: Rig, source: Type, kind: str) -> None:
     check(rig, rows, samples if source.bits > 16 else 0)
 
 
-@for_each(family, "saturated_nan", FLOAT_TYPES)
+@for_each(family, "saturated_nan", FLOAT_TYPES, section="C#out-of-range-behavior")
 def saturated_nan(rig: Rig, type: Type) -> None:
     """convert_ with _sat gives 0 for NaN: it must since OpenCL 3.1, and before that it should."""
     advice = "" if rig.device.version >= (3, 1) else "only recommended before OpenCL 3.1"
@@ -50,13 +52,15 @@ def from_bool(rig: Rig) -> None:
     check(rig, tables.from_bool())
 
 
-@family.case("as_type.{bits}_bits", bits=[8, 16, 32, 64])
+@family.case(
+    "as_type.{bits}_bits", bits=[8, 16, 32, 64], section="C#reinterpreting-data-as-another-type"
+)
 def as_type(rig: Rig, bits: int) -> None:
     """as_type and a union keep every bit, and as_type3 takes the first three of four components."""
     check(rig, tables.reinterpreted(bits))
 
 
-@for_each(family, "literals", SCALAR_TYPES, quick="uchar float")
+@for_each(family, "literals", SCALAR_TYPES, quick="uchar float", section="C#vector-literals")
 def literals(rig: Rig, type: Type) -> None:
     """A vector literal has the components of its operands, in their order."""
     check(rig, tables.literals(type))

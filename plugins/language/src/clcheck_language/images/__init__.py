@@ -7,6 +7,7 @@ family = Family(
     "language.images",
     needs=[compiler(), images(), c_version("1.2")],
     smoke=["query.2d_array.read_only", "layer.2d_array.rounding", "sample.2d_array.unnormalized"],
+    section="C#image-read-and-write-functions",
 )
 for part in (queries, sampling, conversions, ordering, arguments):
     part.add_cases(family)

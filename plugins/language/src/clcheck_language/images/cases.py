@@ -30,6 +30,7 @@ def for_targets(
     access: Sequence[Access] = (READ_ONLY,),
     needs: Sequence[Requirement] = (),
     is_costly: bool = False,
+    section: str = "",
     **parameters: Iterable[Any],
 ) -> Callable[[Body], Body]:
     """As `family.case`, for a function of `target`, `access` and the parameters.
@@ -45,7 +46,7 @@ def for_targets(
 
     def add(body: Body) -> Body:
         common: dict[str, Any] = {"target": target, "access": access, **parameters}
-        common |= {"needs": all_needs, "group": "{target}.{access}"}
+        common |= {"needs": all_needs, "group": "{target}.{access}", "section": section}
         family.case(id, where=is_quick, **common)(body)
         family.case(id, where=lambda **row: not is_quick(**row), level="full", **common)(body)
         return body

@@ -72,7 +72,9 @@ def _add_format_cases(family: Family, infix: str, half: bool) -> None:
     def formats(rig: Rig, target: Target, access: Access) -> list[Format]:
         return [each for each in target.formats(rig, access) if not half or _takes_halves(each)]
 
-    @for_targets(family, f"read{end}", targets, [READ_ONLY, READ_WRITE], needs)
+    @for_targets(
+        family, f"read{end}", targets, [READ_ONLY, READ_WRITE], needs, section="C#conversion-rules"
+    )
     def converts_what_it_reads(rig: Rig, target: Target, access: Access) -> None:
         """A read gives the texel's colour, in every listed format, with and without a sampler."""
         calls, size = Calls.of(rig, target, access, half), _size(rig, target)
@@ -83,7 +85,14 @@ def _add_format_cases(family: Family, infix: str, half: bool) -> None:
                 texels, suffix = np.arange(np.prod(size)), "h" if half else format.suffix
                 _check_reads(rig, calls, image, texels, suffix, *_WAYS[way])
 
-    @for_targets(family, f"write{end}", targets, [WRITE_ONLY, READ_WRITE], needs)
+    @for_targets(
+        family,
+        f"write{end}",
+        targets,
+        [WRITE_ONLY, READ_WRITE],
+        needs,
+        section="C#conversion-rules",
+    )
     def converts_what_it_writes(rig: Rig, target: Target, access: Access) -> None:
         """A write stores the colour in its texel, in every listed format, and changes no other."""
         calls, size = Calls.of(rig, target, access, half), _size(rig, target)

@@ -24,7 +24,14 @@ def add_cases(family: Family) -> None:
     """Add them to the family."""
     targets = [target for target in TARGETS if not target.depth]
 
-    @for_targets(family, "ordering.{target}.{by}", targets, [READ_WRITE], by=["fence", "barrier"])
+    @for_targets(
+        family,
+        "ordering.{target}.{by}",
+        targets,
+        [READ_WRITE],
+        by=["fence", "barrier"],
+        section="C#reading-and-writing-to-the-same-image-in-a-kernel",
+    )
     def sees_earlier_writes(rig: Rig, target: Target, access: Access, by: str) -> None:
         """After a fence a work-item reads its own write; after a barrier, those of its group."""
         target.formats(rig, access, [_FORMAT])

@@ -21,7 +21,12 @@ from clcheck_language.images.targets import (
 def add_cases(family: Family) -> None:
     """Add them to the family."""
 
-    @for_targets(family, "query.{target}.{access}", access=[READ_ONLY, WRITE_ONLY, READ_WRITE])
+    @for_targets(
+        family,
+        "query.{target}.{access}",
+        access=[READ_ONLY, WRITE_ONLY, READ_WRITE],
+        section="C#built-in-image-query-functions",
+    )
     def describes_the_image(rig: Rig, target: Target, access: Access) -> None:
         """Each query function gives the size or the format that the image was made with."""
         calls, formats = Calls.of(rig, target, access), target.formats(rig, access)

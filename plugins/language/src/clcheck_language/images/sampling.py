@@ -57,7 +57,13 @@ def add_cases(family: Family) -> None:
     """Add them to the family."""
     kinds = ["integer", "unnormalized", "normalized"]
 
-    @for_targets(family, "sample.{target}.{coordinates}", _TARGETS, coordinates=kinds)
+    @for_targets(
+        family,
+        "sample.{target}.{coordinates}",
+        _TARGETS,
+        coordinates=kinds,
+        section="C#addressing-and-filter-modes",
+    )
     def follows_the_formulas(rig: Rig, target: Target, access: Access, coordinates: str) -> None:
         """A sampler argument addresses and filters by the specification's formulas."""
         calls, formats = Calls.of(rig, target, access), _plain_formats(rig, target)
@@ -68,7 +74,12 @@ def add_cases(family: Family) -> None:
                         _check_regions(rig, calls, target, sampler, format, target.size(*sides))
 
     @for_targets(
-        family, "declared.{target}.{coordinates}", _TARGETS, is_costly=True, coordinates=kinds
+        family,
+        "declared.{target}.{coordinates}",
+        _TARGETS,
+        is_costly=True,
+        coordinates=kinds,
+        section="C#samplers",
     )
     def is_declared(rig: Rig, target: Target, access: Access, coordinates: str) -> None:
         """A sampler that a program or a kernel declares works as an argument does."""
@@ -80,7 +91,13 @@ def add_cases(family: Family) -> None:
 
     arrays = [target for target in _TARGETS if target.kind.is_array]
 
-    @for_targets(family, "layer.{target}.{choice}", arrays, choice=_LAYER_CHOICES)
+    @for_targets(
+        family,
+        "layer.{target}.{choice}",
+        arrays,
+        choice=_LAYER_CHOICES,
+        section="C#selecting-an-image-from-an-image-array",
+    )
     def selects_a_layer(rig: Rig, target: Target, access: Access, choice: str) -> None:
         """The layer is clamp(rint(coordinate), 0, layers - 1), whatever the sampler."""
         calls, formats = Calls.of(rig, target, access), _plain_formats(rig, target)
@@ -95,7 +112,9 @@ def add_cases(family: Family) -> None:
                     image = _image(rig, target, format, (*sides, _LAYERS))
                     _check(rig, calls, image, sampler, *_joined(regions))
 
-    @for_targets(family, "filter.{target}", _TARGETS, is_costly=True)
+    @for_targets(
+        family, "filter.{target}", _TARGETS, is_costly=True, section="C#addressing-and-filter-modes"
+    )
     def filters_each_format(rig: Rig, target: Target, access: Access) -> None:
         """A linear filter blends the colours of neighbours, in every format that it is for."""
         # Nothing says whether sRGB is converted before the filter or after it.
@@ -103,7 +122,13 @@ def add_cases(family: Family) -> None:
         sampler = Sampler("unnormalized", "clamp_to_edge", "linear")
         _check_formats(rig, target, sampler, formats, "inside")
 
-    @for_targets(family, "border.{target}", _TARGETS, is_costly=True)
+    @for_targets(
+        family,
+        "border.{target}",
+        _TARGETS,
+        is_costly=True,
+        section="C#determining-the-border-color-or-value",
+    )
     def finds_the_border(rig: Rig, target: Target, access: Access) -> None:
         """Outside the image, CLK_ADDRESS_CLAMP gives the border colour of the channel order."""
         # The specification's list of border colours lacks CL_sRGB.

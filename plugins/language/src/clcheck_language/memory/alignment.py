@@ -10,6 +10,7 @@ from clcheck_language.memory.layout import Record, struct
 from clcheck_language.memory.shapes import LAYOUTS, Shape
 from clcheck_language.variants import Variants
 
+_SECTION = "C#alignment-of-types"
 _ALIGNED = [TYPES[name] for name in ("short", "char3", "int2", "float3", "int8", "float16")]
 _ODD = 3  # bytes
 
@@ -47,7 +48,11 @@ def _expect_layout(rig: Rig, got: Array, expected: Array, is_packed: bool) -> No
 
 
 @family.case(
-    "layout.record.{shape}", shape=LAYOUTS, needs=lambda shape: shape.needs, group="layout"
+    "layout.record.{shape}",
+    shape=LAYOUTS,
+    needs=lambda shape: shape.needs,
+    group="layout",
+    section=_SECTION,
 )
 def lays_out_members(rig: Rig, shape: Shape) -> None:
     """Each member is aligned as its type or attribute says, and packed members have no gaps."""
@@ -59,7 +64,13 @@ def lays_out_members(rig: Rig, shape: Shape) -> None:
     _expect_layout(rig, *_measure(rig, records, shape.name), shape.record.packed)
 
 
-@family.case("layout.type.{type}", type=SCALAR_TYPES, needs=lambda type: type.needs, group="layout")
+@family.case(
+    "layout.type.{type}",
+    type=SCALAR_TYPES,
+    needs=lambda type: type.needs,
+    group="layout",
+    section=_SECTION,
+)
 def sizes_types(rig: Rig, type: Type) -> None:
     """A scalar or vector is aligned to its size, and a vector of three has the size of four."""
     records = {n: struct(n) for n, each in TYPES.items() if each.is_supported(rig.device)}
@@ -69,7 +80,9 @@ def sizes_types(rig: Rig, type: Type) -> None:
                 expect_equal(*_measure(rig, records, name), "size, alignment, step and offset")
 
 
-@family.case("alignment.{place}", place=["private", "local", "constant", "local_argument"])
+@family.case(
+    "alignment.{place}", place=["private", "local", "constant", "local_argument"], section=_SECTION
+)
 def aligns_variables(rig: Rig, place: str) -> None:
     """A variable, and the memory behind a local pointer argument, is aligned to its type's size."""
     types = _ALIGNED

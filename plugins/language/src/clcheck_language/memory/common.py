@@ -12,6 +12,7 @@ family = Family(
     "language.memory",
     needs=[compiler()],
     smoke=["v*n.float.*", "struct.call.union_over_padding", "async_copy.event_list"],
+    section="C#address-space-qualifiers",
 )
 
 WRITABLE_SPACES = ("global", "local", "private")

@@ -11,6 +11,7 @@ from clcheck.kit.numerics import expect_same_bits
 from clcheck.kit.types import SCALAR_TYPES, TYPES, WIDTHS, Array, Type, pragmas
 from clcheck_language.memory.common import family, filled, group_size, lines
 
+_SECTION = "C#async-copies"
 _UCHAR, _UINT = TYPES["uchar"], TYPES["uint"]
 _LARGEST = 128  # bytes of a vector
 _GROUPS, _ITEMS = 2, 5
@@ -107,7 +108,7 @@ class _Copy:
         return _copied(before, self.to_local, in_global, vectors * size + of_first)
 
 
-@family.case("async_copy.{form}", form=list(_FORMS))
+@family.case("async_copy.{form}", form=list(_FORMS), section=_SECTION)
 def copies_vectors(rig: Rig, form: str) -> None:
     """A copy moves `count` vectors and nothing else; a stride applies to the global side."""
     # A kernel has each scalar type at one width, and the full level has a kernel for each turn.
@@ -233,14 +234,16 @@ _QUICK = [name for name in _PATTERNS if name not in _FULL]
 _LOCAL_SIZES = [(1,), (64,), (2, 3, 2)]
 
 
-@family.case("async_copy.{name}", name=_QUICK, needs=lambda name: _PATTERNS[name].needs)
-@family.case("async_copy.{name}", name=_FULL, level="full")
+@family.case(
+    "async_copy.{name}", name=_QUICK, needs=lambda name: _PATTERNS[name].needs, section=_SECTION
+)
+@family.case("async_copy.{name}", name=_FULL, level="full", section=_SECTION)
 def copies_in_order(rig: Rig, name: str) -> None:
     """When the wait for their events returns, copies have moved their elements and no others."""
     _check_pattern(rig, _PATTERNS[name])
 
 
-@family.case("async_copy.work_groups")
+@family.case("async_copy.work_groups", section=_SECTION)
 def copies_in_any_group(rig: Rig) -> None:
     """A copy is the same whatever the size and the dimensions of the work-group."""
     for local in _LOCAL_SIZES:

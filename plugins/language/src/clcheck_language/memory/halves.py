@@ -14,6 +14,7 @@ from clcheck_language.memory.accesses import Access, Draw, check_accesses, space
 from clcheck_language.memory.common import SPACES, family, group_size, source, space_needs
 from clcheck_language.variants import Variants
 
+_SECTION = "C#vector-data-load-and-store-functions"
 _MODES = {"default": None} | {mode.value.lstrip("_"): mode for mode in Rounding}
 _FORMS = [(width, False) for width in WIDTHS] + [(width, True) for width in WIDTHS[1:]]
 _LOADS = [Access(False, FLOAT.vector(width), True, aligned) for width, aligned in _FORMS]
@@ -83,7 +84,9 @@ def _stores(type: Type, turn: int | None) -> list[Access]:
     ]
 
 
-@family.case("vload_half.{space}", space=SPACES, needs=space_needs, group="vload_half")
+@family.case(
+    "vload_half.{space}", space=SPACES, needs=space_needs, group="vload_half", section=_SECTION
+)
 def loads_halves(rig: Rig, space: str) -> None:
     """It reads n halves at `p + offset * n`; `vloada_half3` steps by four."""
     built = dict.fromkeys(spaces_built_with(space), _LOADS)
@@ -96,6 +99,7 @@ def loads_halves(rig: Rig, space: str) -> None:
     space=[space for space in SPACES if space != "constant"],
     needs=lambda type, space: [*type.needs, *space_needs(space)],
     group="vstore_half.{type}",
+    section=_SECTION,
 )
 def stores_halves(rig: Rig, type: Type, space: str) -> None:
     """It writes n rounded halves at `p + offset * n` and no others; `vstorea_half3` steps by 4."""
@@ -111,7 +115,7 @@ def stores_halves(rig: Rig, type: Type, space: str) -> None:
     check_accesses(rig, built, chosen, space, _draw(rig, type))
 
 
-@family.case("half_values.load")
+@family.case("half_values.load", section=_SECTION)
 def widens_exactly(rig: Rig) -> None:
     """Every half is loaded exactly; outside the embedded profile, the subnormal ones too."""
     _check_values(rig, _LOADS, _LOADS, _inputs(rig.device, HALF, rig.full))
@@ -123,6 +127,7 @@ def widens_exactly(rig: Rig) -> None:
     mode=list(_MODES),
     needs=lambda type, mode: [*type.needs, *[_NEAREST] * (mode == "default")],
     group="half_values.{type}",
+    section=_SECTION,
 )
 def rounds_once(rig: Rig, type: Type, mode: str) -> None:
     """A store rounds once, as its suffix says, at ties, overflow and underflow too."""

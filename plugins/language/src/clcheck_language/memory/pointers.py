@@ -47,7 +47,13 @@ def takes_restrict(rig: Rig) -> None:
     _check(rig, {"restrict": idioms.RESTRICT}, "restrict", "global")
 
 
-@family.case("generic.{name}", name=list(idioms.GENERIC), needs=[GENERIC], group="generic")
+@family.case(
+    "generic.{name}",
+    name=list(idioms.GENERIC),
+    needs=[GENERIC],
+    group="generic",
+    section="C#the-generic-address-space",
+)
 def resolves(rig: Rig, name: str) -> None:
     """A generic pointer keeps the address space that it came from, also where work-items differ."""
     _check(rig, idioms.GENERIC, name, "generic")

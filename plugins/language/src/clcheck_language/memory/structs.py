@@ -11,6 +11,7 @@ from clcheck_language.memory.records import Outputs
 from clcheck_language.memory.shapes import LAYOUTS, SHAPES, Shape
 from clcheck_language.variants import Variants
 
+_SECTION = "C#supported-data-types"
 _ITEMS = 5
 # Some compilers copy a struct byte by byte, and take minutes over a kernel with many such copies.
 _BYTES_TO_A_KERNEL = 256  # the record's size, times the uses
@@ -32,9 +33,19 @@ _LOOPED = [shape for shape in SHAPES if shape.name == "packed"]
 _USE = "struct.{topic}.{shape}"
 
 
-@family.case(_USE, shape=_QUICK, topic=_TOPICS, needs=_needs, group="struct.{shape}")
-@family.case(_USE, shape=_FULL, topic=_TOPICS, needs=_needs, group="struct.{shape}", level="full")
-@family.case(_USE, shape=_LOOPED, topic=["loop"])
+@family.case(
+    _USE, shape=_QUICK, topic=_TOPICS, needs=_needs, group="struct.{shape}", section=_SECTION
+)
+@family.case(
+    _USE,
+    shape=_FULL,
+    topic=_TOPICS,
+    needs=_needs,
+    group="struct.{shape}",
+    level="full",
+    section=_SECTION,
+)
+@family.case(_USE, shape=_LOOPED, topic=["loop"], section=_SECTION)
 def is_a_value(rig: Rig, shape: Shape, topic: str) -> None:
     """A struct or union is copied whole, and a change to a copy never reaches the original."""
     items = group_size(rig.device, _ITEMS, 2 * shape.record.size)
@@ -98,9 +109,16 @@ def _values(rig: Rig, shape: Shape, items: int) -> dict[str, Array]:
     }
 
 
-@family.case("struct.argument.{shape}", shape=_FEW, needs=_needs, group="host.{shape}")
 @family.case(
-    "struct.argument.{shape}", shape=_OTHERS, needs=_needs, group="host.{shape}", level="full"
+    "struct.argument.{shape}", shape=_FEW, needs=_needs, group="host.{shape}", section=_SECTION
+)
+@family.case(
+    "struct.argument.{shape}",
+    shape=_OTHERS,
+    needs=_needs,
+    group="host.{shape}",
+    level="full",
+    section=_SECTION,
 )
 def is_an_argument(rig: Rig, shape: Shape) -> None:
     """A kernel's argument has the host's bytes, and each work-item may change its own copy."""
@@ -119,9 +137,16 @@ def is_an_argument(rig: Rig, shape: Shape) -> None:
             outputs.check(["as given", "as changed"])
 
 
-@family.case("struct.buffer.{shape}", shape=_FEW, needs=_needs, group="host.{shape}")
 @family.case(
-    "struct.buffer.{shape}", shape=_OTHERS, needs=_needs, group="host.{shape}", level="full"
+    "struct.buffer.{shape}", shape=_FEW, needs=_needs, group="host.{shape}", section=_SECTION
+)
+@family.case(
+    "struct.buffer.{shape}",
+    shape=_OTHERS,
+    needs=_needs,
+    group="host.{shape}",
+    level="full",
+    section=_SECTION,
 )
 def is_in_a_buffer(rig: Rig, shape: Shape) -> None:
     """A kernel finds the members of an array that the host has laid out by the same rules."""
@@ -134,7 +159,7 @@ def is_in_a_buffer(rig: Rig, shape: Shape) -> None:
     outputs.check(["global", "constant"])
 
 
-@family.case("struct.exchange.{shape}", shape=_EXCHANGED, needs=_needs)
+@family.case("struct.exchange.{shape}", shape=_EXCHANGED, needs=_needs, section=_SECTION)
 def crosses_a_barrier(rig: Rig, shape: Shape) -> None:
     """After a barrier a work-item still has its own struct, and sees its neighbour's."""
     items = group_size(rig.device, _ITEMS, shape.record.size)

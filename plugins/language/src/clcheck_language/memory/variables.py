@@ -35,6 +35,7 @@ _HISTORIES = {
     "constant.{name}",
     name=list(_CONSTANTS),
     needs=lambda name: [c_version("1.2")] * (name == "linkage"),
+    section="C#constant-or-constant",
 )
 def holds_constants(rig: Rig, name: str) -> None:
     """A constant variable has its initializer's value, and zeros where that gives none."""
@@ -42,7 +43,9 @@ def holds_constants(rig: Rig, name: str) -> None:
     _expect_four(rig, program, "test", _CONSTANTS[name])
 
 
-@family.case("program_scope.{name}", name=list(_HISTORIES), needs=[_GLOBALS])
+@family.case(
+    "program_scope.{name}", name=list(_HISTORIES), needs=[_GLOBALS], section="C#global-or-global"
+)
 def persists(rig: Rig, name: str) -> None:
     """A global variable is initialized once for each program, and lasts from kernel to kernel."""
     first, *later = _HISTORIES[name]
@@ -79,8 +82,15 @@ def _table_needs(space: str, type: Type) -> list[Requirement]:
     return [*type.needs, *[_GLOBALS] * (space == "global")]
 
 
-@family.case(_TABLE, space=_SPACES, type=_FEW, needs=_table_needs)
-@family.case(_TABLE, space=_SPACES, type=_OTHERS, needs=_table_needs, level="full")
+@family.case(_TABLE, space=_SPACES, type=_FEW, needs=_table_needs, section="C#constant-or-constant")
+@family.case(
+    _TABLE,
+    space=_SPACES,
+    type=_OTHERS,
+    needs=_table_needs,
+    level="full",
+    section="C#constant-or-constant",
+)
 def holds_tables(rig: Rig, space: str, type: Type) -> None:
     """Program-scope arrays of every width have their initializers' values."""
     # Any bytes but those of NaN and subnormals; the same for every seed, as they are source.

@@ -5,6 +5,7 @@ from clcheck.kit.types import SCALAR_TYPES, WIDTHS, Type
 from clcheck_language.memory.accesses import Access, check_accesses, spaces_built_with
 from clcheck_language.memory.common import SPACES, family, space_needs
 
+_SECTION = "C#vector-data-load-and-store-functions"
 # Each type costs a compilation, so the quick level leaves out those with another's size.
 _FULL = [type for type in SCALAR_TYPES if type.name in ("uchar", "short", "int", "uint", "long")]
 _QUICK = [type for type in SCALAR_TYPES if type not in _FULL]
@@ -16,15 +17,25 @@ def _needs(type: Type, space: str) -> list[Requirement]:
     return [*type.needs, *space_needs(space)]
 
 
-@family.case(_LOAD, type=_QUICK, space=SPACES, needs=_needs, group=_GROUP)
-@family.case(_LOAD, type=_FULL, space=SPACES, needs=_needs, group=_GROUP, level="full")
+@family.case(_LOAD, type=_QUICK, space=SPACES, needs=_needs, group=_GROUP, section=_SECTION)
+@family.case(
+    _LOAD, type=_FULL, space=SPACES, needs=_needs, group=_GROUP, level="full", section=_SECTION
+)
 def loads_vectors(rig: Rig, type: Type, space: str) -> None:
     """It reads n elements at `p + offset * n`, with `p` aligned as one element."""
     _check(rig, type, space, stores=False)
 
 
-@family.case(_STORE, type=_QUICK, space=_STORE_SPACES, needs=_needs, group=_GROUP)
-@family.case(_STORE, type=_FULL, space=_STORE_SPACES, needs=_needs, group=_GROUP, level="full")
+@family.case(_STORE, type=_QUICK, space=_STORE_SPACES, needs=_needs, group=_GROUP, section=_SECTION)
+@family.case(
+    _STORE,
+    type=_FULL,
+    space=_STORE_SPACES,
+    needs=_needs,
+    group=_GROUP,
+    level="full",
+    section=_SECTION,
+)
 def stores_vectors(rig: Rig, type: Type, space: str) -> None:
     """It writes n elements at `p + offset * n` and no others, with `p` aligned as one element."""
     _check(rig, type, space, stores=True)

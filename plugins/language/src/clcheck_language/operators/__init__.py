@@ -22,6 +22,7 @@ family = Family(
     "language.operators",
     needs=[compiler(), c_version("1.2")],
     smoke=["select.int", "loops.int"],
+    section="C#operators",
 )
 FAMILIES = [family]
 
@@ -32,37 +33,47 @@ def operators(rig: Rig, type: Type) -> None:
     check(rig, basic.rows(type))
 
 
-@for_each(family, "relationals", FLOAT_TYPES)
+@for_each(family, "relationals", FLOAT_TYPES, section="C#relational-functions")
 def relationals(rig: Rig, type: Type) -> None:
     """isequal and its kin give 0 for false, and for true 1 in a scalar and -1 in a vector."""
     check(rig, functions.relationals(type))
 
 
-@for_each(family, "select", SCALAR_TYPES, quick="char int ulong half float double")
+@for_each(
+    family,
+    "select",
+    SCALAR_TYPES,
+    quick="char int ulong half float double",
+    section="C#relational-functions",
+)
 def select(rig: Rig, type: Type) -> None:
     """select, ?:, any and all go by each component's top bit, and bitselect by each bit."""
     check(rig, functions.selections(type))
 
 
-@for_each(family, "swizzles", SCALAR_TYPES, quick="uchar float")
+@for_each(family, "swizzles", SCALAR_TYPES, quick="uchar float", section="C#vector-components")
 def swizzles(rig: Rig, type: Type) -> None:
     """A selector reads or writes the components that it names, in its order, and no others."""
     check(rig, components.swizzles(type))
 
 
-@family.case("swizzles.rgba", needs=[c_version("3.0")])
+@family.case("swizzles.rgba", needs=[c_version("3.0")], section="C#vector-components")
 def colours(rig: Rig) -> None:
     """In OpenCL C 3.0, r, g, b and a name the components x, y, z and w."""
     check(rig, components.colours(), options=c_std((3, 0)))
 
 
-@for_each(family, "swizzles.upper_half_of_three", SCALAR_TYPES, quick="int")
+@for_each(
+    family, "swizzles.upper_half_of_three", SCALAR_TYPES, quick="int", section="C#vector-components"
+)
 def upper_half_of_three(rig: Rig, type: Type) -> None:
     """.hi and .odd treat a vector of three as one of four, whose last component is undefined."""
     check(rig, components.upper_half_of_three(type))
 
 
-@for_each(family, "shuffle", SCALAR_TYPES, quick="char float")
+@for_each(
+    family, "shuffle", SCALAR_TYPES, quick="char float", section="C#miscellaneous-vector-functions"
+)
 def shuffle(rig: Rig, type: Type) -> None:
     """shuffle and shuffle2 pick the components that the low bits of the mask's name."""
     check(rig, components.shuffles(type))
@@ -100,7 +111,9 @@ def long_switch(rig: Rig) -> None:
     check(rig, reductions.long_switch())
 
 
-@for_each(family, "division_by_zero", INTEGER_TYPES, quick="int ulong")
+@for_each(
+    family, "division_by_zero", INTEGER_TYPES, quick="int ulong", section="C#operators-arithmetic"
+)
 def division_by_zero(rig: Rig, type: Type) -> None:
     """Integer division by zero, or out of range, raises no exception: only its value is open."""
     a, b = (each.ravel() for each in np.meshgrid(*[edge_values(type, few=True)] * 2))

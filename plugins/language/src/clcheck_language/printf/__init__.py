@@ -7,6 +7,7 @@ family = Family(
     "language.printf",
     needs=[compiler(), c_version("1.2")],
     smoke=["text.plain", "text.percent", "text.constant", "text.result", "items.one_group"],
+    section="C#printf",
 )
 for part in (conversions, texts, behaviour):
     part.add_cases(family)

@@ -80,13 +80,13 @@ def add_cases(family: Family) -> None:
             raise Skip(f"needs a printf buffer with room for {len(lines)} lines")
         _expect_lines(rig, capture.printed(rig, lambda: launch.enqueue(rig, 7)), lines)
 
-    @family.case("flush.event", group="items")
+    @family.case("flush.event", group="items", section="C#printf-output-synchronization")
     def flushes_with_the_event(rig: Rig) -> None:
         """The output has been flushed when the kernel's event is complete."""
         got = capture.output_of(lambda: rig.cl.wait(Launch().enqueue(rig, 1)[0]))
         _expect_lines(rig, got, Launch().expected(1))
 
-    @family.case("flush.in_order", group="items")
+    @family.case("flush.in_order", group="items", section="C#printf-output-synchronization")
     def flushes_each_launch(rig: Rig) -> None:
         """Launches in one queue print in their order, each only its own output."""
         tags, launch = range(4), Launch(lines=2)

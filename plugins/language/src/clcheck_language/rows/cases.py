@@ -10,7 +10,7 @@ OfType = Callable[[Rig, Type], None]
 
 
 def for_each(
-    family: Family, name: str, types: Iterable[Type], quick: str = ""
+    family: Family, name: str, types: Iterable[Type], quick: str = "", section: str = ""
 ) -> Callable[[OfType], OfType]:
     """A case for each type. If `quick` names some, the others run at the full level only."""
 
@@ -18,7 +18,9 @@ def for_each(
         for type in types:
             is_quick = not quick or type.name in quick.split()
             level: Literal["quick", "full"] = "quick" if is_quick else "full"
-            family.case(f"{name}.{{type}}", type=[type], needs=type.needs, level=level)(function)
+            family.case(
+                f"{name}.{{type}}", type=[type], needs=type.needs, level=level, section=section
+            )(function)
         return function
 
     return register

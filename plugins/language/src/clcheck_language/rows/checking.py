@@ -79,7 +79,9 @@ class _Runner:
                 return
             row = plans[0].row
             with self._rig.subcase(row.label, source.statement(row, row.widths[0])):
-                raise Failure(f"does not build: {refusal}", symptoms=["does not build"]) from None
+                raise Failure(
+                    f"does not build: {refusal}", symptoms=["does not build"], harm=refusal.harm
+                ) from None
             return
         for plan in plans:
             with self._rig.subcase(plan.row.label):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clcheck import Failure, Mismatch, Rig
+from clcheck import Failure, Harm, Mismatch, Rig
 from clcheck.kit.numerics import bits_of, expect_same_bits
 from clcheck.kit.types import Array
 from clcheck_language.rows import source
@@ -22,6 +22,7 @@ class Mismatches:
         self._row = row
         self._types: dict[str, None] = {}
         self._examples: dict[str, str] = {}  # the first for each symptom
+        self._only_special = True  # each mismatch has a zero, an infinity or a NaN for an operand
 
     def compare(self, width: int, operands: Arrays, got: Array, expected: Array) -> None:
         """Note the mismatches of one launch."""
@@ -30,16 +31,19 @@ class Mismatches:
             return
         types = self._row.types_at(width)
         shape = "vectors" if any(each.width > 1 for each in types) else "scalars"
-        has_nan = np.zeros(len(got), bool)
+        has_nan, is_special = np.zeros((2, len(got)), bool)
         for each in operands:
             if each.ndim == 1 and not self._row.only_moves:
                 has_nan |= np.isnan(each)
+                is_special |= ~np.isfinite(each) | ((each == 0) & (each.dtype.kind == "f"))
         for symptom, chosen in ((shape, ~has_nan), (shape + _AT_NAN, has_nan)):
             try:
                 if chosen.any():
                     expect_same_bits(got[chosen], expected[chosen])
             except Mismatch as mismatch:
-                first = np.argwhere(mismatch.wrong)[0][0]
+                rows = np.argwhere(mismatch.wrong)[:, 0]
+                self._only_special &= bool(is_special[chosen][rows].all())
+                first = rows[0]
                 named = zip(types, source.NAMES, operands, strict=False)
                 given = ", ".join(
                     f"{t} {name} has {each[chosen][first]}" for t, name, each in named
@@ -55,5 +59,6 @@ class Mismatches:
         example = next(iter(self._examples.values()))
         message = f"wrong for {', '.join(self._types)}\n{example}"
         if not (advice and all(symptom.endswith(_AT_NAN) for symptom in self._examples)):
-            raise Failure(message, symptoms=list(self._examples))
+            harm = Harm.SPECIAL if self._only_special else None
+            raise Failure(message, symptoms=list(self._examples), harm=harm)
         rig.warn(f"{self._row.label} ({advice}): {message}")

@@ -12,7 +12,12 @@ from clcheck.kit.types import Array, newest_c_std
 from clcheck_language.variants import Variants
 from clcheck_language.work_items.ranges import FUNCTIONS, NON_UNIFORM_GROUPS, Function, Range
 
-family = Family("language.work_items", needs=[compiler()], smoke=["*.large_offset"])
+family = Family(
+    "language.work_items",
+    needs=[compiler()],
+    smoke=["*.large_offset"],
+    section="C#work-item-functions",
+)
 
 # Some drivers compile a kernel anew for each local size, so several ranges have the same one.
 _OFFSET_3D = {"3D with an offset": Range((15, 12, 4), (5, 3, 2), (11, 2000, 17))}

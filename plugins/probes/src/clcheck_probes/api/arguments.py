@@ -18,7 +18,7 @@ from clcheck.kit.types import TYPES, Type
 from clcheck_probes.api import kit
 from clcheck_probes.api.fixtures import Fixtures
 
-family = kit.area("arguments", compiler())
+family = kit.area("arguments", compiler(), section="API#clSetKernelArg")
 
 _TYPES = [TYPES[name] for name in ("char", "ushort", "int", "float", "ulong", "double")]
 _RECORD = np.dtype(
@@ -118,7 +118,7 @@ def captures_arguments(rig: Rig) -> None:
     kit.expect_holds(rig.cl, buffer, values)
 
 
-@family.case("clone", needs=[device_version("2.1")], group="steps")
+@family.case("clone", needs=[device_version("2.1")], group="steps", section="API#clCloneKernel")
 def clones_arguments(rig: Rig) -> None:
     """A clone starts with the kernel's arguments, and then has its own."""
     values = rig.random("uint", 64)

@@ -8,7 +8,7 @@ from clcheck import CL, Array, Handle, Rig, compiler, expect_equal, memory_at
 from clcheck_probes.api import kit
 from clcheck_probes.api.fixtures import Fixtures
 
-family = kit.area("buffers", smoke=["*"])
+family = kit.area("buffers", smoke=["*"], section="API#clCreateBuffer")
 
 _SIZE, _GUARD = 5000, 64
 _STORAGE = {
@@ -59,7 +59,7 @@ def _run(rig: Rig, function: str, *arguments: object) -> None:
     rig.cl.wait(rig.call.enqueue(function, rig.cl.queue, *arguments))
 
 
-@family.case("read.{sort}", sort=_SORTS)
+@family.case("read.{sort}", sort=_SORTS, section="API#clEnqueueReadBuffer")
 def reads(rig: Rig, sort: str) -> None:
     """A read, blocking or not, fills its range of host memory and no byte around it."""
     store = _Store(rig, sort)
@@ -75,7 +75,7 @@ def reads(rig: Rig, sort: str) -> None:
     store.check()
 
 
-@family.case("write.{sort}", sort=_SORTS)
+@family.case("write.{sort}", sort=_SORTS, section="API#clEnqueueWriteBuffer")
 def writes(rig: Rig, sort: str) -> None:
     """A write changes only its range, and a blocking one is done with its memory on return."""
     store = _Store(rig, sort)
@@ -89,7 +89,7 @@ def writes(rig: Rig, sort: str) -> None:
         store.check(f"after {size} bytes at {offset}")
 
 
-@family.case("copy.{sort}", sort=_SORTS)
+@family.case("copy.{sort}", sort=_SORTS, section="API#clEnqueueCopyBuffer")
 def copies(rig: Rig, sort: str) -> None:
     """A copy changes only its range of the target."""
     source, target = _Store(rig, sort), _Store(rig, sort)
@@ -101,7 +101,7 @@ def copies(rig: Rig, sort: str) -> None:
     source.check("the source")
 
 
-@family.case("copy.adjacent")
+@family.case("copy.adjacent", section="API#clEnqueueCopyBuffer")
 def copies_within(rig: Rig) -> None:
     """Ranges of one buffer that touch but do not overlap can be copied, in both directions."""
     store = _Store(rig, "device")
@@ -111,7 +111,7 @@ def copies_within(rig: Rig) -> None:
     store.check()
 
 
-@family.case("fill.{sort}", sort=_SORTS)
+@family.case("fill.{sort}", sort=_SORTS, section="API#clEnqueueFillBuffer")
 def fills(rig: Rig, sort: str) -> None:
     """A fill repeats a copy of its pattern, of 1 to 128 bytes, over its range alone."""
     store = _Store(rig, sort)
@@ -125,7 +125,10 @@ def fills(rig: Rig, sort: str) -> None:
 
 
 @family.case(
-    "map.{sort}.{access}", sort=_SORTS, access=["read", "write", "write_invalidate_region"]
+    "map.{sort}.{access}",
+    sort=_SORTS,
+    access=["read", "write", "write_invalidate_region"],
+    section="API#clEnqueueMapBuffer",
 )
 def maps(rig: Rig, sort: str, access: str) -> None:
     """A mapped range shows the contents, in host_ptr if that is used, and keeps what is written."""
@@ -174,7 +177,7 @@ def _move(region: list[int], source: Array, start: _Side, target: Array, end: _S
 _RECTANGLE_SORTS = ["device", "use_host_ptr", "sub_buffer"]
 
 
-@family.case("read_rect.{sort}", sort=_RECTANGLE_SORTS)
+@family.case("read_rect.{sort}", sort=_RECTANGLE_SORTS, section="API#clEnqueueReadBufferRect")
 def reads_rectangles(rig: Rig, sort: str) -> None:
     """A rectangular read fills its rows of host memory, and no byte between or around them."""
     store, expected = _Store(rig, sort), kit.noise(rig, _SIZE)
@@ -185,7 +188,7 @@ def reads_rectangles(rig: Rig, sort: str) -> None:
         expect_equal(got, expected, _move(region, store.bytes, start, expected, end))
 
 
-@family.case("write_rect.{sort}", sort=_RECTANGLE_SORTS)
+@family.case("write_rect.{sort}", sort=_RECTANGLE_SORTS, section="API#clEnqueueWriteBufferRect")
 def writes_rectangles(rig: Rig, sort: str) -> None:
     """A rectangular write changes its rows of the buffer, and no byte between or around them."""
     store, host = _Store(rig, sort), kit.noise(rig, _SIZE)
@@ -195,7 +198,7 @@ def writes_rectangles(rig: Rig, sort: str) -> None:
         store.check(_move(region, host, start, store.bytes, end))
 
 
-@family.case("copy_rect.{sort}", sort=_RECTANGLE_SORTS)
+@family.case("copy_rect.{sort}", sort=_RECTANGLE_SORTS, section="API#clEnqueueCopyBufferRect")
 def copies_rectangles(rig: Rig, sort: str) -> None:
     """A rectangular copy changes its rows of the target, and no byte between or around them."""
     source, target = _Store(rig, sort), _Store(rig, sort)
@@ -205,7 +208,7 @@ def copies_rectangles(rig: Rig, sort: str) -> None:
         target.check(_move(region, source.bytes, start, target.bytes, end))
 
 
-@family.case("copy_rect.interleaved")
+@family.case("copy_rect.interleaved", section="API#clEnqueueCopyBufferRect")
 def copies_between_rows(rig: Rig) -> None:
     """Rectangles of one buffer whose rows alternate do not overlap, and can be copied."""
     store, region, pitches = _Store(rig, "device"), [8, 4, 2], (16, 64)
@@ -214,7 +217,7 @@ def copies_between_rows(rig: Rig) -> None:
     store.check(_move(region, store.bytes, (shape[0], pitches), store.bytes, (shape[1], pitches)))
 
 
-@family.case("migrate")
+@family.case("migrate", section="API#clEnqueueMigrateMemObjects")
 def migrates(rig: Rig) -> None:
     """Buffers keep their contents when they migrate to the host and back."""
     stores = [_Store(rig, sort) for sort in ("device", "use_host_ptr")]
@@ -224,7 +227,7 @@ def migrates(rig: Rig) -> None:
             store.check()
 
 
-@family.case("large")
+@family.case("large", section="API#clEnqueueReadBuffer")
 def moves_megabytes(rig: Rig) -> None:
     """A transfer that is too large for one staging block arrives whole."""
     size = min((64 if rig.full else 4) << 20, rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE]) - 3
@@ -262,7 +265,12 @@ def serves_a_kernel(rig: Rig, sort: str) -> None:
     store.check()
 
 
-@family.case("kernel.overlapping_sub_buffers", needs=[compiler()], group="kernel")
+@family.case(
+    "kernel.overlapping_sub_buffers",
+    needs=[compiler()],
+    group="kernel",
+    section="API#clCreateSubBuffer",
+)
 def keeps_views_coherent(rig: Rig) -> None:
     """A buffer and two overlapping sub-buffers, used in turn, show each other's writes."""
     step = kit.alignment(rig)

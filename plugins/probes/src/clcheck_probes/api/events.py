@@ -9,6 +9,7 @@ import numpy as np
 from clcheck import (
     CL,
     Handle,
+    Harm,
     Requirement,
     Rig,
     compiler,
@@ -22,7 +23,7 @@ from clcheck_probes.api import kit
 from clcheck_probes.api.errors.cases import COMMANDS
 from clcheck_probes.api.fixtures import Fixtures
 
-family = kit.area("events", smoke=["*"])
+family = kit.area("events", smoke=["*"], section="API#event-objects")
 
 
 def _needs(command: Command) -> list[Requirement]:
@@ -40,14 +41,22 @@ def _command_type(command: Command) -> int:
     return int(getattr(CL, "COMMAND_" + re.sub("(?<=[a-z])(?=[A-Z])", "_", name).upper()))
 
 
-@family.case("info.{command.function}", command=COMMANDS, needs=_needs)
+@family.case(
+    "info.{command.function}",
+    command=COMMANDS,
+    needs=_needs,
+    harm=Harm.QUERY,
+    section="API#clGetEventInfo",
+)
 def describes_its_command(rig: Rig, command: Command) -> None:
     """A command's event has its type, queue and context, and is complete after clFinish."""
     event = _enqueue(Fixtures(rig), command, rig.cl.queue)
     expect_event(rig, event, rig.cl.queue, _command_type(command))
 
 
-@family.case("waits.{command.function}", command=COMMANDS, needs=_needs)
+@family.case(
+    "waits.{command.function}", command=COMMANDS, needs=_needs, section="API#{command.function}"
+)
 def waits_for_its_list(rig: Rig, command: Command) -> None:
     """A command does not complete before every event of its wait list has."""
     fixtures = Fixtures(
@@ -58,14 +67,25 @@ def waits_for_its_list(rig: Rig, command: Command) -> None:
     expect_held(rig, fixtures.user_event, event)
 
 
-@family.case("profiling.{command.function}", command=COMMANDS, needs=_needs)
+@family.case(
+    "profiling.{command.function}",
+    command=COMMANDS,
+    needs=_needs,
+    harm=Harm.QUERY,
+    section="API#profiling-operations",
+)
 def stamps_in_order(rig: Rig, command: Command) -> None:
     """A command is queued, submitted, started, ended and completed in that order."""
     fixtures = Fixtures(rig)
     expect_stamps_in_order(rig, _enqueue(fixtures, command, fixtures.profiled_queue))
 
 
-@family.case("profiling.in_order_queue", needs=[compiler()])
+@family.case(
+    "profiling.in_order_queue",
+    needs=[compiler()],
+    harm=Harm.QUERY,
+    section="API#profiling-operations",
+)
 def stamps_one_after_another(rig: Rig) -> None:
     """In an in-order queue a kernel starts no earlier than the one before it ended."""
     fixtures = Fixtures(rig)
@@ -75,7 +95,7 @@ def stamps_one_after_another(rig: Rig) -> None:
     expect(times == sorted(times), f"expected starts and ends that never fall, got {times}")
 
 
-@family.case("profiling.nanoseconds")
+@family.case("profiling.nanoseconds", harm=Harm.QUERY, section="API#profiling-operations")
 def counts_nanoseconds(rig: Rig) -> None:
     """The time between two commands agrees with the host's clock, to a factor of two."""
     fixtures, host, device = Fixtures(rig), [], []
@@ -113,6 +133,7 @@ _FOLLOWERS: dict[str, tuple[int, Callable[[Fixtures, int], Handle]]] = {
     "order.{name}",
     name=_FOLLOWERS,
     needs=lambda name: [kit.OUT_OF_ORDER] if _FOLLOWERS[name][0] else [],
+    section="API#markers-barriers-waiting-for-events",
 )
 def follows_earlier_commands(rig: Rig, name: str) -> None:
     """An in-order queue, a marker and a barrier each wait for the commands before them."""
@@ -142,7 +163,7 @@ def orders_by_events(rig: Rig, queues: str) -> None:
     kit.expect_holds(rig.cl, buffer, values)
 
 
-@family.case("flush")
+@family.case("flush", section="API#clFlush")
 def runs_after_a_flush(rig: Rig) -> None:
     """After clFlush a command completes, and calls back, with no call that waits for it."""
     event, seen = Fixtures(rig).write_on(rig.cl.queue), Callbacks.for_events(rig)
@@ -156,6 +177,7 @@ def runs_after_a_flush(rig: Rig) -> None:
     status=["submitted", "running", "complete"],
     when=["early", "late"],
     needs=lambda status, when: [] if status == "complete" else [device_version("2.0")],
+    section="API#clSetEventCallback",
 )
 def calls_back(rig: Rig, status: str, when: str) -> None:
     """Each callback is called with its status and data, even if that status has been passed."""
@@ -170,7 +192,7 @@ def calls_back(rig: Rig, status: str, when: str) -> None:
     kit.expect_same(sorted(seen.wait(2)), [(event, code, 1), (event, code, 2)], "callbacks")
 
 
-@family.case("failed_user_event.callback")
+@family.case("failed_user_event.callback", section="API#clSetUserEventStatus")
 def reports_the_error(rig: Rig) -> None:
     """A user event that is set to an error has that status, and calls back."""
     event, seen = rig.cl.user_event(), Callbacks.for_events(rig)
@@ -183,7 +205,7 @@ def reports_the_error(rig: Rig) -> None:
         expect(status < 0, "expected the callback to get an error, got CL_COMPLETE")
 
 
-@family.case("failed_user_event.terminates", fresh_process=True)
+@family.case("failed_user_event.terminates", fresh_process=True, section="API#clSetUserEventStatus")
 def terminates_what_waits(rig: Rig) -> None:
     """A command that waits for a user event that fails does not run. The rest is a warning."""
     cl = rig.new_context()  # the context may be unusable afterwards

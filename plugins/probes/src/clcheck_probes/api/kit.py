@@ -13,6 +13,7 @@ from clcheck import (
     Context,
     Family,
     Handle,
+    Harm,
     Requirement,
     Rig,
     Skip,
@@ -32,9 +33,17 @@ NEWEST = (3, 1)
 STALE = "a count is stale at once, and only meant for debugging"
 
 
-def area(name: str, *needs: Requirement, smoke: Sequence[str] | None = None) -> Family:
+def area(
+    name: str,
+    *needs: Requirement,
+    smoke: Sequence[str] | None = None,
+    harm: Harm | None = None,
+    section: str = "",
+) -> Family:
     """A part of the family."""
-    return Family(f"probes.api.{name}", [device_version("1.2"), *needs], smoke)
+    return Family(
+        f"probes.api.{name}", [device_version("1.2"), *needs], smoke, harm=harm, section=section
+    )
 
 
 @cache

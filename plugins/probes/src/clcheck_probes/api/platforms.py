@@ -4,11 +4,11 @@ import ctypes
 
 import numpy as np
 
-from clcheck import CL, Context, Rig, Skip, expect, expect_code, expect_equal
+from clcheck import CL, Context, Harm, Rig, Skip, expect, expect_code, expect_equal
 from clcheck.kit.errors import warn_only
 from clcheck_probes.api import kit
 
-family = kit.area("platform", smoke=["*"])
+family = kit.area("platform", smoke=["*"], section="API#clCreateContext")
 
 _TYPES = ("cpu", "gpu", "accelerator", "custom", "default", "all")
 
@@ -37,14 +37,14 @@ def _expect_working(rig: Rig, cl: Context) -> None:
     kit.expect_holds(cl, cl.buffer(data), data)
 
 
-@family.case("list")
+@family.case("list", harm=Harm.QUERY, section="API#clGetPlatformIDs")
 def lists_platforms(rig: Rig) -> None:
     """The device's platform is listed."""
     platforms = kit.listed(rig, "clGetPlatformIDs")
     expect(rig.platform_id in platforms, "expected the device's platform in the list")
 
 
-@family.case("devices.{type}", type=_TYPES)
+@family.case("devices.{type}", type=_TYPES, harm=Harm.QUERY, section="API#clGetDeviceIDs")
 def lists_devices_by_type(rig: Rig, type: str) -> None:
     """clGetDeviceIDs lists only devices of the type, one as the default, or CL_DEVICE_NOT_FOUND."""
     matching, query = _of_type(rig, type), (rig.platform_id, _type(type))
@@ -62,7 +62,7 @@ def lists_devices_by_type(rig: Rig, type: str) -> None:
         expect_equal(platform, rig.platform_id, "CL_DEVICE_PLATFORM")
 
 
-@family.case("devices.count_with_little_room")
+@family.case("devices.count_with_little_room", harm=Harm.QUERY, section="API#clGetDeviceIDs")
 def counts_all_devices(rig: Rig) -> None:
     """With room for one device, one is returned, and the count is still that of them all."""
     devices, room, count = kit.all_devices(rig), np.zeros(2, np.uintp), ctypes.c_uint32()
@@ -73,7 +73,7 @@ def counts_all_devices(rig: Rig) -> None:
     expect_equal(count.value, len(devices), "num_devices")
 
 
-@family.case("context_from_type.{type}", type=_TYPES)
+@family.case("context_from_type.{type}", type=_TYPES, section="API#clCreateContextFromType")
 def makes_a_context_by_type(rig: Rig, type: str) -> None:
     """A context from a type has only devices of that type and works, or there are none."""
     matching = _of_type(rig, type)
@@ -109,7 +109,12 @@ def takes_user_sync(rig: Rig) -> None:
     _expect_working(rig, Context(context, rig.device_id, rig.call, rig.call))
 
 
-@family.case("sub_devices.{scheme}", scheme=["equally", "by_counts"])
+@family.case(
+    "sub_devices.{scheme}",
+    scheme=["equally", "by_counts"],
+    harm=Harm.QUERY,
+    section="API#clCreateSubDevices",
+)
 def partitions(rig: Rig, scheme: str) -> None:
     """A sub-device knows its parent, its partition and its number of compute units."""
     code = getattr(CL, f"DEVICE_PARTITION_{scheme.upper()}")

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from clcheck import CL, Handle, Rig, compiler, expect, expect_code, expect_equal
+from clcheck import CL, Handle, Harm, Rig, compiler, expect, expect_code, expect_equal
 from clcheck.kit.races import Callbacks
 from clcheck.kit.types import c_std
 from clcheck_probes.api import kit
 from clcheck_probes.api.fixtures import Fixtures
 from clcheck_probes.api.info.facts import name_versions
 
-family = kit.area("programs", compiler())
+family = kit.area("programs", compiler(), section="API#clBuildProgram")
 
 _LINKED = 7 * 7 + 1000  # what caller.cl, helper.cl and offset.h make together
 # Options that must be accepted, each with a condition that the preprocessor then finds true.
@@ -54,7 +54,11 @@ def _build(rig: Rig, program: int, options: str | None = "", *notify: object) ->
     return int(rig.raw.clBuildProgram(program, 0, None, options, *(notify or (None, None))))
 
 
-@family.case("source.{lengths}", lengths=["terminated", "counted", "mixed"])
+@family.case(
+    "source.{lengths}",
+    lengths=["terminated", "counted", "mixed"],
+    section="API#clCreateProgramWithSource",
+)
 def joins_strings(rig: Rig, lengths: str) -> None:
     """The source is its strings joined, each ended by its length or, without one, by a NUL."""
     text = kit.source("answer.cl")
@@ -69,7 +73,7 @@ def joins_strings(rig: Rig, lengths: str) -> None:
     _expect_answer(rig, program)
 
 
-@family.case("options.{name}", name=_OPTIONS)
+@family.case("options.{name}", name=_OPTIONS, section="API#compiler-options")
 def accepts_options(rig: Rig, name: str) -> None:
     """The standard options are accepted, and define what they should."""
     options, condition = _OPTIONS[name]
@@ -79,7 +83,7 @@ def accepts_options(rig: Rig, name: str) -> None:
     _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_SUCCESS)
 
 
-@family.case("options.include")
+@family.case("options.include", section="API#preprocessor-options")
 def searches_a_folder(rig: Rig) -> None:
     """-I adds a folder to search for headers, and -D defines a macro."""
     folder = f'"{kit.SOURCES}"' if " " in str(kit.SOURCES) else kit.SOURCES
@@ -88,7 +92,9 @@ def searches_a_folder(rig: Rig) -> None:
 
 
 @family.case(
-    "options.std.{version[0]}_{version[1]}", version=[(1, 1), (1, 2), (2, 0), (3, 0), (3, 1)]
+    "options.std.{version[0]}_{version[1]}",
+    version=[(1, 1), (1, 2), (2, 0), (3, 0), (3, 1)],
+    section="API#opencl-c-version",
 )
 def selects_the_language(rig: Rig, version: tuple[int, int]) -> None:
     """-cl-std selects each OpenCL C that the device lists, and fails for any other."""
@@ -103,14 +109,14 @@ def selects_the_language(rig: Rig, version: tuple[int, int]) -> None:
     expect_code(code, *((CL.SUCCESS,) if listed else refusals), what="clBuildProgram")
 
 
-@family.case("options.default_std")
+@family.case("options.default_std", section="API#opencl-c-version")
 def defaults_to_1_2(rig: Rig) -> None:
     """Without -cl-std, the language is the device's highest OpenCL C 1.x."""
     defines = {"ANSWER": "__OPENCL_C_VERSION__"}
     _expect_answer(rig, rig.cl.build(kit.source("answer.cl"), defines=defines, cache=False), 120)
 
 
-@family.case("failure.{mistake}", mistake=_INVALID)
+@family.case("failure.{mistake}", mistake=_INVALID, harm=Harm.INVALID)
 def fails_to_build(rig: Rig, mistake: str) -> None:
     """Invalid source gives CL_BUILD_PROGRAM_FAILURE and CL_BUILD_ERROR."""
     program = kit.unbuilt(rig.cl, _INVALID[mistake])
@@ -148,14 +154,14 @@ def calls_back(rig: Rig, outcome: str) -> None:
     _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR if fails else CL.BUILD_SUCCESS)
 
 
-@family.case("after_unloading_the_compiler")
+@family.case("after_unloading_the_compiler", section="API#clUnloadPlatformCompiler")
 def reloads_the_compiler(rig: Rig) -> None:
     """A build works after clUnloadPlatformCompiler."""
     rig.call.clUnloadPlatformCompiler(rig.platform_id)
     _expect_answer(rig, rig.cl.build(kit.source("answer.cl"), cache=False))
 
 
-@family.case("all_kernels")
+@family.case("all_kernels", section="API#clCreateKernelsInProgram")
 def makes_all_kernels(rig: Rig) -> None:
     """clCreateKernelsInProgram makes each kernel of the program once."""
     program = Fixtures(rig).program
@@ -177,7 +183,7 @@ def _reloaded(rig: Rig, program: int) -> Handle:
     return copy
 
 
-@family.case("binary.round_trip")
+@family.case("binary.round_trip", section="API#clCreateProgramWithBinary")
 def reloads_a_binary(rig: Rig) -> None:
     """A program made from a binary works, and so does one made from that program's binary."""
     program = rig.cl.build(kit.source("answer.cl"), cache=False)
@@ -188,7 +194,7 @@ def reloads_a_binary(rig: Rig) -> None:
         _expect_answer(rig, program)
 
 
-@family.case("binary.invalid")
+@family.case("binary.invalid", harm=Harm.INVALID, section="API#clCreateProgramWithBinary")
 def refuses_other_bytes(rig: Rig) -> None:
     """Bytes that are no binary give CL_INVALID_BINARY, on creation or at the latest on building."""
     junk, status = b"This is no program binary. " * 8, np.ones(1, np.int32)
@@ -213,7 +219,11 @@ def _link(table: Any, rig: Rig, options: str, *programs: int) -> Any:
     return table.clLinkProgram(rig.cl.handle, 0, None, options, len(programs), programs, None, None)
 
 
-@family.case("link.{helper}", helper=["object", "library", "object_binary", "library_binary"])
+@family.case(
+    "link.{helper}",
+    helper=["object", "library", "object_binary", "library_binary"],
+    section="API#clLinkProgram",
+)
 def links(rig: Rig, helper: str) -> None:
     """An object with an embedded header links with an object or a library, or their binaries."""
     other, type = _compiled(rig, "helper.cl"), CL.PROGRAM_BINARY_TYPE_COMPILED_OBJECT
@@ -228,7 +238,7 @@ def links(rig: Rig, helper: str) -> None:
     _expect_answer(rig, program, _LINKED)
 
 
-@family.case("link.undefined_function")
+@family.case("link.undefined_function", harm=Harm.INVALID, section="API#clLinkProgram")
 def fails_to_link(rig: Rig) -> None:
     """A function that no input defines gives CL_LINK_PROGRAM_FAILURE; success is a warning."""
     made = _link(rig.raw, rig, "", _compiled(rig, "caller.cl"))
@@ -240,7 +250,7 @@ def fails_to_link(rig: Rig) -> None:
         _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR)
 
 
-@family.case("compile.header_in_folder")
+@family.case("compile.header_in_folder", section="API#clCompileProgram")
 def finds_a_header_by_its_path(rig: Rig) -> None:
     """An embedded header's name may have a folder in it."""
     program = kit.unbuilt(rig.cl, '#include "folder/offset.h"\nconstant int offset = OFFSET;')
@@ -248,7 +258,7 @@ def finds_a_header_by_its_path(rig: Rig) -> None:
     expect_code(rig.raw.clCompileProgram(program, 0, None, "", *header, None, None), CL.SUCCESS)
 
 
-@family.case("compile.failure")
+@family.case("compile.failure", harm=Harm.INVALID, section="API#clCompileProgram")
 def fails_to_compile(rig: Rig) -> None:
     """Invalid source gives CL_COMPILE_PROGRAM_FAILURE and CL_BUILD_ERROR."""
     program = kit.unbuilt(rig.cl, _INVALID["syntax"])

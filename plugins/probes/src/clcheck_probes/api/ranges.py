@@ -21,7 +21,7 @@ from clcheck.kit.types import newest_c_std
 from clcheck_probes.api import kit
 from clcheck_probes.api.fixtures import Fixtures
 
-family = kit.area("ranges", compiler())
+family = kit.area("ranges", compiler(), section="API#clEnqueueNDRangeKernel")
 
 _FUNCTIONS = (
     "global_id", "global_size", "global_offset", "local_id", "local_size", "group_id", "num_groups",
@@ -101,7 +101,7 @@ def divides_a_prime(rig: Rig) -> None:
     _expect_range(rig, [8209])
 
 
-@family.case("variable_dimension", group="locate")
+@family.case("variable_dimension", group="locate", section="C#work-item-functions")
 def takes_a_variable_dimension(rig: Rig) -> None:
     """The work-item functions give the same answers when their argument is no constant."""
     _expect_range(rig, *_SHAPES[2], options="-D IN_A_LOOP")
@@ -139,7 +139,7 @@ def runs_nothing(rig: Rig, size: str) -> None:
     kit.expect_holds(rig.cl, buffer, blank)
 
 
-@family.case("task", group="locate")
+@family.case("task", group="locate", section="API#clEnqueueTask")
 def runs_a_task(rig: Rig) -> None:
     """A task is one work-item in one dimension."""
     kernel, buffer, blank = _locator(rig, 1)

@@ -9,6 +9,7 @@ from attrs import frozen
 from clcheck import (
     CL,
     Handle,
+    Harm,
     Rig,
     compiler,
     device_version,
@@ -20,7 +21,7 @@ from clcheck.kit.races import Callbacks
 from clcheck_probes.api import kit
 from clcheck_probes.api.fixtures import Fixtures
 
-family = kit.area("references", smoke=["*"])
+family = kit.area("references", smoke=["*"], section="API#_retaining_and_releasing_memory_objects")
 
 
 @fixture
@@ -51,7 +52,13 @@ _OBJECTS = {
 }
 
 
-@family.case("count.{name}", name=_OBJECTS, needs=lambda name: _OBJECTS[name].fixture.needs)
+@family.case(
+    "count.{name}",
+    name=_OBJECTS,
+    needs=lambda name: _OBJECTS[name].fixture.needs,
+    harm=Harm.QUERY,
+    section="API#_glossary",
+)
 def counts(rig: Rig, name: str) -> None:
     """Retain and release succeed, and refuse NULL. A count that does not follow is a warning."""
     counted = _OBJECTS[name]
@@ -60,12 +67,14 @@ def counts(rig: Rig, name: str) -> None:
         seen.append(rig.call.info(f"clGet{handle.kind}Info", handle, counted.parameter).number)
         if verb:
             getattr(rig.call, f"cl{verb}{handle.kind}")(handle)
+            rig.set_harm(Harm.INVALID)
             expect_code(getattr(rig.raw, f"cl{verb}{handle.kind}")(None), counted.invalid)
+            rig.set_harm(None)
     with warn_only(rig, kit.STALE):
         kit.expect_same(seen, [1, 2, 3, 2, 1], "counts over two retains and two releases")
 
 
-@family.case("count.root_device")
+@family.case("count.root_device", harm=Harm.QUERY, section="API#clRetainDevice")
 def does_not_count_a_root_device(rig: Rig) -> None:
     """Retaining and releasing a root device succeeds, and leaves its count alone."""
     before = rig.info(CL.DEVICE_REFERENCE_COUNT).number
@@ -78,6 +87,7 @@ def does_not_count_a_root_device(rig: Rig) -> None:
     "outlives.{released}",
     released=["context", "program", "kernel", "parent_buffer", "source_buffer", "queue"],
     needs=[compiler()],
+    section="API#_glossary",
 )
 def outlives_its_handle(rig: Rig, released: str) -> None:
     """An object whose last handle is released lives on for the objects and commands that use it."""
@@ -116,7 +126,9 @@ def calls_destructors(rig: Rig, name: str) -> None:
     kit.expect_same(seen.wait(3), [(handle, 3), (handle, 2), (handle, 1)], "callbacks")
 
 
-@family.case("argument_not_retained", needs=[compiler()])
+@family.case(
+    "argument_not_retained", needs=[compiler()], harm=Harm.QUERY, section="API#clSetKernelArg"
+)
 def does_not_retain_arguments(rig: Rig) -> None:
     """A kernel holds no reference to its argument. Only a count shows that, so it is a warning."""
     buffer = rig.cl.buffer(np.zeros(4, np.uint32))

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from clcheck import CL, Context, Handle, Rig, compiler, expect, expect_code, expect_equal
+from clcheck import CL, Context, Handle, Harm, Rig, compiler, expect, expect_code, expect_equal
 from clcheck_probes.api import kit
 
-family = kit.area("two_devices", compiler())
+family = kit.area("two_devices", compiler(), section="API#clBuildProgram")
 
 
 class _Pair:
@@ -42,7 +42,7 @@ class _Pair:
         kit.expect_holds(self.cl, buffer, values)
 
 
-@family.case("info")
+@family.case("info", harm=Harm.QUERY, section="API#clGetContextInfo")
 def knows_both(rig: Rig) -> None:
     """The context and its programs have both devices, and each queue has its own."""
     pair = _Pair(rig)
@@ -73,7 +73,7 @@ def builds_for_one(rig: Rig) -> None:
     pair.expect_steps(1)
 
 
-@family.case("build.status_of_other")
+@family.case("build.status_of_other", harm=Harm.QUERY, section="API#clGetProgramBuildInfo")
 def leaves_the_other_unbuilt(rig: Rig) -> None:
     """A build for one device leaves the other's status at CL_BUILD_NONE."""
     pair = _Pair(rig)
@@ -81,7 +81,7 @@ def leaves_the_other_unbuilt(rig: Rig) -> None:
     kit.expect_same(pair.statuses(), [CL.BUILD_NONE, CL.BUILD_SUCCESS], "CL_PROGRAM_BUILD_STATUS")
 
 
-@family.case("build.launch_on_other")
+@family.case("build.launch_on_other", section="API#clEnqueueNDRangeKernel")
 def refuses_the_other_device(rig: Rig) -> None:
     """A launch on a device that the program is not built for gives the error for that."""
     pair = _Pair(rig)
@@ -92,7 +92,7 @@ def refuses_the_other_device(rig: Rig) -> None:
     expect_code(code, CL.INVALID_PROGRAM_EXECUTABLE)
 
 
-@family.case("binaries")
+@family.case("binaries", section="API#clCreateProgramWithBinary")
 def reloads_both_binaries(rig: Rig) -> None:
     """Each device has a binary, and a program made of both runs on both."""
     pair = _Pair(rig)
@@ -110,7 +110,7 @@ def reloads_both_binaries(rig: Rig) -> None:
     pair.expect_steps(0, 1)
 
 
-@family.case("migrate")
+@family.case("migrate", section="API#clEnqueueMigrateMemObjects")
 def migrates(rig: Rig) -> None:
     """A buffer keeps its contents as it migrates between the devices."""
     pair = _Pair(rig)
@@ -118,7 +118,9 @@ def migrates(rig: Rig) -> None:
     pair.expect_steps(1, 0, 1, migrate=True)
 
 
-@family.case("work_group_info_needs_a_device")
+@family.case(
+    "work_group_info_needs_a_device", harm=Harm.INVALID, section="API#clGetKernelWorkGroupInfo"
+)
 def wants_a_device(rig: Rig) -> None:
     """With two devices, clGetKernelWorkGroupInfo refuses a NULL device."""
     pair = _Pair(rig)

@@ -65,6 +65,6 @@ def clcheck_options(options: Options) -> None:
 
 
 def clcheck_families(config: Config) -> Iterator[Family]:
-    family = Family("probes.math", smoke=_SMOKE)
+    family = Family("probes.math", smoke=_SMOKE, section="C#relative-error-as-ulps")
     family.cases(partial(_cases, config))
     yield family

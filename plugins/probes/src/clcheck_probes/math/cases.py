@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from clcheck import Case, Rig, Skip, expect
+from clcheck import Case, Harm, Rig, Skip, expect
 from clcheck.kit.types import FLOAT, WIDTHS, Type
 
 from . import inputs
@@ -43,6 +43,7 @@ def cases(option: Namespace) -> Iterator[Case]:
                     function.name,
                     scalar.name,
                 ),
+                section="" if scalar.is_float else "C#integer-functions",
             )
     for name, index in itertools.product(dict.fromkeys(option.math_sweep), range(SLICES)):
         function = REAL_FUNCTIONS[name]
@@ -92,7 +93,8 @@ def check(rig: Rig, function: Function, scalar: Type, blocks: Iterable[Arrays]) 
         version = "{}.{}".format(*function.limit_since)
         rig.warn(f"{failure}\nBefore OpenCL {version}, {function.name} may have any error.")
     else:
-        expect(not failure, failure, symptoms=tally.symptoms())
+        harm = Harm.WRONG if tally.fails_at_ordinary_values else Harm.SPECIAL
+        expect(not failure, failure, symptoms=tally.symptoms(), harm=harm)
 
 
 def _measure(rig: Rig, tally: Tally) -> None:

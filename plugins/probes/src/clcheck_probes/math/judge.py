@@ -20,6 +20,7 @@ from .ulps import Rules, exact_of
 CHUNK = 65536  # Elements whose references fit the processor's cache.
 FAST_REFERENCE_ERROR = 0.125  # In ulps: what it may have without hiding a failure.
 EXAMPLES = 3
+SUSPECTS_AT_ONCE = 1024  # Mostly the first few show that a failure is an ordinary one.
 
 Evaluate = Callable[[Reference, Arrays], tuple[Exact, ...]]
 
@@ -55,6 +56,9 @@ class IntegerJudge:
         args, got = pick(args, errors.places[:EXAMPLES]), pick(got, errors.places[:EXAMPLES])
         expected = exact_results(self.function, self.scalar, args)
         return _findings(errors.sizes[:EXAMPLES], errors.places, args, got, (expected,))
+
+    def fails_at_ordinary_values(self, args: Arrays, got: Arrays, errors: Errors) -> bool:
+        return len(errors.places) > 0
 
 
 class RealJudge:
@@ -112,6 +116,32 @@ class RealJudge:
                 break
             batch = min(4 * batch, 4096)
         return found
+
+    def fails_at_ordinary_values(self, args: Arrays, got: Arrays, errors: Errors) -> bool:
+        """Whether a result is past the limit at other inputs than the special ones."""
+        limit = self.rules.limit
+        suspects = np.flatnonzero(errors.sizes > limit / 2)
+        for start in range(0, len(suspects), SUSPECTS_AT_ONCE):
+            some = suspects[start : start + SUSPECTS_AT_ONCE]
+            places = errors.places[some]
+            some = some[~self._is_special(pick(args, places), pick(got, places))]
+            found = self.confirm(args, got, Errors(errors.places[some], errors.sizes[some]), limit)
+            if found and found[0].error > limit:
+                return True
+        return False
+
+    def _is_special(self, args: Arrays, got: Arrays) -> Array:
+        """Where an argument or the exact result is zero, infinite or NaN, or is prescribed."""
+        function = self.function
+        evaluate = self.fast_results if self._wide else self.precise_results
+        exact = evaluate(function.reference, args)[0]
+        # An exact zero is an edge case only if it is all but met: step(1, 0.5) is none.
+        is_zero = (exact.head == 0) & (exact.fraction == 0)
+        special = ~np.isfinite(exact.head) | (is_zero & (abs(got[0]) <= self.scalar.finfo.eps))
+        for arg in args:
+            if arg.dtype.kind == "f":
+                special |= ~np.isfinite(arg) | (arg == 0)
+        return np.asarray(special | (function.prescribed(*args) if function.prescribed else False))
 
     def fast_results(self, reference: Reference, args: Arrays) -> tuple[Exact, ...]:
         return tuple(map(exact_of, self._widely(reference, args), self._results))

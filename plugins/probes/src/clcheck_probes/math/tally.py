@@ -58,6 +58,7 @@ class Tally:
     def __init__(self, function: Function, judges: Mapping[int, Judge]) -> None:
         self.function = function
         self.scores = {width: Score(judge) for width, judge in judges.items()}
+        self.fails_at_ordinary_values = False
 
     def add(self, args: Arrays, results: Mapping[int, Arrays]) -> None:
         """Judge a block's results. Widths mostly agree, so only what differs is judged again."""
@@ -82,6 +83,8 @@ class Tally:
             score.samples += len(got[0])
             score.estimated_wrong += int(np.count_nonzero(errors.sizes > score.limit))
             score.findings = _distinct(sorted(score.findings + found, key=severity))
+            if score.failed and not self.fails_at_ordinary_values:
+                self.fails_at_ordinary_values = judge.fails_at_ordinary_values(inputs, got, errors)
 
     def closest(self) -> tuple[int, Score]:
         """The width that comes closest to its limit, or goes furthest past it."""

@@ -30,7 +30,11 @@ def clcheck_families(config: Config) -> Iterator[Family]:
     paths = config.option.programs or [EXAMPLES]
     files = file_ids(file for each in paths for file in program_files(each))
     for number, (name, path) in enumerate(files.items()):
-        family = Family(f"probes.program.{name}", smoke=None if number < _SMOKE_FILES else ())
+        family = Family(
+            f"probes.program.{name}",
+            smoke=None if number < _SMOKE_FILES else (),
+            section="C#the-opencl-c-programming-language",
+        )
         family.cases(partial(_cases, path))
         yield family
 

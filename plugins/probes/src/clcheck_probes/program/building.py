@@ -3,7 +3,7 @@
 import re
 from contextlib import AbstractContextManager
 
-from clcheck import CL, CLError, Handle, Rig, Skip, expect, expect_code
+from clcheck import CL, CLError, Handle, Harm, Rig, Skip, expect, expect_code
 from clcheck.kit.types import c_std
 
 from .parser import Config, ProgramFile
@@ -26,6 +26,8 @@ def check_build(program: ProgramFile, rig: Rig) -> None:
     """The test of a file that has no [test]."""
     config = program.config
     with pointing_at(rig, program, 1):
+        if config.expect_build_fail:
+            rig.set_harm(Harm.INVALID)
         try:
             built = build(program, rig)
         except CLError as error:

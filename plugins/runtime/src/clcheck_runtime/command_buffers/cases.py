@@ -7,6 +7,7 @@ import numpy as np
 from clcheck import (
     CL,
     Handle,
+    Harm,
     Local,
     Rig,
     Skip,
@@ -44,7 +45,13 @@ from clcheck_runtime.graphs.players import REPLAYS, as_command_buffer
 from clcheck_runtime.shared_memory.kinds import COARSE, HAS_SVM, Block
 from clcheck_runtime.tables import add_table, check_event
 
-family = area("command_buffers", COMMAND_BUFFERS, compiler(), smoke=["command.copy", "state.*"])
+family = area(
+    "command_buffers",
+    COMMAND_BUFFERS,
+    compiler(),
+    smoke=["command.copy", "state.*"],
+    section="API#_command_buffers",
+)
 FAMILIES = [family]
 add_table(family, errors.TABLE)
 
@@ -249,7 +256,9 @@ def runs_beside_itself(rig: Rig) -> None:
         shared.expect(total + len(queues) * _ITEMS, "the count")
 
 
-@family.case("state.recording_then_executable")
+@family.case(
+    "state.recording_then_executable", harm=Harm.QUERY, section="API#_command_buffer_lifecycle"
+)
 def has_a_state(rig: Rig) -> None:
     """It is recording until it is finalized, and then executable, also after a run."""
     steps = _Steps(rig)
@@ -261,7 +270,7 @@ def has_a_state(rig: Rig) -> None:
     expect_equal(commands.state, executable, "the state after a run")
 
 
-@family.case("state.enqueued")
+@family.case("state.enqueued", harm=Harm.QUERY, section="API#_command_buffer_lifecycle")
 def has_a_state_meanwhile(rig: Rig) -> None:
     """An enqueued one is executable. Before 0.9.8 it is pending, and cannot be enqueued again."""
     commands, gate = _Steps(rig).finalized(1), rig.cl.user_event()
@@ -274,7 +283,7 @@ def has_a_state_meanwhile(rig: Rig) -> None:
         expect_code(code, CL.INVALID_OPERATION, what="a second clEnqueueCommandBufferKHR")
 
 
-@family.case("info")
+@family.case("info", harm=Harm.QUERY, section="API#clGetCommandBufferInfoKHR")
 def describes_itself(rig: Rig) -> None:
     """It tells its queues, its context and its properties, and counts its references."""
     queue, given = rig.cl.new_queue(required_bits(rig.device)), [CL.COMMAND_BUFFER_FLAGS_KHR, 0, 0]
@@ -296,7 +305,7 @@ def describes_itself(rig: Rig) -> None:
         expect_equal(count.number, 2, "the count after a retain")
 
 
-@family.case("events.clEnqueueCommandBufferKHR")
+@family.case("events.clEnqueueCommandBufferKHR", section="API#clEnqueueCommandBufferKHR")
 def has_an_event(rig: Rig) -> None:
     """It waits for its list; its event describes it, and has ordered time stamps."""
 
@@ -352,7 +361,7 @@ def spans_queues(rig: Rig) -> None:
     steps.expect(*range(8))
 
 
-@family.case("remap", needs=[_MULTI_DEVICE])
+@family.case("remap", needs=[_MULTI_DEVICE], section="API#clRemapCommandBufferKHR")
 def is_remapped(rig: Rig) -> None:
     """A remapped copy has the new queue and the same commands, and outlives the original."""
     query = ("clGetPlatformInfo", rig.platform_id, CL.PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR)

@@ -8,6 +8,7 @@ import numpy as np
 from clcheck import (
     CL,
     Handle,
+    Harm,
     Local,
     Rig,
     compiler,
@@ -57,6 +58,7 @@ family = area(
     compiler(),
     predicate("work-groups of 4", lambda device: device.limits[CL.DEVICE_MAX_WORK_GROUP_SIZE] >= 4),
     smoke=["update.value"],
+    section="API#mutable-commands",
 )
 FAMILIES = [family]
 add_table(family, mutable_errors.TABLE)
@@ -112,7 +114,7 @@ def adds_updates_up(rig: Rig) -> None:
     second.expect(Range(offset=5), what="the second command")
 
 
-@family.case("update.refused", needs=updates("ARGUMENTS"))
+@family.case("update.refused", needs=updates("ARGUMENTS"), harm=Harm.INVALID)
 def keeps_nothing_of_a_refused_update(rig: Rig) -> None:
     """If one of a call's configs is wrong, none of them takes effect."""
     commands = mutable_buffer(rig)
@@ -200,7 +202,9 @@ def gets_its_arguments_later(rig: Rig) -> None:
     expect_holds(rig.cl, total, np.array([16], np.uint32))
 
 
-@family.case("info", needs=updates("GLOBAL_SIZE"))
+@family.case(
+    "info", needs=updates("GLOBAL_SIZE"), harm=Harm.QUERY, section="API#clGetMutableCommandInfoKHR"
+)
 def describes_a_command(rig: Rig) -> None:
     """A command tells how it was recorded, and its latest range."""
     commands, properties = mutable_buffer(rig), [FIELDS, field_bit("GLOBAL_SIZE"), 0]

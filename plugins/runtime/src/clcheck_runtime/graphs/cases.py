@@ -12,7 +12,9 @@ from clcheck_runtime.graphs.commands import MAKERS, OF_BUFFERS, OF_IMAGES, RECOR
 from clcheck_runtime.graphs.graph import Recipe
 from clcheck_runtime.graphs.players import as_command_buffer, from_one_thread, from_threads
 
-family = area("graphs", compiler(), smoke=["queues.in_order.buffers"])
+family = area(
+    "graphs", compiler(), smoke=["queues.in_order.buffers"], section="API#execution-model-sync"
+)
 FAMILIES = [family]
 _TIMEOUT = 600.0  # a graph has its own limit, so this only has to outlast the shrinking
 

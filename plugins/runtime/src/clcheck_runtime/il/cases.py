@@ -9,6 +9,7 @@ from clcheck import (
     CL,
     Device,
     Handle,
+    Harm,
     Requirement,
     Rig,
     compiler,
@@ -29,7 +30,12 @@ def _versions(device: Device) -> list[tuple[int, int]]:
     return sorted((int(major), int(minor)) for major, minor in found)
 
 
-family = area("il", predicate("SPIR-V 1.0", lambda d: (1, 0) in _versions(d)), compiler())
+family = area(
+    "il",
+    predicate("SPIR-V 1.0", lambda d: (1, 0) in _versions(d)),
+    compiler(),
+    section="API#clCreateProgramWithIL",
+)
 FAMILIES = [family]
 _KHR, _SPECIALISES = extension("cl_khr_il_program"), device_version("2.2")
 _LINKER = has("a linker", CL.DEVICE_LINKER_AVAILABLE)
@@ -98,6 +104,7 @@ def has_a_binary(rig: Rig) -> None:
     "specialised.{type}",
     type=[TYPES[name] for name in ("uchar", "ushort", "uint", "ulong", "half", "float", "double")],
     needs=lambda type: [_SPECIALISES, *type.needs],
+    section="API#clSetProgramSpecializationConstant",
 )
 def takes_a_constant(rig: Rig, type: Type) -> None:
     """A constant has the value that it was given, and in a second program its default."""
@@ -109,7 +116,9 @@ def takes_a_constant(rig: Rig, type: Type) -> None:
     _expect_stores(rig, _build(rig, _program(rig, module)), default, "the default")
 
 
-@family.case("specialised.bool", needs=[_SPECIALISES])
+@family.case(
+    "specialised.bool", needs=[_SPECIALISES], section="API#clSetProgramSpecializationConstant"
+)
 def takes_a_boolean(rig: Rig) -> None:
     """A boolean is one byte, and any but 0 is true."""
     for byte in (0, 1, 2):
@@ -119,7 +128,9 @@ def takes_a_boolean(rig: Rig) -> None:
             _expect_stores(rig, _build(rig, program), np.uint32(bool(byte)))
 
 
-@family.case("specialised.again", needs=[_SPECIALISES])
+@family.case(
+    "specialised.again", needs=[_SPECIALISES], section="API#clSetProgramSpecializationConstant"
+)
 def takes_the_last_value(rig: Rig) -> None:
     """The last value counts, for each build from then on."""
     program = _program(rig, storing(_DEFAULT, _bits(rig.device)))
@@ -136,7 +147,12 @@ _LINKS: dict[str, tuple[str, str, list[Requirement]]] = {
 }
 
 
-@family.case("link.{name}", name=_LINKS, needs=lambda name: [_LINKER, *_LINKS[name][2]])
+@family.case(
+    "link.{name}",
+    name=_LINKS,
+    needs=lambda name: [_LINKER, *_LINKS[name][2]],
+    section="API#clLinkProgram",
+)
 def links(rig: Rig, name: str) -> None:
     """Two modules are linked: one imports a function, or both define it to be linked once."""
     objects = []
@@ -153,7 +169,12 @@ def _texts(rig: Rig, query: int) -> list[str]:
     ]
 
 
-@family.case("queries", needs=[extension("cl_khr_spirv_queries")])
+@family.case(
+    "queries",
+    needs=[extension("cl_khr_spirv_queries")],
+    harm=Harm.QUERY,
+    section="API#cl_khr_spirv_queries",
+)
 def lists_what_it_takes(rig: Rig) -> None:
     """The lists of capabilities, extensions and instruction sets agree with the other queries."""
     device, listed = rig.device, rig.info(CL.DEVICE_SPIRV_CAPABILITIES_KHR).array(np.uint32)

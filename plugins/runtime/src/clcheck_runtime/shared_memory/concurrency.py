@@ -13,6 +13,7 @@ from clcheck_runtime.common import Argument, launch, source, stepped
 from clcheck_runtime.shared_memory.kinds import ATOMICS, FINE, SYSTEM, Block, Kind, pointer_kernel
 from clcheck_runtime.shared_memory.kinds import SVM_FAMILY as family
 
+_SECTION = "API#_memory_consistency_for_svm_allocations"
 _ALL_DEVICES = predicate(
     "atomics with the scope of all devices",
     lambda d: d.c_version == (2, 0) or "__opencl_c_atomic_scope_all_devices" in d.c_features,
@@ -23,7 +24,10 @@ _NEVER_MET = "the host never acted while the kernel ran, so the case shows nothi
 
 
 @family.case(
-    "neighbours.{kind}", kind=[FINE, ATOMICS, SYSTEM], needs=lambda kind: [kind.need, compiler()]
+    "neighbours.{kind}",
+    kind=[FINE, ATOMICS, SYSTEM],
+    needs=lambda kind: [kind.need, compiler()],
+    section=_SECTION,
 )
 def shares_with_neighbours(rig: Rig, kind: Kind) -> None:
     """The host may write the words between those of a kernel that is under way."""
@@ -66,7 +70,7 @@ def _beside(rig: Rig, act: Callable[[], object], name: str, *arguments: Argument
 _NEEDS = [ATOMICS.need, _ALL_DEVICES, compiler()]
 
 
-@family.case("host_atomics.contention", needs=_NEEDS)
+@family.case("host_atomics.contention", needs=_NEEDS, section=_SECTION)
 def loses_no_increment(rig: Rig) -> None:
     """The atomic increments of the host and of a kernel all count."""
     add = _host_atomic("fetch_add")
@@ -83,7 +87,7 @@ def loses_no_increment(rig: Rig) -> None:
     rig.warn(_NEVER_MET)
 
 
-@family.case("host_atomics.conversation", needs=_NEEDS)
+@family.case("host_atomics.conversation", needs=_NEEDS, section=_SECTION)
 def hears_the_host(rig: Rig) -> None:
     """The host sees a running kernel's atomic store, and the kernel the host's answer."""
     add, exchange = _host_atomic("fetch_add"), _host_atomic("exchange")

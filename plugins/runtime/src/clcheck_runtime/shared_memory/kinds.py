@@ -14,8 +14,18 @@ from clcheck_runtime.common import NO_EVENTS, Argument, aligned, area, has, sour
 
 USM = extension("cl_intel_unified_shared_memory")
 HAS_SVM = has("SVM", CL.DEVICE_SVM_CAPABILITIES)
-SVM_FAMILY = area("svm", HAS_SVM, smoke=["kernel.coarse", "copy.coarse", "fill.coarse", "map.*"])
-USM_FAMILY = area("usm", USM, smoke=["kernel.device", "copy.device"])
+SVM_FAMILY = area(
+    "svm",
+    HAS_SVM,
+    smoke=["kernel.coarse", "copy.coarse", "fill.coarse", "map.*"],
+    section="API#shared-virtual-memory",
+)
+USM_FAMILY = area(
+    "usm",
+    USM,
+    smoke=["kernel.device", "copy.device"],
+    section="https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html",
+)
 _FINE = CL.MEM_SVM_FINE_GRAIN_BUFFER
 
 

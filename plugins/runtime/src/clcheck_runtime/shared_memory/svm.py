@@ -52,7 +52,7 @@ def _with_a_compiler(kind: Kind) -> list[Requirement]:
     return [kind.need, compiler()]
 
 
-@family.case("access_flags", needs=[compiler()])
+@family.case("access_flags", needs=[compiler()], section="API#clSVMAlloc")
 def has_access_flags(rig: Rig) -> None:
     """The flags bind kernels and not the host; without any, a kernel may read and write."""
     source, target = rig.random("uchar", (2, 64))
@@ -68,7 +68,7 @@ def has_access_flags(rig: Rig) -> None:
         block.expect(expected)
 
 
-@family.case("map.{kind}", kind=SVM_KINDS, needs=_with_a_compiler)
+@family.case("map.{kind}", kind=SVM_KINDS, needs=_with_a_compiler, section="API#clEnqueueSVMMap")
 def maps_a_range(rig: Rig, kind: Kind) -> None:
     """A mapped range has what a kernel wrote, and the next kernel what the host wrote."""
     cl, part = rig.cl, slice(1000, 1100)
@@ -97,6 +97,7 @@ def maps_a_range(rig: Rig, kind: Kind) -> None:
     "migrate.{kind}",
     kind=_ALLOCATED,
     needs=lambda kind: [device_version("2.1"), *_with_a_compiler(kind)],
+    section="API#clEnqueueSVMMigrateMem",
 )
 def migrates(rig: Rig, kind: Kind) -> None:
     """Allocations keep their contents as they migrate, whole or in part."""
@@ -114,7 +115,7 @@ def migrates(rig: Rig, kind: Kind) -> None:
                 block.expect(stepped(values, 0, CL.MIGRATE_MEM_OBJECT_HOST))
 
 
-@family.case("free.{kind}", kind=_ALLOCATED, needs=_with_a_compiler)
+@family.case("free.{kind}", kind=_ALLOCATED, needs=_with_a_compiler, section="API#clEnqueueSVMFree")
 def frees_in_turn(rig: Rig, kind: Kind) -> None:
     """An enqueued free comes after the commands before it."""
     cl, values = rig.cl, rig.random("uint", 1 << 16)  # so large that a C library unmaps it
@@ -129,7 +130,7 @@ def frees_in_turn(rig: Rig, kind: Kind) -> None:
     expect_equal(got, values, "what was copied before the free")
 
 
-@family.case("free_callback")
+@family.case("free_callback", section="API#clEnqueueSVMFree")
 def leaves_freeing_to_the_callback(rig: Rig) -> None:
     """The callback comes once, after the wait list, with the list as it was at the call."""
     cl, calls = rig.cl, list[list[int]]()
@@ -154,7 +155,7 @@ def leaves_freeing_to_the_callback(rig: Rig) -> None:
         rig.raw.clSVMFree(cl.handle, pointer)
 
 
-@family.case("buffer.{kind}", kind=_ALLOCATED, needs=_with_a_compiler)
+@family.case("buffer.{kind}", kind=_ALLOCATED, needs=_with_a_compiler, section="API#clCreateBuffer")
 def lies_under_a_buffer(rig: Rig, kind: Kind) -> None:
     """A buffer over SVM has that as its storage, and so have its sub-buffers."""
     cl, origin = rig.cl, base_alignment(rig.device)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clcheck import CL, Handle, Pointer, Requirement, Rig, compiler, expect, expect_equal
+from clcheck import CL, Handle, Harm, Pointer, Requirement, Rig, compiler, expect, expect_equal
 from clcheck.kit.errors import CallTable, Fixtures, fixture
 from clcheck.kit.races import open_later
 from clcheck_runtime.common import (
@@ -40,7 +40,7 @@ def _expect_described(rig: Rig, pointer: int, type: str, base: int, size: int, d
     expect_answers(rig, "clGetMemAllocInfoINTEL", [rig.cl.handle, pointer], answers)
 
 
-@family.case("info.{kind}", kind=_ALLOCATED, needs=lambda kind: [kind.need])
+@family.case("info.{kind}", kind=_ALLOCATED, needs=lambda kind: [kind.need], harm=Harm.QUERY)
 def describes_an_allocation(rig: Rig, kind: Kind) -> None:
     """Any address in an allocation tells its type, start, size, device and flags."""
     base, device = kind.allocate(rig.cl, 1000, 0), 0 if kind is _HOST else rig.device_id
@@ -49,7 +49,7 @@ def describes_an_allocation(rig: Rig, kind: Kind) -> None:
             _expect_described(rig, base + offset, kind.name, base, 1000, device)
 
 
-@family.case("info.unknown")
+@family.case("info.unknown", harm=Harm.QUERY)
 def describes_other_memory(rig: Rig) -> None:
     """An address in no allocation has the unknown type, and zeros for the rest."""
     memory = np.zeros(64, np.uint8)

@@ -76,4 +76,6 @@ def _cases() -> Iterator[Case]:
     for name in PARTS:
         rule = f"The functions and types of {name} build, link and run."
         needs = advertises(name) + [images()] * ("image" in name)
-        yield Case(case_id(name), partial(_check, name), rule, needs)
+        yield Case(
+            case_id(name), partial(_check, name), rule, needs, section="C#optional-functionality"
+        )

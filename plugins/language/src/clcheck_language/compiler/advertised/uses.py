@@ -87,4 +87,11 @@ def _cases() -> Iterator[Case]:
     for name in USES:
         rule = f"The functions and types of {name} build, link and run."
         group = "advertised" if name in _TOGETHER else ""
-        yield Case(case_id(name), partial(_check, name), rule, advertises(name), group=group)
+        yield Case(
+            case_id(name),
+            partial(_check, name),
+            rule,
+            advertises(name),
+            group=group,
+            section="C#optional-functionality",
+        )

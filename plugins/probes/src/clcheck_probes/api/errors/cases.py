@@ -8,7 +8,7 @@ from clcheck_probes.api import kit
 from clcheck_probes.api.errors import buffers, images, platform, programs
 from clcheck_probes.api.fixtures import Fixtures
 
-family = kit.area("errors", smoke=["*"])
+family = kit.area("errors", smoke=["*"], section="API#valid-usage")
 
 _TABLES = (platform.table, buffers.table, images.table, programs.table)
 COMMANDS = [call for table in _TABLES for call in table if isinstance(call, Command)]

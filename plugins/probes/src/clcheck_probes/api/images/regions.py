@@ -8,6 +8,7 @@ import numpy as np
 from clcheck import (
     CL,
     Array,
+    Harm,
     ImageDesc,
     ImageFormat,
     Requirement,
@@ -23,7 +24,7 @@ from clcheck.kit.images import KINDS, Format, Kind, image_needs
 from clcheck_probes.api import kit
 from clcheck_probes.api.images.kinds import Picture, extent, inner, sides
 
-family = kit.area("images", images(), smoke=["*"])
+family = kit.area("images", images(), smoke=["*"], section="API#clCreateImage")
 
 _FORMATS = (Format(CL.RGBA, CL.UNSIGNED_INT8), Format(CL.RGBA, CL.SIGNED_INT32))
 _GUARD = 64
@@ -57,7 +58,13 @@ def _pitches(picture: Picture, region: list[int], pitch: str) -> tuple[int, int]
     return row, row * rows if picture.kind.has_slices else 0
 
 
-@family.case("read.{kind}.{pitch}", kind=KINDS.values(), pitch=_PITCHES, needs=_needs)
+@family.case(
+    "read.{kind}.{pitch}",
+    kind=KINDS.values(),
+    pitch=_PITCHES,
+    needs=_needs,
+    section="API#clEnqueueReadImage",
+)
 def reads_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
     """clEnqueueReadImage fills the rows of its region, and no byte between or around them."""
     origin, region = inner(kind)
@@ -71,7 +78,13 @@ def reads_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
         expect_equal(got, expected, f"host memory, where the region starts at {_GUARD}")
 
 
-@family.case("write.{kind}.{pitch}", kind=KINDS.values(), pitch=_PITCHES, needs=_needs)
+@family.case(
+    "write.{kind}.{pitch}",
+    kind=KINDS.values(),
+    pitch=_PITCHES,
+    needs=_needs,
+    section="API#clEnqueueWriteImage",
+)
 def writes_a_region(rig: Rig, kind: Kind, pitch: str) -> None:
     """clEnqueueWriteImage changes its region and no other texel."""
     origin, region = inner(kind)
@@ -109,6 +122,7 @@ def takes_pitched_memory(rig: Rig, kind: Kind, how: str) -> None:
     source=KINDS.values(),
     target=KINDS.values(),
     needs=lambda source, target: [*image_needs(source), *image_needs(target)],
+    section="API#clEnqueueCopyImage",
 )
 def copies_a_region(rig: Rig, source: Kind, target: Kind) -> None:
     """clEnqueueCopyImage copies a region between images of any two types."""
@@ -125,7 +139,9 @@ def copies_a_region(rig: Rig, source: Kind, target: Kind) -> None:
         old.check("the source")
 
 
-@family.case("to_buffer.{kind}", kind=KINDS.values(), needs=_needs)
+@family.case(
+    "to_buffer.{kind}", kind=KINDS.values(), needs=_needs, section="API#clEnqueueCopyImageToBuffer"
+)
 def copies_to_a_buffer(rig: Rig, kind: Kind) -> None:
     """clEnqueueCopyImageToBuffer packs a region tightly at its offset, and changes nothing else."""
     origin, region = inner(kind)
@@ -138,7 +154,12 @@ def copies_to_a_buffer(rig: Rig, kind: Kind) -> None:
         kit.expect_holds(rig.cl, buffer, memory)
 
 
-@family.case("from_buffer.{kind}", kind=KINDS.values(), needs=_needs)
+@family.case(
+    "from_buffer.{kind}",
+    kind=KINDS.values(),
+    needs=_needs,
+    section="API#clEnqueueCopyBufferToImage",
+)
 def copies_from_a_buffer(rig: Rig, kind: Kind) -> None:
     """clEnqueueCopyBufferToImage fills its region from the offset, and changes no other texel."""
     origin, region = inner(kind)
@@ -164,6 +185,7 @@ def _map(picture: Picture, flags: int) -> tuple[int, int, int]:
     kind=KINDS.values(),
     access=["read", "write", "write_invalidate_region"],
     needs=_needs,
+    section="API#clEnqueueMapImage",
 )
 def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
     """A mapped region shows the texels by the pitches returned, and what is written there stays."""
@@ -186,7 +208,12 @@ def maps_a_region(rig: Rig, kind: Kind, access: str) -> None:
         picture.check()
 
 
-@family.case("map.{kind}.slice_pitch", kind=[KINDS["1d"], KINDS["2d"]])
+@family.case(
+    "map.{kind}.slice_pitch",
+    kind=[KINDS["1d"], KINDS["2d"]],
+    harm=Harm.QUERY,
+    section="API#clEnqueueMapImage",
+)
 def maps_without_slices(rig: Rig, kind: Kind) -> None:
     """Mapping a 1D or 2D image returns a slice pitch of 0."""
     picture = next(_pictures(rig, kind))

@@ -6,7 +6,7 @@ from clcheck import CL, Handle, Rig, compiler, device_version, expect_close, ima
 from clcheck.kit.images import KINDS, Format, sample
 from clcheck_probes.api import kit
 
-family = kit.area("samplers", images(), compiler())
+family = kit.area("samplers", images(), compiler(), section="C#addressing-and-filter-modes")
 
 _SIZE = np.array([8, 4])  # powers of two keep normalized coordinates exact
 _MODES = ("none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat")
@@ -44,7 +44,12 @@ def samples(rig: Rig, coordinates: str, mode: str, filter: str) -> None:
     _expect_samples(rig, rig.cl.sampler(normalized, *state), normalized, *state)
 
 
-@family.case("defaults", needs=[device_version("2.0")], group="all")
+@family.case(
+    "defaults",
+    needs=[device_version("2.0")],
+    group="all",
+    section="API#clCreateSamplerWithProperties",
+)
 def has_defaults(rig: Rig) -> None:
     """With NULL properties a sampler is normalized, clamps, and takes the nearest texel."""
     sampler = rig.call.clCreateSamplerWithProperties(rig.cl.handle, None)

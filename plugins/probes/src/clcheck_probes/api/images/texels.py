@@ -10,6 +10,7 @@ from clcheck import (
     Array,
     Case,
     Handle,
+    Harm,
     Rig,
     Skip,
     compiler,
@@ -36,7 +37,7 @@ from clcheck_probes.api import kit
 from clcheck_probes.api.images.formats import PLAIN_TYPES, plain_codes, plain_colours
 from clcheck_probes.api.images.kinds import Picture, extent, inner
 
-family = kit.area("formats", images(), smoke=["*.2d"])
+family = kit.area("formats", images(), smoke=["*.2d"], section="API#image-format-descriptor")
 
 _COMMON_ORDERS = (CL.R, CL.RG, CL.RGBA)
 _NAMED_ORDERS = (*_COMMON_ORDERS, CL.A, CL.BGRA, CL.sRGBA, CL.DEPTH)
@@ -195,6 +196,7 @@ def _cases() -> Iterator[Case]:
                     [*image_needs(kind), *needs],
                     level="quick" if is_quick else "full",
                     group=kind.name if needs else "",
+                    section="C#conversion-rules" if needs else "",
                 )
 
 
@@ -228,6 +230,8 @@ _ACCESS = {
     kind=KINDS.values(),
     access=_ACCESS,
     needs=lambda kind, access: image_needs(kind),
+    harm=Harm.QUERY,
+    section="API#minimum-list-of-supported-image-formats",
 )
 def lists_the_required_formats(rig: Rig, kind: Kind, access: str) -> None:
     """The device lists the formats that its version and profile require."""

@@ -12,6 +12,7 @@ from clcheck import (
     Answer,
     Array,
     Case,
+    Harm,
     Requirement,
     Rig,
     Skip,
@@ -31,7 +32,7 @@ from clcheck_probes.api.info.facts import ANY, Rule, expect_fact, name_versions
 from clcheck_probes.api.info.objects import SUBJECTS
 from clcheck_probes.api.info.table import NAME_VERSIONS, QUERIES, Query, Type
 
-family = kit.area("info", smoke=["*"])
+family = kit.area("info", smoke=["*"], harm=Harm.QUERY)
 
 _GUARD, _FILL = 64, 0xA5
 _NOT_CUSTOM = predicate(
@@ -101,6 +102,7 @@ def refuses_a_short_buffer(rig: Rig, query: Query) -> None:
     asker = _Asker(rig, query)
     if not asker.size:
         raise Skip("needs an answer that is not empty")
+    rig.set_harm(Harm.INVALID)
     asker.ask(asker.size - 1, None, CL.INVALID_VALUE)
 
 
@@ -162,10 +164,16 @@ def _cases() -> Iterator[Case]:
                 check.__doc__ or "",
                 [*needs, _NOT_CUSTOM] if limited else needs,
                 group="programs" if compiler() in needs else "",
+                section=f"API#CL_{query.name}",
             )
 
 
-@family.case("work_group_info_without_device", needs=[compiler()], group="programs")
+@family.case(
+    "work_group_info_without_device",
+    needs=[compiler()],
+    group="programs",
+    section="API#clGetKernelWorkGroupInfo",
+)
 def implies_the_only_device(rig: Rig) -> None:
     """With one device in the context, clGetKernelWorkGroupInfo takes NULL for it."""
     fixtures = Fixtures(rig)
