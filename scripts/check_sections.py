@@ -10,7 +10,7 @@ import argparse
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from clcheck.cli.commands import parse
@@ -58,10 +58,10 @@ def source_of(page: str, folder: Path) -> Path | None:
     return folder / f"{Path(page).stem}.txt" if page in DOCUMENTS.values() else None
 
 
-def findings(cases: dict[str, list[str]], folder: Path) -> Iterator[tuple[str, str]]:
+def findings(addresses: Iterable[str], folder: Path) -> Iterator[tuple[str, str]]:
     """Each address that is not known to be right, as "wrong" or "not checked"."""
     anchors: dict[Path, set[str]] = {}
-    for address in sorted(cases):
+    for address in sorted(addresses):
         page, _, anchor = address.partition("#")
         source = source_of(page, folder)
         if source is None:

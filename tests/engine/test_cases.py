@@ -85,7 +85,8 @@ def test_the_summary_fits_a_screen_unless_all_is_asked_for(given):
         @case("{kind}.{n}", kind=["errors", "known", "skips", "warns"], n=range(30))
         def body(rig, kind, n):
             if kind == "warns": return rig.warn("odd " * 100)
-            raise Skip(f"needs {n}") if kind == "skips" else Failure("wrong")
+            raise Skip(f"needs {n}") if kind == "skips" else Failure("wrong", harm=harms.get(kind))
+        harms = {"errors": Harm.INVALID}
         """)
     entries = [
         f"# Bug {kind}{n}\ns.{kind}.{n},Fail" for kind in ("errors", "known") for n in range(30)

@@ -221,3 +221,20 @@ def test_which_functions_follow_a_default_of_rounding_to_zero(name, scalar, righ
         return not tally.failure()
 
     assert [steps for steps in (-1, 0, 1, 2) if holds(steps)] == right
+
+
+@pytest.mark.parametrize(
+    ("name", "implementation", "is_ordinary"),
+    [
+        ("fabs", lambda x: np.where(x == 0, x, np.abs(x)), False),
+        ("fabs", lambda x: np.where(np.isnan(x), 1, np.abs(x)), False),
+        ("sqrt", lambda x: np.sqrt(np.where(x < 0, -x, x)), False),
+        # The errors at the special values are the greatest, and must not hide the others.
+        ("fabs", lambda x: np.where(np.isnan(x), 1, np.nextafter(np.abs(x), np.inf)), True),
+        ("step", lambda edge, x: np.ones_like(x), True),
+    ],
+)
+def test_a_failure_at_special_values_alone_is_told_apart(name, implementation, is_ordinary):
+    tally = run_on_host(REAL_FUNCTIONS[name], FLOAT, implementation)
+    assert tally.failure()
+    assert tally.fails_at_ordinary_values == is_ordinary

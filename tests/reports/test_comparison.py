@@ -153,3 +153,13 @@ def test_tear_down_is_absent_where_it_went_well(compare):
 def test_an_incomplete_run_is_pointed_out(compare):
     count, text = compare([result("a.b")], [], ending=None)
     assert (count, "new is incomplete: the run was cut off" in text) == (1, True)
+
+
+def test_patterns_choose_the_cases(clcheck):
+    write_run(clcheck.folder / "old", [result(id) for id in ("a.x", "b.x", "c.gone")])
+    write_run(clcheck.folder / "new", [result("a.x"), result("b.x", "fail")])
+    assert clcheck("compare", "old", "new", "a").code == 0
+    chosen = clcheck("compare", "old", "new", "a", "b.*")
+    assert chosen.code == 1 and "b.x" in chosen.stdout and "c.gone" not in chosen.stdout
+    mistyped = clcheck("compare", "old", "new", "a", "d")
+    assert mistyped.code == 5 and "no case of old or new matches 'd'" in mistyped.text

@@ -52,7 +52,7 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     wanted = " or ".join(name_of(each, ERROR_CODE) for each in accepted)
     named = name_of(code, ERROR_CODE)
     symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
-    harm = Harm.REFUSED if CL.SUCCESS in accepted else Harm.INVALID
+    harm: Harm | None = Harm.REFUSED if CL.SUCCESS in accepted else Harm.INVALID
     expect(
         code in accepted, f"{where}expected {wanted}, got {named}", symptoms=[symptom], harm=harm
     )
@@ -60,4 +60,10 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     if isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE:
         got = f"{where}got {'an object' if answer.handle else 'NULL'} with"
         symptom = without_values(f"{got} {name_of(code)}")
-        expect(bool(answer.handle) == (code == CL.SUCCESS), f"{got} {named}", symptoms=[symptom])
+        harm = None if code == CL.SUCCESS else Harm.INVALID
+        expect(
+            bool(answer.handle) == (code == CL.SUCCESS),
+            f"{got} {named}",
+            symptoms=[symptom],
+            harm=harm,
+        )

@@ -49,12 +49,17 @@ def _likeness(result: Result) -> str:
         return f"{result.status}: {without_values(result.message)}, in {family}"
     # What failed before a death is left out: how far a case gets says little.
     deaths = [found[1] for each in result.fingerprint if (found := _DEATH.fullmatch(each))]
-    symptoms = sorted(set(deaths or map(_without_subcase, result.fingerprint)))
+    symptoms = sorted(set(deaths or map(_without_subcase, result.fingerprint)), key=_in_order)
     said = "; ".join(symptoms)
     if all(_CODE_OF_A_CALL.fullmatch(each) and not _SAYS_LITTLE.search(each) for each in symptoms):
         return said
     tells_only_where = not deaths and all(map(_NUMBERED_PART.fullmatch, symptoms))
     return f"{said}, in {parent if tells_only_where else family}"
+
+
+def _in_order(symptom: str) -> tuple[int, str]:
+    """So that "width 2" comes before "width 16"."""
+    return len(symptom), symptom
 
 
 def _without_subcase(symptom: str) -> str:

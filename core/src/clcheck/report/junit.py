@@ -103,6 +103,7 @@ def _case(run: Run, result: Result) -> Any:
             result.remark,
             warning + clip(result.message),
             *map(describe_measure, result.measures),
+            result.section and f"Section: {result.section}",
         ]
     # Jenkins would attach any file that a driver names in this way. Ours come last, since it cuts
     # long output in the middle.

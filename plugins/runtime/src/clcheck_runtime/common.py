@@ -110,6 +110,7 @@ def expect_answers(
         with rig.subcase(f"CL_{name}"):
             expected = np.atleast_1d(value)
             answer = rig.call.info(function, *subject, getattr(CL, name))
+            rig.set_harm(Harm.QUERY)
             expect_equal(len(answer), expected.nbytes, "the size of the answer")
             if expected.size:
                 expect_equal(answer.array(expected.dtype), expected, "the answer")
