@@ -146,7 +146,7 @@ def test_a_resumed_run_is_judged_again_and_a_baseline_lists_what_was_spared(harm
     flags = ("--baseline", "known.toml", "--fail-on", "wrong")
     known = harmed.run("h", "--resume", "--out", "again", *flags)
     assert {known.results[id].verdict for id in SPARED} == {Verdict.KNOWN}
-    assert re.findall(r"^    (\w+): h\.", known.stdout, re.M)[0] == "wrong"
+    assert re.findall(r"^    h\..* \((\w+)\)$", known.stdout, re.M)[0] == "wrong"
 
 
 def test_a_run_with_only_spared_failures_exits_0_and_so_does_its_merge(harmed):

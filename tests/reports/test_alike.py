@@ -64,7 +64,7 @@ def test_a_summary_of_everything_fits_a_screen_and_leads_with_the_worst(clcheck)
     write_run(clcheck.folder / "r", results)
     text = clcheck("report", "r", "-p", "no:html").stdout
     assert len(text.splitlines()) <= 42 and max(map(len, text.splitlines())) <= 100, text
-    assert "):\n  Bug 33\n    query: known.33\n" in text
+    assert "):\n  Bug 33\n    known.33 (query)\n" in text
     unexpected = text.partition("Unexpected (480):")[2]
     places = [unexpected.index(f"{harm.words} (80)") for harm in Harm]
     assert places == sorted(places) and places[-1] < unexpected.index("error in a case")

@@ -181,11 +181,10 @@ def _summarise(run: Run, suite: Suite, lists: _Lists) -> None:
             warnings.append(f"{result.id}: {headline(result)}")
     _screen.say("")
     lists.next_device()
-    # What is new needs the room more.
-    few, worst_bugs = (1, _FEW) if failing or spared else (_FEW, _WORST_BUGS)
+    worst_bugs = _FEW if failing or spared else _WORST_BUGS  # what is new needs the room more
     reasons = [f"{n:5} {reason}" for reason, n in skips.most_common()]
-    lists.show("Reasons for skips", reasons, "dim", few)
-    lists.show("Warnings", warnings, "yellow", few)
+    lists.show("Reasons for skips", reasons, "dim")
+    lists.show("Warnings", warnings, "yellow")
     lists.show("Known driver bugs", _known_bugs(known), "cyan", worst_bugs)
     lists.show("Failed beside a hang, and ran again alone", second_tries, "yellow", clipped=False)
     lists.show_by_harm("Spared by --fail-on", spared, "yellow", 1 / 4 if failing else 1)
@@ -217,6 +216,6 @@ def _known_bugs(known: Mapping[str, Sequence[Result]]) -> list[str]:
     bugs = [(reason, sorted(results, key=gravity)) for reason, results in known.items()]
     bugs.sort(key=lambda bug: (gravity(bug[1][0]), -len(bug[1])))
     return [
-        f"{reason}\n  {f'{results[0].harm}: ' if results[0].harm else ''}{some_of(results)}"
+        f"{reason}\n  {some_of(results)}" + (f" ({results[0].harm})" if results[0].harm else "")
         for reason, results in bugs
     ]

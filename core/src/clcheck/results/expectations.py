@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clcheck.config import Config
 from clcheck.errors import UsageError
-from clcheck.harms import Harm, checked_harm
+from clcheck.harms import Harm
 from clcheck.results import fingerprints
 from clcheck.results.baseline import (
     KnownBugs,
@@ -55,7 +55,7 @@ class Expectations:
         self._flakes = Listed(config.option.flakes, ids)
         self._skips = Listed(config.option.skips, ids)
         self._required = Patterns(config.option.require)
-        self._mildest_failing = checked_harm(config.option.fail_on) or Harm.INVALID
+        self._mildest_failing = Harm(getattr(config.option, "fail_on", None) or Harm.INVALID)
 
     def add_device(self, suite: Suite) -> None:
         """Find the bugs whose conditions it meets."""
