@@ -11,6 +11,7 @@ from clcheck.cl.constants import CL, name_of
 from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.recording import WrongCode, demand
 from clcheck.cl.registry import ERROR_CODE, Revision
+from clcheck.harms import Harm
 from clcheck.outcomes import Failure
 
 _OF_THE_DEVICE = (
@@ -37,7 +38,9 @@ class CLError(Failure):
     def __init__(self, function: str, code: int, log: str = "") -> None:
         message = f"{function}: {_REFUSAL}{name_of(code, ERROR_CODE)}"
         symptom = f"{function} gave {name_of(code)}"
-        super().__init__(f"{message}\n{log}" if log else message, symptoms=[symptom])
+        super().__init__(
+            f"{message}\n{log}" if log else message, symptoms=[symptom], harm=Harm.REFUSED
+        )
         self.code = code
         demand(WrongCode(code, (CL.SUCCESS,), function))
 

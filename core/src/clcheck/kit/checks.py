@@ -6,6 +6,7 @@ from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, name_of
 from clcheck.cl.recording import WrongCode, demand
 from clcheck.cl.registry import ERROR_CODE
+from clcheck.harms import Harm
 from clcheck.outcomes import Failure
 from clcheck.results.fingerprints import without_values
 
@@ -23,16 +24,19 @@ def checks_so_far() -> int:
     return _count
 
 
-def expect(condition: object, message: str, *, symptoms: Sequence[str] = ()) -> None:
+def expect(
+    condition: object, message: str, *, symptoms: Sequence[str] = (), harm: Harm | None = None
+) -> None:
     """Fail with the message unless the condition holds.
 
     :param condition: what the specification requires.
     :param message: what was expected, and what came.
     :param symptoms: as for `Failure`.
+    :param harm: as for `Failure`.
     """
     count_check()
     if not condition:
-        raise Failure(message, symptoms=symptoms)
+        raise Failure(message, symptoms=symptoms, harm=harm)
 
 
 def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
@@ -55,8 +59,11 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     is_consistent = not has_an_object or bool(made) == (code == CL.SUCCESS)
     if code not in accepted or not is_consistent:
         demand(WrongCode(code, accepted, what))
-    expect(code in accepted, f"{where}expected {wanted}, got {named}", symptoms=[symptom])
+    harm: Harm | None = Harm.REFUSED if CL.SUCCESS in accepted else Harm.INVALID
+    message = f"{where}expected {wanted}, got {named}"
+    expect(code in accepted, message, symptoms=[symptom], harm=harm)
     if has_an_object:
         got = f"{where}got {'an object' if made else 'NULL'} with"
         symptom = without_values(f"{got} {name_of(code)}")
-        expect(is_consistent, f"{got} {named}", symptoms=[symptom])
+        harm = None if code == CL.SUCCESS else Harm.INVALID
+        expect(is_consistent, f"{got} {named}", symptoms=[symptom], harm=harm)
