@@ -2,6 +2,7 @@
 
 import signal
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -16,7 +17,7 @@ from clcheck.errors import Abort, ExitCode, SetupError, UsageError
 from clcheck.results.expectations import Expectations
 from clcheck.results.identity import differences
 from clcheck.results.journal import Journal
-from clcheck.results.records import Ending, Header, Suite
+from clcheck.results.records import Ending, Header, Suite, part_of
 from clcheck.results.run import Run
 
 
@@ -79,6 +80,7 @@ class Session:
             planned=len(self._selection.cases) * len(self._devices),
             shard="{}/{}".format(*option.shard) if option.shard else "",
             planned_in_all=self._selection.in_all_shards * len(self._devices) * bool(option.shard),
+            planned_parts=dict(Counter(part_of(case.id) for case in self._selection.cases)),
         )
         for suite in header.suites:
             self._expectations.add_device(suite)

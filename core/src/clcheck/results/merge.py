@@ -3,7 +3,7 @@
 import heapq
 import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
@@ -87,6 +87,7 @@ def _whole_header(shards: Sequence[Run]) -> Header:
         started=min(header.started for header in headers),
         planned=max(sum(h.planned for h in headers), *(h.planned_in_all for h in headers)),
         planned_in_all=0,
+        planned_parts=dict(sum((Counter(h.planned_parts) for h in headers), Counter[str]())),
         shard="",
     )
 

@@ -41,6 +41,13 @@ class Header:
     planned: int  # results, over all devices
     shard: str = ""  # K/N
     planned_in_all: int = 0  # by all the shards, if this is one
+    planned_parts: dict[str, int] = field(default_factory=dict)  # cases a device, by `part_of`
+
+
+def part_of(id: str) -> str:
+    """A case's family, and the next name of its id unless that is the last."""
+    names = id.split(".", 2)
+    return ".".join(names[:2]) if len(names) > 2 else names[0]
 
 
 @dataclass(frozen=True)

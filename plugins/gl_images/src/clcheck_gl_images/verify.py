@@ -1,17 +1,14 @@
 """Compares every texel of an image with what the specification allows."""
 
-from weakref import WeakSet
-
 import numpy as np
 
 from clcheck import Array, Rig, expect
 from clcheck.kit.images import Allowed, allowed_reads, allowed_writes
-from clcheck_gl_images.evidence import CHANNELS, attach_pictures, patterns
+from clcheck_gl_images.evidence import CHANNELS, patterns
+from clcheck_gl_images.pictures import attach_pictures
 from clcheck_gl_images.surfaces import Surface, allocate
 from clcheck_gl_images.targets import Size
 from clcheck_gl_images.texels import period_of, region_rows
-
-_pictured: WeakSet[Rig] = WeakSet()  # a case keeps pictures of its first failure
 
 
 def expect_texels(rig: Rig, got: Array, allowed: Allowed, size: Size, what: str) -> int:
@@ -129,7 +126,6 @@ def _describe_mismatch(rig: Rig, got: Array, allowed: Allowed, size: Size) -> st
     with np.errstate(invalid="ignore"):
         if seen := patterns(got, allowed, wrong, size):
             lines.append(f"pattern: {'; '.join(seen)}")
-    if rig not in _pictured:
-        _pictured.add(rig)
-        lines.append(f"the pictures show {attach_pictures(rig, got, allowed, wrong, size)}")
+    if shown := attach_pictures(rig, got, allowed, wrong, size):
+        lines.append(f"the pictures show {shown}")
     return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -11,11 +12,15 @@ from markupsafe import Markup
 
 from clcheck.report.coverage import coverage_line, shares
 from clcheck.report.html.cases import Cases
-from clcheck.report.html.overview import Overview, category_of
+from clcheck.report.html.overview import Overview
+from clcheck.report.html.triage import TOPICS, UNTOLD
 from clcheck.report.text import describe_measure, how_far, label, printable
 from clcheck.results.run import Run
 
 _HERE = Path(__file__).parent
+_SCRIPTS = ("report.js", "pictures.js")
+# A journal may come from anywhere, and a link of another scheme could run a script.
+_WEB_ADDRESS = re.compile(r"https?://[!-~]+", re.IGNORECASE | re.ASCII)
 
 
 @cache
@@ -29,9 +34,9 @@ def _load_templates() -> tuple[Template, Template]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(
-        describe_measure=describe_measure, how_far=how_far, label=label, category_of=category_of
-    )
+    templates.tests["web_address"] = _WEB_ADDRESS.fullmatch
+    templates.globals.update(describe_measure=describe_measure, how_far=how_far, label=label)
+    templates.globals.update(TOPICS=TOPICS, UNTOLD=UNTOLD)
     templates.globals.update(coverage_line=coverage_line, shares=shares)
     return templates.get_template("page.html"), templates.get_template("parts.html")
 
@@ -43,7 +48,9 @@ def render(run: Run, home: Path) -> Iterator[str]:
     cases, overview = Cases(run, home, vars(parts)["details"]), Overview(run)
     for result in run.results():
         overview.add(result, cases.add(result))
-    style, script = ((_HERE / name).read_text("utf-8") for name in ("report.css", "report.js"))
+    cases.finish()
+    style = (_HERE / "report.css").read_text("utf-8")
+    script = "".join((_HERE / name).read_text("utf-8") for name in _SCRIPTS)
     return page.generate(
         run=run,
         cases=cases,
