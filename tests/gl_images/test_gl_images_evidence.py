@@ -59,7 +59,7 @@ def spoilt(where):
 )
 def test_patterns_are_named(got, pattern):
     got = np.ascontiguousarray(got).reshape(-1, 4)
-    assert f"\npattern: {pattern}\n" in complaint(got, Allowed.exactly(TEXELS), SIZE)
+    assert f"pattern: {pattern}" in complaint(got, Allowed.exactly(TEXELS), SIZE).splitlines()
 
 
 @given(st.integers(0, 299), st.integers(0, 199), st.integers(0, 3))
@@ -114,11 +114,10 @@ def test_pictures_show_the_part_that_is_wrong():
 
 def test_the_pictures_are_of_the_first_size_that_can_show_a_pattern():
     files = Files()
-    for size, shown in [((1, 1), "1x1"), ((5, 3), "5x3"), ((2, 2), "5x3"), ((31, 17), "31x17")]:
-        assert (
-            f" {shown} " in picture(pictured(size, 1, ..., files), "expected").text["Description"]
-        )
-    assert " 31x17 " in picture(pictured((999, 999), 1, ..., files), "expected").text["Description"]
+    sizes = {(1, 1): "1x1", (5, 3): "5x3", (2, 2): "5x3", (31, 17): "31x17", (99, 99): "31x17"}
+    for size, shown in sizes.items():
+        pictured(size, 1, ..., files)
+        assert f" {shown} " in picture(files, "expected").text["Description"]
 
 
 @pytest.mark.parametrize(("expected", "got"), [(7.0, 3.0), (0.0, -0.0), (np.inf, np.nan)])
@@ -146,9 +145,7 @@ def test_every_shape_shows_its_last_texel_with_its_place_and_is_no_hairline(size
         assert 24 <= min(picture(files, name).size) <= max(picture(files, name).size) <= 320
     values = json.loads(picture(files, "difference").text["clcheck.values"])
     cells, marked = np.array(values["cells"]), red(files, "difference")
-    down, across = (
-        pixels // count for pixels, count in zip(marked.shape, cells.shape, strict=True)
-    )
+    down, across = np.array(marked.shape) // cells.shape
     (texel,) = cells[marked[::down, ::across]]
     assert values["texts"][texel] == f"G wrong at {[side - 1 for side in size]}"
     assert ("map.png" in files) == (len(values["texts"]) < math.prod(size))

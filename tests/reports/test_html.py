@@ -330,9 +330,8 @@ def triaged(tmp_path_factory):
 
     def measured(id, value, limit, status="pass", **more):
         at = "pow(0x1.fffffffffffffp+1023, -0x1.fffffffffffffp-1022), width 16"
-        return result(
-            id, status, measures=(Measure("worst error", value, limit, "ulp", at),), **more
-        )
+        measure = Measure("worst error", value, limit, "ulp", at)
+        return result(id, status, measures=(measure,), **more)
 
     crash = {
         "harm": Harm.WRONG,
@@ -477,10 +476,8 @@ def test_a_bar_leaves_open_what_did_not_run(browser, triaged, tmp_path):
 def test_under_jenkins_policy_every_link_leads_somewhere_and_known_bugs_are_whole(browser, triaged):
     with served(triaged, JENKINS) as address:
         browser.show(f"{address}#0:known.n149")
-        targets = {
-            link.get_dom_attribute("href")[1:]
-            for link in browser.all("main a[href^='#']:not(.own, .back)")
-        }
+        links = browser.all("main a[href^='#']:not(.own, .back)")
+        targets = {link.get_dom_attribute("href")[1:] for link in links}
         assert targets == {"0:api.c_invalid", "1:math.sinh", "0:math.tan"}
         assert all(browser.all(f"[id='{target}']") for target in targets)
         browser.one(":target summary .id").click()
@@ -515,7 +512,7 @@ def test_pictures_zoom_and_tell_their_values(browser, tmp_path):
     browser.one("img").click()  # in its middle
     browser.shows("output", ["expected:   7\ngot:        99\ndifference: R wrong at [2, 1]"])
     browser.one(".viewer button").click()
-    assert [image.size["width"] for image in browser.all("img")] == [2 * width] * 3
+    assert [image.size["width"] for image in browser.all("#bad img")] == [2 * width] * 3
     assert browser.get_log("browser") == []
 
 
@@ -523,6 +520,6 @@ def test_no_picture_is_shrunk_or_left_a_hairline(browser, tmp_path):
     shapes = {"large.png": (433, 1500), "line.png": (1, 257)}
     files = {name: png(np.zeros(shape, np.uint8)) for name, shape in shapes.items()}
     browser.show(page(write_run(tmp_path, [result("a.b", "fail", files=files)])))
-    sizes = [(image.size["height"], image.size["width"]) for image in browser.all("img")]
+    sizes = [(image.size["height"], image.size["width"]) for image in browser.all("#bad img")]
     assert sizes == [(433, 1500), (16, 257)]
     assert browser.execute_script("return document.body.scrollWidth <= innerWidth")

@@ -140,7 +140,8 @@ def _rgb(shades: Array) -> Array:
 
 def _paint(cells: Array, colours: Array) -> Array:
     """With a fourth component, by which the gaps are transparent."""
-    return np.dstack([colours[cells], np.where(cells == _GAP, 0, 255)])
+    opaque = np.dstack([colours[cells], np.full_like(cells, 255)])
+    return np.where(cells[..., None] == _GAP, 0, opaque)
 
 
 def _numbers(texels: Array) -> list[str]:

@@ -123,7 +123,11 @@ class Cases:
         # Each group's first case comes before any second, or one large group would take the room.
         by_need = [group.lines[0] for group in groups]
         by_need += (line for group in groups for line in group.lines[1:])
-        details = {line: self._place(line, place, listing) for place, line in enumerate(by_need)}
+        brief = dict(listing.waiting)
+        details = {
+            line: self._place(line, brief[line], place, listing)
+            for place, line in enumerate(by_need)
+        }
         for topic, groups in topics.items():
             listing.topics[topic] = []
             for likeness, lines in groups:
@@ -137,10 +141,10 @@ class Cases:
                         listing.rows.append((kind | shared, []))
                     listing.rows[-1][1].append(self._row(line, details[line]))
 
-    def _place(self, line: Line, place: int, listing: Listing) -> int:
+    def _place(self, line: Line, result: Result, place: int, listing: Listing) -> int:
         """Give a case a card, a line or neither; return where the script finds its details."""
-        result = self._run.result(self._run.header.suites[line.device].name, line.id)
-        assert result
+        if place < listing.most_cards or listing.room > -_OVERDRAFT:
+            result = self._run.result(result.device, result.id) or result  # with its bulk again
         if place < listing.most_cards:
             self.in_page[line] = self._render(result, listing)
             return _IN_A_CARD
