@@ -77,7 +77,7 @@ def _layout(size: Size) -> tuple[Array, str]:
     across = min(depth, _tiles(width))
     margins = (0, -depth % across), (0, 1), (0, 1)
     slices = np.pad(np.arange(count).reshape(depth, height, width), margins, constant_values=_GAP)
-    cells = np.vstack([np.hstack(slices[at : at + across]) for at in range(0, depth, across)])
+    cells = np.vstack([np.hstack([*slices[at : at + across]]) for at in range(0, depth, across)])
     return cells[:-1, :-1], ", slice after slice" * (depth > 1)
 
 
@@ -108,7 +108,7 @@ def _attach_window(
             _numbers(got),
         ),
         "difference": (
-            [np.where(wrong[:, panel].any(1)[:, None], _WRONG, _RIGHT) for panel in panels],
+            [np.where(wrong[:, panel].any(1, keepdims=True), _WRONG, _RIGHT) for panel in panels],
             "Red is wrong; dark grey is within the tolerance.",
             _verdicts(wrong, spans),
         ),

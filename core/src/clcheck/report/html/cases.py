@@ -40,7 +40,7 @@ class Shown(NamedTuple):
     """As much of a group as can be read without the script."""
 
     likeness: str
-    count: int
+    size: int
     lines: list[Line]
 
 

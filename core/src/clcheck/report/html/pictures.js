@@ -29,7 +29,7 @@ function mark(picture, { columns, rows }, column, row) {
   picture.insertAdjacentHTML("afterend", `${svg}${square}${square}</svg>`);
 }
 
-async function readOut({ target, clientX, clientY }) {
+async function readOut({ type, target, clientX, clientY }) {
   if (!target.matches(".frame img")) return;
   const box = target.getBoundingClientRect();
   const viewer = target.closest(".viewer");
@@ -39,6 +39,11 @@ async function readOut({ target, clientX, clientY }) {
   if (!own) return;
   const column = Math.floor(((clientX - box.left) / box.width) * own.columns);
   const row = Math.floor(((clientY - box.top) / box.height) * own.rows);
+  if (!(own.cells[row]?.[column] >= 0)) return; // a gap
+  // A click holds a cell, so that the pointer can leave for the zoom. A second one lets it go.
+  const cell = `${column} ${row}`;
+  if (type === "pointerdown") viewer.dataset.held = viewer.dataset.held === cell ? "" : cell;
+  else if (viewer.dataset.held) return;
   for (const old of viewer.querySelectorAll("svg")) old.remove();
   const lines = [];
   for (const [number, values] of all.entries()) {
