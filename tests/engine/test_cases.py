@@ -141,7 +141,7 @@ def test_in_process_captures_nothing(clcheck):
 
 def test_trace_logs_arguments_and_results(clcheck):
     output = clcheck.run("tells.context.a", "--trace").results["tells.context.a"].output
-    assert "clCreateCommandQueue(0x" in output and ", CL_SUCCESS\n" in output
+    assert "clCreateCommandQueue(context1, device=device1, properties=0) = queue1, CL_SUC" in output
 
 
 def test_several_devices_make_a_suite_each(clcheck):

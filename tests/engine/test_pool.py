@@ -3,7 +3,7 @@
 import signal
 from argparse import Namespace
 from collections import Counter, deque
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 from unittest import mock
 
 import attrs
@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from clcheck import Batch, Config, Result, SetupError, Status
 from clcheck.engine.schedule import pool, slot
 from clcheck.engine.schedule.batches import TearDown
+from clcheck.engine.worker.evidence import Evidence
 from clcheck.engine.worker.protocol import BEGUN, Job
 from clcheck.kit.findings import Problem, Progress
 from clcheck.results.result import BESIDE_A_HANG, HEALTH, TEAR_DOWN
@@ -51,6 +52,8 @@ class ScriptedWorker:
     """Stands in for `process.Worker`, and for the loop of worker/__main__.py behind it."""
 
     garbage = ""
+    matches = MappingProxyType({})
+    trap = SimpleNamespace(cause=None)
 
     def __init__(self, machine):
         self.machine, self.number = machine, len(machine.workers)
@@ -75,6 +78,12 @@ class ScriptedWorker:
 
     def next_output(self):
         return ""
+
+    def is_looked_at(self):
+        return False
+
+    def evidence(self):
+        return Evidence()
 
     def is_overdue(self, seconds_late):
         return seconds_late > 0

@@ -1,5 +1,6 @@
 """How a command ends."""
 
+from argparse import ArgumentTypeError
 from enum import IntEnum
 
 
@@ -30,6 +31,10 @@ class SetupError(Abort):
     """No usable device, a broken plugin, or results that cannot be written."""
 
     code = ExitCode.ENVIRONMENT
+
+
+class MissingLibrary(ArgumentTypeError):
+    """`--icd` names no file: bad usage, but to `--bisect` a commit that did not build."""
 
 
 class NothingMatched(Abort):

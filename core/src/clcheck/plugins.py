@@ -28,6 +28,7 @@ BUILT_IN = {
     "defaults": "clcheck.engine.worker.defaults",
     "trace": "clcheck.engine.worker.trace",
     "local": "clcheck.engine.schedule.local",
+    "debugging": "clcheck.engine.schedule.debugging",
 }
 # An exception in a hook is its plugin's fault, except in these, where it is a case's or a driver's.
 _UNGUARDED = {

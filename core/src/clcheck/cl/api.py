@@ -66,18 +66,19 @@ class Api(RawEntryPoints):
         self._first_calls = FirstCalls()
         # Each is told of a call before it is made, with the memory that its pointers point to.
         self._listeners: list[Callable[[list[object]], None]] = []
+        # Makes each call from outside all wrappers, as `watch(name, call, arguments, that memory)`.
+        self._watch: Callable[[str, Entry, list[Any], list[object]], Any] | None = None
 
     def __getattr__(self, name: str) -> Entry:
         if name not in vars(self).get("signatures", ()):
             raise AttributeError(f"{name} is not in the table of entry points; declare it first")
-        entry = self._converting(name, self._driver(name))
+        call = self._driver(name)
         for wrapped, wrapper in self._wrappers:
             if wrapped is None:
-                entry = self._converting(name, partial(wrapper, name, entry))
+                call = partial(wrapper, name, self._converting(name, call))
             elif wrapped == name:
-                entry = self._converting(name, partial(wrapper, entry))
-        setattr(self, name, entry)
-        return entry
+                call = partial(wrapper, self._converting(name, call))
+        return self._install(name, call)
 
     def include(self, declarations: Registry) -> None:
         """Add a vendor's extension. An entry point that was known keeps its wrappers.
@@ -112,7 +113,7 @@ class Api(RawEntryPoints):
 
         def install(wrapper: _Wrapper) -> _Wrapper:
             for name in names:
-                setattr(self, name, self._converting(name, partial(wrapper, getattr(self, name))))
+                self._install(name, partial(wrapper, self._as_inner(name)))
                 self._wrappers.append((name, wrapper))
             return wrapper
 
@@ -124,7 +125,7 @@ class Api(RawEntryPoints):
         :param wrapper: called as `wrapper(name, inner, *arguments)`.
         """
         for name in self.signatures.keys() & vars(self):
-            setattr(self, name, self._converting(name, partial(wrapper, name, getattr(self, name))))
+            self._install(name, partial(wrapper, name, self._as_inner(name)))
         self._wrappers.append((None, wrapper))
         return wrapper
 
@@ -133,7 +134,9 @@ class Api(RawEntryPoints):
         copy = Api.__new__(Api)
         vars(copy).update(vars(self))
         copy.signatures, copy._wrappers = dict(self.signatures), list(self._wrappers)
-        copy._claims = Claims()
+        copy._claims, copy._watch = Claims(), None
+        for name in self.signatures.keys() & vars(self):
+            setattr(copy, name, self._as_inner(name))
         return copy
 
     def struct(self, type: str, /, **members: object) -> Any:
@@ -151,6 +154,17 @@ class Api(RawEntryPoints):
     def _replace(self, name: str, signature: Signature) -> None:
         self.signatures[name] = signature
         vars(self).pop(name, None)
+
+    def _install(self, name: str, call: Entry) -> Entry:
+        entry = self._converting(name, call, is_outermost=True)
+        vars(entry)["as_inner"] = self._converting(name, call)
+        setattr(self, name, entry)
+        return entry
+
+    def _as_inner(self, name: str) -> Entry:
+        """The entry point for a wrapper to call, so that `_watch` sees each call once."""
+        entry: Entry = getattr(self, name)
+        return getattr(entry, "as_inner", entry)
 
     def _driver(self, name: str) -> Entry:
         """The innermost call, which takes and gives plain numbers."""
@@ -171,7 +185,7 @@ class Api(RawEntryPoints):
 
         return call
 
-    def _converting(self, name: str, call: Entry) -> Entry:
+    def _converting(self, name: str, call: Entry, *, is_outermost: bool = False) -> Entry:
         """The call, with a front that takes Python's values."""
         signature, registry = self.signatures[name], self.registry
         types = signature.types or [_TYPE_OF_LETTER.get(x, "void *") for x in signature.letters]
@@ -193,6 +207,8 @@ class Api(RawEntryPoints):
             if borrows and borrows(plain):
                 # Were a failing case to free it, we would crash the driver and then blame it.
                 self._borrowed.update((id(each), each) for each in alive)
+            if is_outermost and self._watch:
+                return self._watch(name, call, plain, alive)
             return call(*plain)
 
         return entry

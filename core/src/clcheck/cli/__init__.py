@@ -7,8 +7,9 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from clcheck.cli import bisect
 from clcheck.cli.commands import parse
-from clcheck.errors import Abort, ExitCode
+from clcheck.errors import Abort, ExitCode, UsageError
 from clcheck.report.text import printable
 
 
@@ -23,7 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())  # whatever started us may have blocked some
     gc.set_threshold(50_000)  # the default has it walk a large run's cases again and again
     try:
+        if bisect.FLAG in words:
+            return bisect.bisect(words)
         command, config = parse(words)
+        if getattr(config.option, "bisect", False):  # it must hold when no flag can be read
+            raise UsageError(f"{bisect.FLAG} cannot stand in a file of flags: type it")
         return command.run(config)
     except (Abort, OSError) as problem:
         print(printable(f"clcheck: {problem}"), file=sys.stderr)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clcheck.config import Options
 from clcheck.engine.schedule.batches import DEFAULT_TIMEOUT
-from clcheck.errors import SetupError
+from clcheck.errors import MissingLibrary, SetupError
 
 PROFILE = "clcheck_profile"  # where the value of --profile goes
 
@@ -124,7 +124,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 def _library(text: str) -> str:
     if not os.access(text, os.R_OK) or not Path(text).is_file():
-        raise ArgumentTypeError(f"there is no readable file {text}")
+        raise MissingLibrary(f"there is no readable file {text}")
     if text.endswith(".icd"):  # its hash would say nothing of the driver
         named = Path(text).read_text(errors="replace").strip()
         if not Path(named).is_absolute() or named.endswith(".icd"):

@@ -67,6 +67,7 @@ class Findings:
         self.files: dict[str, bytes] = {}
         self.called: list[str] = []
         self.on_failure: Callable[[Failure], None] = lambda failure: None
+        self.keep_evidence: Callable[[Failure], None] = lambda failure: None
         self.tainted = False  # the process is not to run another case
         self.has_own_process = False
         self.expected: Sequence[str] = ()  # the symptoms that the case's baseline lists
@@ -126,6 +127,7 @@ class Findings:
         else:
             self._stack = self._stack or _stack_of(error)
             if isinstance(error, Failure) and not self.undefined:
+                self.keep_evidence(error)
                 self.on_failure(error)
             if isinstance(error, ChildDied):
                 symptoms = [fingerprints.of_death(where, cause) for cause in error.symptoms]

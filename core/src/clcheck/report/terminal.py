@@ -1,5 +1,6 @@
 """Built-in plugin: failures as they come, then a summary that fits one screen."""
 
+import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -18,6 +19,14 @@ _MOST_LINES = 40  # of a message, and of the driver's output
 _LONGEST_LINE = 1000
 _MOST_UNEXPECTED = 20
 _WIDTH = 100
+_LAST_CALLS = 3
+# What faulthandler prints. Where there is a native stack, it is left to the reports.
+_PYTHON_STACKS = re.compile(
+    r"(Fatal Python error: .*\n\n|Timeout \(.*\)!\n"
+    r"|^(Stack|.*hread 0x\w+.*) \(most recent call first\):\n)"
+    r"(  File .*\n|  <no Python frame>\n|  Garbage-collecting\n|\n)*|^Extension modules: .*",
+    re.MULTILINE,
+)
 # How many entries a short list has in a run on one device. Several devices share the room.
 _FEW, _WORST_BUGS = 3, 5
 
@@ -83,11 +92,19 @@ def clcheck_run_finished(config: Config, run: Run) -> None:
 
 
 def _details(result: Result) -> str:
+    output = _PYTHON_STACKS.sub("", result.output) if result.frame else result.output
+    has_died = result.status in (Status.CRASH, Status.TIMEOUT)
+    calls = result.calls.splitlines()[-_LAST_CALLS:] if has_died else []
+    programs = [path for path in result.attachments if re.search(r"program-\d+\.cl$", path)]
+    more = f" and {len(programs) - 1} more" if programs[1:] else ""
     parts = [
         result.remark,
         *_head_and_tail(result.message),
         result.stack.rstrip() if result.status is Status.ERROR else "",
-        *(f"| {line}" for line in _head_and_tail(result.output)),
+        *(f"| {line}" for line in _head_and_tail(output)),
+        *(f"call: {_shortened(call, _LONGEST_LINE)}" for call in calls),
+        *_head_and_tail(result.native_stack),
+        f"source: {programs[-1]}{more}" if programs else "",
         result.command and f"repeat: {result.command}",
     ]
     return "\n".join(part for part in parts if part)

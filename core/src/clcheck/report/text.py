@@ -60,6 +60,8 @@ def explanation(result: Result) -> str:
         result.rule and f"Rule: {result.rule}",
         result.command and f"Repeat: {result.command}",
         result.previous and f"Before it on this worker: {' '.join(result.previous)}",
+        result.native_stack and f"Native stack:\n{clip(result.native_stack)}",
+        result.calls and f"Last calls:\n{clip(result.calls)}",
         clip(result.stack),
     ]
     return "\n".join(part for part in parts if part)

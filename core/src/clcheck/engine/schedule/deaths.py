@@ -2,6 +2,7 @@
 
 import signal
 
+from clcheck.engine.schedule.trap import EXITING
 from clcheck.engine.worker.protocol import OUR_FAULT
 from clcheck.kit.findings import Problem
 from clcheck.results.fingerprints import CRASH, TIMEOUT
@@ -13,6 +14,13 @@ _SIGNALS = {number.value: number.name for number in signal.Signals}
 def hang(fate: str) -> Problem:
     """`fate` goes on from "the worker"."""
     return Problem(Status.TIMEOUT, f"the worker {fate}", [TIMEOUT])
+
+
+def deaths_by(cause: int) -> list[Problem]:
+    """What may become of a worker that its trap holds: the code of an exit is not known yet."""
+    if cause == EXITING:
+        return [death_of(code) for code in range(256) if code != OUR_FAULT]
+    return [death_of(-cause)]
 
 
 def death_of(exit_status: int | None, garbage: str = "") -> Problem:

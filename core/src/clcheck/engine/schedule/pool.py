@@ -9,6 +9,7 @@ import attrs
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.engine.schedule.batches import Batch, TearDown, service_timeout
+from clcheck.engine.schedule.debugger import most_stacks
 from clcheck.engine.schedule.process import wait_for_any
 from clcheck.engine.schedule.slot import Ended, Slot
 from clcheck.engine.worker.protocol import Job
@@ -38,7 +39,8 @@ class Pool:
         self._device = device
         self._source = iter(batches)
         self._queue: deque[Batch] = deque()
-        self._slots = [Slot(config, device) for _ in range(config.option.jobs)]
+        stacks = iter(range(most_stacks(config)))
+        self._slots = [Slot(config, device, stacks) for _ in range(config.option.jobs)]
         self._health = (Job(HEALTH, service_timeout(config)),)
         self._held: list[_Held] = []
         self._beside_a_hang: set[object] = set()  # attempts

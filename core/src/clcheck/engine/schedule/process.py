@@ -5,6 +5,7 @@ import ctypes
 import fcntl
 import math
 import os
+import re
 import select
 import shlex
 import signal
@@ -18,7 +19,12 @@ from contextlib import suppress
 from typing import Any
 
 from clcheck.config import Config
+from clcheck.engine.schedule.debugger import Look
+from clcheck.engine.schedule.native_stacks import NativeStack
 from clcheck.engine.schedule.output import CappedOutput
+from clcheck.engine.schedule.trap import Trap
+from clcheck.engine.worker.evidence import Evidence
+from clcheck.engine.worker.logbook import Logbook, new_file
 from clcheck.engine.worker.protocol import END_OF_OUTPUT, TIME_IS_UP, Garbled, frame, take_messages
 from clcheck.errors import UsageError
 
@@ -42,7 +48,10 @@ class Worker:
         self._socket, theirs = socket.socketpair()
         self._output, output = os.pipe()
         lifeline, self._lifeline = os.pipe()
-        passed = (theirs.detach(), output, lifeline)
+        self.trap = Trap()
+        shared = new_file()
+        self._logbook = Logbook(shared)
+        passed = (theirs.detach(), output, lifeline, os.dup(self.trap.theirs.fileno()), shared)
         python = [sys.executable, "-u", "-P", "-m", "clcheck.engine.worker", *map(str, passed)]
         try:
             self._process = subprocess.Popen(
@@ -66,7 +75,12 @@ class Worker:
         self._socket.setblocking(False)
         self._unsent, self._received = bytearray(), bytearray()
         self._buffer = bytearray(_PIPE_SIZE)
-        self._outputs = deque([CappedOutput()])
+        self._patterns = [re.compile(each) for each in getattr(config.option, "fail_on_output", ())]
+        self._outputs = deque([CappedOutput(self._patterns)])
+        self.matches: dict[str, str] = {}  # of `--fail-on-output`, in the last `next_output`
+        self._look: Look | None = None
+        self.was_looked_at = False
+        self._stack = NativeStack()
         self._open = {self._socket.fileno(), self._output}
         self._stacks_began = math.inf
         self._last_look = time.monotonic()
@@ -99,8 +113,29 @@ class Worker:
         """The output up to the next answer's marker, or all that is left."""
         output = self._outputs.popleft()
         if not self._outputs:
-            self._outputs.append(CappedOutput())
+            self._outputs.append(CappedOutput(self._patterns))
+        self.matches = output.matches()
         return str(output)
+
+    def start_look(self, *, is_hang: bool) -> None:
+        """Stop it, and have gdb take its native stack."""
+        self.was_looked_at = True
+        with suppress(OSError):
+            self._look = Look(self.pid, is_hang)
+
+    def is_looked_at(self) -> bool:
+        """Whether gdb is still at work. Ask until it is not."""
+        if self._look and self._look.is_over:
+            self._stack, self._look = self._look.close(), None
+            if self._stack.problem:
+                self._outputs[-1].add(f"\nNo stack from gdb: {self._stack.problem}\n".encode())
+        return self._look is not None
+
+    def evidence(self) -> Evidence:
+        """What is known of its death."""
+        evidence = Evidence.in_logbook(self._logbook)
+        evidence.native_stack, evidence.frame, _ = self._stack
+        return evidence
 
     def is_overdue(self, seconds_late: float) -> bool:
         """Whether a worker whose job is this late should be killed: not before it shows where."""
@@ -121,9 +156,12 @@ class Worker:
         """Kill the whole group. What it printed can still be had."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
+        if self._look:  # first, as the end of a process is told to its debugger
+            self._look.close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_DYING_SECONDS)
         self._read_output()
+        self.trap.close()
         self._socket.close()
         os.close(self._output)
         os.close(self._lifeline)
@@ -145,11 +183,14 @@ class Worker:
         return bytes(self._buffer[:size])
 
     def _read_output(self) -> None:
-        first, *others = self._read(self._output).split(END_OF_OUTPUT)
+        # Read first and added last, so that it follows all that was printed before it.
+        last_words = self.trap.read(is_alive=self.exit_status is None)
+        first, *others = (self._read(self._output) + last_words).split(END_OF_OUTPUT)
         self._outputs[-1].add(first)
         for data in others:
-            self._outputs.append(CappedOutput())
+            self._outputs.append(CappedOutput(self._patterns))
             self._outputs[-1].add(data)
+            self._stack = NativeStack()  # it lives: the crash was that of a process that it forked
             self._stacks_began = math.inf
         if TIME_IS_UP in (others[-1] if others else first):
             self._stacks_began = min(self._stacks_began, time.monotonic())
@@ -190,7 +231,9 @@ def wait_for_any(workers: Iterable[Worker]) -> None:
     """Sleep until one has something to read, or for a tick."""
     poll, seconds = select.poll(), TICK
     for worker in workers:
-        for descriptor in worker._open:
+        if worker._look:
+            continue  # what it has said can wait
+        for descriptor in (*worker._open, worker.trap.ours.fileno()):
             poll.register(descriptor, select.POLLIN)
         if not worker._open:
             seconds = 0.002  # it is about to be found dead

@@ -1,18 +1,22 @@
 """Supervises one worker: sends it jobs, and makes a result of its crash or hang."""
 
 from collections import deque
+from collections.abc import Iterator
 
 import attrs
 
 from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.engine.schedule.batches import Batch, service_timeout
-from clcheck.engine.schedule.deaths import death_of, hang
+from clcheck.engine.schedule.deaths import death_of, deaths_by, hang
+from clcheck.engine.schedule.debugger import most_stacks
+from clcheck.engine.schedule.output import fail_for_output
 from clcheck.engine.schedule.process import Worker, start_worker
-from clcheck.engine.worker.protocol import BEGUN, Job
+from clcheck.engine.worker.evidence import Evidence
+from clcheck.engine.worker.protocol import BEGUN, Job, Waited
 from clcheck.errors import SetupError
 from clcheck.kit.findings import Findings, Problem, Progress
-from clcheck.results.fingerprints import fingerprint
+from clcheck.results.fingerprints import fingerprint, of_death, unmatched
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result, Status
 
 _MOST_PREVIOUS = 100
@@ -36,9 +40,13 @@ class Ended:
 
 
 class Slot:
-    """Holds one worker at a time. `jobs` are those that it has been sent; the first is running."""
+    """Holds one worker at a time. `jobs` are those that it has been sent; the first is running.
 
-    def __init__(self, config: Config, device: Device) -> None:
+    `stacks` has an item for each native stack that the slots of a pool may still take.
+    """
+
+    def __init__(self, config: Config, device: Device, stacks: Iterator[int]) -> None:
+        self._stacks = stacks
         self._config = config
         self._device = device
         self.worker: Worker | None = None
@@ -53,13 +61,19 @@ class Slot:
         self._began = self._last_heard = 0.0  # by the worker's stopwatch
         self._last_result: Result | None = None  # waits for the worker's exit
         self._tore_down = False
+        self._hang: Problem | None = None  # waits for gdb
+        self._is_excused = False  # the worker has done what is undefined, and may print anything
+        self._matches: dict[str, str] = {}  # in the output of health checks, which are no results
 
     def start(self, batch: Batch) -> None:
         """Send a batch, to a new worker if there is none."""
         if self.worker is None:
             opening = (self._config, self._device)
             self.worker = start_worker(self._config, opening, fresh=batch.fresh_process)
+            if most_stacks(self._config):
+                self.worker.trap.set(self.worker.pid)
             self.history.clear()
+            self._is_excused, self._matches = False, {}
             self._is_new, self._tore_down, self._needs_self_check = True, False, False
         self.batch, self.jobs, self.attempt = batch, deque(batch.jobs), object()
         if batch.fresh_process:
@@ -75,14 +89,16 @@ class Slot:
         """Kill the worker, and return what it had not finished."""
         if self.worker:
             self.worker.close()
-        self.worker = None
+        self.worker = self._hang = None
         return self._withdraw()
 
     def poll(self) -> list[Ended]:
         """The jobs that have ended since the last call."""
         worker, ended = self.worker, []
-        if worker is None:
+        if worker is None or worker.is_looked_at():
             return []
+        if self._hang:
+            return [self._on_death(worker, self._hang)]
         exit_status = worker.exit_status  # first, so that all it said before it died is read
         for message in worker.receive():
             self._last_heard = worker.stopwatch
@@ -90,12 +106,46 @@ class Slot:
                 ended += self._on_result(worker, message)
             elif isinstance(message, Progress):
                 self._findings.follow(message)
+                self._is_excused |= bool(message.undefined)
+            elif isinstance(message, Waited):
+                self._began += message.seconds
             elif message == BEGUN:
                 self._has_begun, self._is_new, self._began = True, False, worker.stopwatch
         # One that dies while idle is found out when it is next sent something.
-        if self.jobs and (death := self._death(worker, exit_status)):
-            ended.append(self._on_death(worker, death))
+        if self.jobs and worker.trap.cause is not None:
+            self._on_trapped(worker, worker.trap.cause)
+        elif self.jobs and (death := self._death(worker, exit_status)):
+            if death.status is Status.TIMEOUT and self._wants_stack([death]):
+                worker.start_look(is_hang=True)
+                self._hang = death
+            else:
+                ended.append(self._on_death(worker, death))
         return ended
+
+    def _on_trapped(self, worker: Worker, cause: int) -> None:
+        if not worker.was_looked_at and self._wants_stack(deaths_by(cause)):
+            worker.start_look(is_hang=False)
+        else:
+            worker.trap.release()
+
+    def _wants_stack(self, deaths: list[Problem]) -> bool:
+        """Not if the worker is about to die in a way that will not fail the run."""
+        job = self.jobs[0]
+        if self._is_new or self._findings.undefined or job.id == HEALTH:
+            return False
+        for death in deaths if job.expected else ():
+            causes = [of_death(self._findings.subcase, cause) for cause in death.symptoms]
+            if not unmatched(job.expected, fingerprint(causes)):
+                return False
+        return next(self._stacks, None) is not None
+
+    def _judge_output(self, worker: Worker, result: Result) -> None:
+        """A sanitizer tells of a place only once, so what it tells in a health check is kept."""
+        result.output = worker.next_output()
+        if result.id == HEALTH:
+            self._matches |= worker.matches
+        elif not self._is_excused:
+            fail_for_output(result, worker.matches | (self._matches if self._tore_down else {}))
 
     def _withdraw(self) -> Batch:
         """Take back the cases that have no result yet."""
@@ -117,8 +167,9 @@ class Slot:
             self._last_result, self._tore_down = _combined(self._last_result, result), True
             self._findings = Findings()
             return []
-        result.output, job = worker.next_output(), self.jobs.popleft()
-        went_wrong = result.status.went_wrong
+        # The worker goes by its own result, which its output has no part in.
+        job, went_wrong = self.jobs.popleft(), result.status.went_wrong
+        self._judge_output(worker, result)
         if self._findings.tainted or (went_wrong and job.id == HEALTH):
             # A worker that has run other cases is kept for their tear-down.
             unfinished = self._withdraw() if self.history else self.kill()
@@ -168,7 +219,9 @@ class Slot:
         seconds = worker.stopwatch - self._began
         died = self._findings.result_of_death(job.id, death, seconds)
         result = Result(job.id, Status.PASS) if exited_cleanly else died
-        result.output = worker.next_output()
+        self._judge_output(worker, result)
+        if not exited_cleanly and died.status.went_wrong:
+            worker.evidence().add_to(result)
         owner = self.batch.jobs[0] if self.batch.fresh_process else job
         ended = self._ended(owner, _combined(earlier, result), unfinished)
         return ended if exited_cleanly else attrs.evolve(ended, death=death.status)
@@ -191,5 +244,8 @@ def _combined(earlier: Result | None, later: Result) -> Result:
         earlier.status = max(earlier.status, later.status, key=lambda status: status.severity)
         earlier.message = f"{later.message}\n{earlier.message}".strip()
         earlier.stack = earlier.stack or later.stack
+        evidence = Evidence.in_result(earlier)
+        evidence.add(Evidence.in_result(later))
+        evidence.add_to(earlier)
         earlier.fingerprint = fingerprint([*later.fingerprint, *earlier.fingerprint])
     return earlier

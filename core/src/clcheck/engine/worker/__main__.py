@@ -1,4 +1,4 @@
-"""The worker process: `python -m clcheck.engine.worker SOCKET OUTPUT LIFELINE` (descriptors)."""
+"""The worker process. Its arguments are descriptors: SOCKET OUTPUT LIFELINE TRAP LOGBOOK."""
 
 import os
 import signal
@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from clcheck.engine.worker.channel import Channel
+from clcheck.engine.worker.logbook import Logbook
 from clcheck.engine.worker.protocol import BEGUN, END_OF_OUTPUT, OUR_FAULT, Call, Question
 from clcheck.engine.worker.runner import Runner
 from clcheck.engine.worker.stack_dumps import StackDumps, libc
@@ -16,8 +17,8 @@ from clcheck.plugins import load_plugins
 from clcheck.results.result import TEAR_DOWN
 
 
-def _serve(main: Channel, output: int) -> NoReturn:
-    stack_dumps = StackDumps(output)
+def _serve(main: Channel, output: int, trap: int, logbook: Logbook) -> NoReturn:
+    stack_dumps = StackDumps(output, trap)
     load_plugins(main.receive())
     import_module("pyopencl")  # while a spare has time to spare; this loads no driver yet
 
@@ -36,7 +37,7 @@ def _serve(main: Channel, output: int) -> NoReturn:
             answer(Failure(str(error)))
         os._exit(0)
     config, device = opening
-    runner = Runner(config, device, main.send)
+    runner = Runner(config, device, main.send, logbook)
     stack_dumps.keep_abort_handler(runner.bench.raw)
     while True:
         jobs = main.receive()
@@ -62,7 +63,8 @@ if __name__ == "__main__":
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
     try:
-        _serve(Channel(descriptors[0]), descriptors[1])
+        socket, output, _, trap, logbook = descriptors
+        _serve(Channel(socket), output, trap, Logbook(logbook))
     except BaseException:
         # Not through Python's shutdown, after which the exit handler could not be called.
         sys.excepthook(*sys.exc_info())

@@ -23,6 +23,7 @@ OUR_FAULT = 70  # the exit code of a worker that an exception of ours ended
 END_OF_OUTPUT = b"\0\x1e clcheck: end of output \x1e\0"
 # How faulthandler begins the stacks that a worker prints when its time is up.
 TIME_IS_UP = b"Timeout ("
+EXIT_WAS_CALLED = b"\nexit() was called\n"
 
 _MARK = b"\x1eclk"
 _HEAD = struct.Struct("4sQ")  # the mark, and the length of the pickle
@@ -55,6 +56,12 @@ class Step(NamedTuple):
     """What a call is about to do."""
 
     name: str
+
+
+class Waited(NamedTuple):
+    """Time that does not count against the case, since gdb took it."""
+
+    seconds: float
 
 
 class Returned(NamedTuple):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from clcheck.cl.api import Entry
@@ -11,11 +11,15 @@ from clcheck.cl.device import Device
 from clcheck.config import Config
 from clcheck.engine.collect.catalogue import Catalogue
 from clcheck.engine.worker.channel import end_if_forked
+from clcheck.engine.worker.evidence import Evidence, programs_in
 from clcheck.engine.worker.health import HEALTH_CHECKS
+from clcheck.engine.worker.logbook import Logbook
 from clcheck.engine.worker.protocol import ALIVE, Call, Returned, Step
+from clcheck.engine.worker.recorder import Recorder
 from clcheck.gl.rig import Bench, Rig
 from clcheck.kit.checks import checks_so_far, count_check
 from clcheck.kit.findings import Findings
+from clcheck.outcomes import Failure
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result
 
 _SECONDS_BETWEEN_HEARTBEATS = 1.0
@@ -25,7 +29,11 @@ class Runner:
     """Runs cases on one device, one after another. `tell` takes messages for the main process."""
 
     def __init__(
-        self, config: Config, device: Device, tell: Callable[[object], None] = lambda message: None
+        self,
+        config: Config,
+        device: Device,
+        tell: Callable[[object], None] = lambda message: None,
+        logbook: Logbook | None = None,
     ) -> None:
         self.bench = Bench(config, device)
         self.is_tainted = False  # the last case left the process unfit for another
@@ -36,6 +44,8 @@ class Runner:
         self._hook.clcheck_worker_started(bench=self.bench)
         self._first_calls = self.bench.raw._first_calls
         self._first_calls.names.clear()
+        self._logbook = logbook or Logbook()
+        self._recorder = Recorder(self.bench.raw, self._logbook)
 
     def run(self, id: str, expected: Sequence[str] = ()) -> Result:
         """Run the case, release what it made, and rebuild the resources if it went wrong."""
@@ -67,6 +77,9 @@ class Runner:
         findings, checks, start = Findings(self._tell), checks_so_far(), time.perf_counter()
         findings.expected, self._first_calls.tell = expected, findings.note_call
         bench, self._last_heartbeat = self.bench, start
+        evidence = Evidence()
+        findings.keep_evidence = partial(self._keep_evidence, evidence)
+        self._recorder.begin()
 
         def attempt(step: Callable[[], None], where: str = "") -> None:
             # A label costs a message, which a case that went well is not worth.
@@ -88,7 +101,17 @@ class Runner:
         result = findings.result(id, checked, time.perf_counter() - start)
         if id == HEALTH or not result.status.judges_the_driver:  # so a later case tells them again
             self._first_calls.names.difference_update(result.exercised)
+        if result.status.went_wrong:
+            evidence.add_to(result)
         return result
+
+    def _keep_evidence(self, evidence: Evidence, failure: Failure) -> None:
+        """A failure in a child worker brings its own."""
+        if not evidence.calls:
+            own = Evidence.in_logbook(self._logbook, self.bench.raw)
+        else:  # a case may fail a thousand times
+            own = Evidence(programs=programs_in(self._logbook))
+        evidence.add(getattr(failure, "_evidence", own))
 
     @cached_property
     def _catalogue(self) -> Catalogue:

@@ -8,22 +8,29 @@ import time
 from typing import Any, NoReturn
 
 from clcheck.cl.api import Api, Entry
+from clcheck.engine.worker.protocol import EXIT_WAS_CALLED
 
 _STACK_DELAY = 0.1  # how late the stacks of a hang may come
 _SIGACTION_SIZE = 256  # more than the struct needs
+_PR_SET_PTRACER = 0x59616D61
 
 libc = ctypes.CDLL(None)
 
 
 class StackDumps:
-    """Prints every thread's Python stack on a crash, a call to exit, or a hang."""
+    """Prints every thread's Python stack on a crash, a call to exit, or a hang.
 
-    def __init__(self, output: int) -> None:
-        self._output = output
+    Those of a death go to `trap`, where the main process may hold us for its debugger.
+    """
+
+    def __init__(self, output: int, trap: int) -> None:
+        self._output, self._trap = output, trap
+        # Ubuntu lets only our ancestors attach, and gdb is the main process's other child.
+        libc.prctl(_PR_SET_PTRACER, ctypes.c_ulong(os.getppid()), 0, 0, 0)
         self._due = 0.0
         self._expect_exit = False
         self._on_exit = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._exiting)
-        faulthandler.enable(output)
+        faulthandler.enable(trap)
         libc["__cxa_atexit"](self._on_exit, None, None)
         self._on_abort = ctypes.create_string_buffer(_SIGACTION_SIZE)
         libc.sigaction(signal.SIGABRT, None, self._on_abort)
@@ -57,5 +64,5 @@ class StackDumps:
 
     def _exiting(self, _: object) -> None:
         if not self._expect_exit:
-            os.write(self._output, b"\nexit() was called\n")
-            faulthandler.dump_traceback(self._output)
+            os.write(self._trap, EXIT_WAS_CALLED)
+            faulthandler.dump_traceback(self._trap)

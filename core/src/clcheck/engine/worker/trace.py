@@ -1,19 +1,15 @@
 """Built-in plugin: `--trace`."""
 
 import os
-from collections.abc import Sequence
-from functools import partial
+from collections import deque
 from typing import Any
 
-from clcheck.cl.api import Api, Entry, Made
-from clcheck.cl.constants import name_of
-from clcheck.cl.registry import ERROR_CODE, EXECUTION_STATUS
-from clcheck.cl.signatures import Signature
+from clcheck.cl.api import Api, Entry
+from clcheck.cl.decoding import Decoder, copy_memory
 from clcheck.config import Config, Options
 from clcheck.hookspecs import hookimpl
 
-_FIRST_ENUMERANT = 0x900
-_STATUSES = ("execution_status", "command_exec_callback_type")  # their C type is a plain cl_int
+_MOST_HELD = 64
 
 
 def clcheck_options(options: Options) -> None:
@@ -28,34 +24,26 @@ def clcheck_options(options: Options) -> None:
 @hookimpl(trylast=True)
 def clcheck_wrap_api(api: Api, config: Config) -> None:
     if config.option.trace:
-        api.wraps_all(partial(_traced, api))
+        tracer = _Tracer(api)
+        api._listeners.append(tracer.hold)
+        api.wraps_all(tracer.traced)
 
 
-def _traced(api: Api, name: str, inner: Entry, *arguments: int) -> Any:
-    signature = api.signatures[name]
-    # In two writes, so that the log of a crash ends with the call that crashed.
-    os.write(2, f"{name}({', '.join(_shown(signature, arguments))})".encode())
-    answer = inner(*arguments)
-    if isinstance(answer, Made):
-        result = f" = {answer.handle:#x}, {name_of(answer.code, ERROR_CODE)}"
-    elif signature.gives_code:
-        result = f" = {name_of(answer, ERROR_CODE)}"
-    else:
-        result = "" if answer is None else f" = {_value(answer, signature.result)}"
-    os.write(2, f"{result}\n".encode())
-    return answer
+class _Tracer:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._decoder = Decoder(api.registry)
+        # A wrapper sees only addresses. While these are held, an address can mean nothing else.
+        self._held: deque[object] = deque(maxlen=_MOST_HELD)
 
+    def hold(self, objects: list[object]) -> None:
+        self._held.extend(each for each in objects if copy_memory([each]))
 
-def _shown(signature: Signature, arguments: Sequence[int]) -> list[str]:
-    if not signature.types:
-        return [str(value) if value < _FIRST_ENUMERANT else hex(value) for value in arguments]
-    shown: list[str] = []
-    for name, type, value in zip(signature.names, signature.types, arguments, strict=True):
-        text = _value(value, EXECUTION_STATUS if name in _STATUSES else type)
-        is_the_subject = not shown and text.startswith("0x") and not type.endswith("*")
-        shown.append(text if is_the_subject else f"{name}={text}")
-    return shown
-
-
-def _value(value: int | float, group: str) -> str:
-    return name_of(value, group) if isinstance(value, int) else str(value)
+    def traced(self, name: str, inner: Entry, *arguments: int) -> Any:
+        decoder, signature, held = self._decoder, self._api.signatures[name], list(self._held)
+        decoder.registry = self._api.registry
+        # In two writes, so that the log of a crash ends with the call that crashed.
+        os.write(2, decoder.call(name, signature, arguments, copy_memory(held)).encode())
+        answer = inner(*arguments)
+        os.write(2, f"{decoder.answer(signature, arguments, answer, copy_memory(held))}\n".encode())
+        return answer
