@@ -35,7 +35,9 @@ class Clcheck(testing.Clcheck):
         self.environment["PYTHONPATH"] += f"{os.pathsep}{TESTS}"
 
     def run(self, *arguments, driver="embedded", **more):
-        """`clcheck run` on one driver."""
+        """`clcheck run` on one driver. gdb takes a second for each crash, so a test has to ask."""
+        if "--native-stacks" not in arguments:
+            arguments = (*arguments, "--native-stacks", 0)
         return super().run(*arguments, "--icd", library(driver), **more)
 
     def run_with_baseline(self, *arguments, driver="embedded", **more):

@@ -58,3 +58,12 @@ cl_int clInitLayer(cl_uint count, const struct _cl_icd_dispatch *target, cl_uint
     *dispatch_ret = &ours;
     return CL_SUCCESS;
 }
+
+/* Newer loaders want these two. */
+cl_int clInitLayerWithProperties(cl_uint count, const struct _cl_icd_dispatch *target,
+                                 cl_uint *count_ret, const struct _cl_icd_dispatch **dispatch_ret,
+                                 const cl_ulong *properties) {
+    return clInitLayer(count, target, count_ret, dispatch_ret);
+}
+
+cl_int clDeinitLayer(void) { return CL_SUCCESS; }

@@ -1,4 +1,4 @@
-"""What a failure brings with it: a native stack, its last calls, its programs, a sanitizer's word."""
+"""What a failure brings: a native stack, its last calls, its programs, a sanitizer's word."""
 
 import re
 import shutil
@@ -11,7 +11,7 @@ from clcheck.engine.schedule.output import CappedOutput
 from harness import need
 
 CASES = """
-SIZES = {"fine": 64, "here": 1001, "thread": 1002, "spin": 1003, "overflow": 1004, "heap": 1005}
+SIZES = {"fine": 64, "here": 1001, "thread": 1002, "overflow": 1004, "heap": 1005}
 SOURCE = "kernel void test(global int *o) { o[0] = N; }"
 
 def make(rig, size):
@@ -20,8 +20,12 @@ def make(rig, size):
 
 @case("{bug}", bug=SIZES)
 def buffer(rig, bug):
-    make(rig, SIZES[bug]) if bug != "spin" else rig.cl.buffer(np.zeros(1003, np.uint8))
+    make(rig, SIZES[bug])
     passes()
+
+@case("spin", timeout=2)  # after `fine`, which has loaded the driver
+def spins(rig):
+    rig.call.clCreateBuffer(rig.cl.handle, 0, 1003, None)
 
 @case("child")
 def reduces(rig):
@@ -79,8 +83,7 @@ def test_a_crash_shows_the_drivers_frames_its_calls_and_its_program(given, layer
 
 
 def test_a_hang_shows_the_thread_that_waits_and_the_one_that_spins(given, layer, gdb):
-    cases = CASES + "def clcheck_worker_started(bench): bench.resource('cl')"
-    run = given(cases).run("s.spin", "--timeout", 2, "--native-stacks", 1, env=layer("-g"))
+    run = given(CASES).run("s.fine", "s.spin", "-j", 1, "--native-stacks", 1, env=layer("-g"))
     result = run.results["s.spin"]
     assert (result.fingerprint, result.frame) == (("TIMEOUT",), "in_a_thread in libbuggy.so")
     assert "Another thread, running:\n#0  spin in libbuggy.so" in result.native_stack

@@ -22,7 +22,7 @@ def alive(pid):
 
 @pytest.mark.parametrize("driver", ["embedded", "intel"])
 def test_a_death_costs_one_case(clcheck, driver):
-    run = clcheck.run("dies", "good", "-j", 1, driver=driver)
+    run = clcheck.run("dies", "good", "-j", 1, "--native-stacks", 1, driver=driver)
     assert run.code == 1
     assert list(run.statuses.values()) == ["crash"] * 3 + ["pass"] * 6
     for how, cause in DEATHS.items():
