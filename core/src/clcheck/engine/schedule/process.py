@@ -34,6 +34,7 @@ _STACK_SECONDS = 0.2  # for a hung worker to finish printing its stacks
 _GRACE_SECONDS = 5  # for it to begin, on a loaded machine
 _DYING_SECONDS = 5  # a process that is stuck in a kernel driver may never die
 _PIPE_SIZE = 1 << 20  # at least the capacity of a pipe or socket, so one read never splits a marker
+_ENDED_FIRST = "the worker ended first, as it does when several threads crash at once"
 
 
 class Worker:
@@ -127,8 +128,9 @@ class Worker:
         """Whether gdb is still at work. Ask until it is not."""
         if self._look and self._look.is_over:
             self._stack, self._look = self._look.close(), None
-            if self._stack.problem:
-                self._outputs[-1].add(f"\nNo stack from gdb: {self._stack.problem}\n".encode())
+            if problem := self._stack.problem:
+                why = problem if self.exit_status is None else _ENDED_FIRST
+                self._outputs[-1].add(f"\nNo stack from gdb: {why}\n".encode())
         return self._look is not None
 
     def evidence(self) -> Evidence:
