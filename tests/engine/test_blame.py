@@ -137,7 +137,7 @@ def test_a_worker_that_dies_while_idle_is_not_the_next_cases_crash(given):
             while "State:\\tZ" not in status.read_text(): time.sleep(0.01)
             passes()
         case("c", alone=True)(passes)
-        """).run("s", "-j", 2)
+        """).run("s", "-j", 2, "--native-stacks", 1)
     assert run.statuses == {TEAR_DOWN: "crash", "s.a": "pass", "s.b": "pass", "s.c": "pass"}
     assert run.results[TEAR_DOWN].previous == ("s.a",)
 

@@ -53,7 +53,7 @@ class ScriptedWorker:
 
     garbage = ""
     matches = MappingProxyType({})
-    trap = SimpleNamespace(cause=None)
+    trap = SimpleNamespace(cause=None, release=lambda: None)
 
     def __init__(self, machine):
         self.machine, self.number = machine, len(machine.workers)

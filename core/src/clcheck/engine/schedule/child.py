@@ -69,8 +69,8 @@ class ChildWorker:
         if self._worker is None:
             self._worker = Worker(rig.config)
             self._worker.send((rig.config, rig.device))
-            if most_stacks(rig.config):
-                self._worker.trap.set(self._worker.pid)
+        if most_stacks(rig.config):
+            self._worker.trap.set(self._worker.pid)
         if self._case is not rig._findings:
             self._case, self._stacks = rig._findings, {}
         self._worker.send(Call(rig.id, function, arguments))
@@ -102,6 +102,7 @@ class ChildWorker:
                     self.output, self.cpu_seconds = worker.next_output(), clock.read()[0]
                     for line in worker.matches.values():  # of --fail-on-output: they are the case's
                         print(line, file=sys.stderr)
+                    worker.trap.release()  # between calls it must be free to die
                     if is_tainted:  # as by a kernel's illegal access on NVIDIA's driver
                         self.close()
                     return message

@@ -70,11 +70,11 @@ class Slot:
         if self.worker is None:
             opening = (self._config, self._device)
             self.worker = start_worker(self._config, opening, fresh=batch.fresh_process)
-            if most_stacks(self._config):
-                self.worker.trap.set(self.worker.pid)
             self.history.clear()
             self._is_excused, self._matches = False, {}
             self._is_new, self._tore_down, self._needs_self_check = True, False, False
+        if most_stacks(self._config):
+            self.worker.trap.set(self.worker.pid)
         self.batch, self.jobs, self.attempt = batch, deque(batch.jobs), object()
         if batch.fresh_process:
             self.jobs.append(Job(TEAR_DOWN, batch.jobs[0].timeout, batch.jobs[0].expected))
@@ -120,6 +120,8 @@ class Slot:
                 self._hang = death
             else:
                 ended.append(self._on_death(worker, death))
+        if self.worker and not self.jobs:
+            worker.trap.release()  # nothing watches an idle one, which must be free to die
         return ended
 
     def _on_trapped(self, worker: Worker, cause: int) -> None:

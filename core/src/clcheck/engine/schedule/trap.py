@@ -64,6 +64,8 @@ class Trap:
 
     def release(self) -> None:
         """Let the worker go on to its end."""
+        if not self._is_set:
+            return
         self.cause, self._is_set = None, False
         fcntl.fcntl(self.ours, fcntl.F_SETFL, os.O_NONBLOCK)
         self.theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _ROOMY)
