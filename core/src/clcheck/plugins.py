@@ -26,9 +26,10 @@ BUILT_IN = {
     "egl": "clcheck.gl.egl",
     "gl": "clcheck.gl.plugin",
     "defaults": "clcheck.engine.worker.defaults",
-    "recorder": "clcheck.engine.worker.recorder",
+    "notes": "clcheck.engine.worker.notes",
     "trace": "clcheck.engine.worker.trace",
     "local": "clcheck.engine.schedule.local",
+    "debugging": "clcheck.engine.schedule.debugging",
 }
 # An exception in a hook is its plugin's fault, except in these, where it is a case's or a driver's.
 _UNGUARDED = {

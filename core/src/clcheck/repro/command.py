@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from clcheck.config import Config, Options
 from clcheck.engine.select import Selection
 from clcheck.engine.session import Session
-from clcheck.engine.worker.recorder import FOLDER
+from clcheck.engine.worker.notes import FOLDER
 from clcheck.errors import ExitCode, UsageError
 from clcheck.files import write_atomically
 from clcheck.report import csv, html, junit, terminal

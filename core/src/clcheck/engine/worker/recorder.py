@@ -1,137 +1,113 @@
-"""Built-in plugin: under `clcheck repro`, each process notes its calls down in a file."""
+"""Writes each call and each program of a case into the logbook. Every passing case pays for it."""
 
 import ctypes
-import os
-import pickle
-import threading
-import time
-import traceback
-from collections.abc import Generator, Iterable, Sequence
-from functools import partial
-from pathlib import Path
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-import attrs
 import numpy as np
 
-from clcheck.cl import api, calls, recording
-from clcheck.cl.api import Entry, Made
-from clcheck.cl.khronos import KHRONOS
-from clcheck.cl.recording import Answered, Began, Block, Called, Failed, Note
-from clcheck.hookspecs import hookimpl
-from clcheck.kit.bench import BaseBench
-from clcheck.kit.findings import ChildDied, Findings
-from clcheck.kit.rig import BaseRig
-from clcheck.outcomes import Failure
+from clcheck.cl.api import Api, Entry
+from clcheck.cl.decoding import copy_memory, is_output
+from clcheck.engine.worker.logbook import MOST_SOURCE_BYTES, Logbook
 
-FOLDER = "clcheck_recording"  # the option that names where the files go
-_WAITS = ("clFinish", "clWaitForEvents")
-_MOST_BYTES = 1 << 30  # of a file
-_recorders: list["_Recorder"] = []
+_MOST_REMEMBERED = 64  # programs; more than the kit's cache holds
+_LONGEST_OPTIONS = 2048
+_BUILDS = ("clBuildProgram", "clCompileProgram")
+_OPTIONS = 3  # among their arguments
+# A case that takes a program from a cache makes one of these.
+_USES = frozenset({*_BUILDS, "clRetainProgram", "clCreateKernel", "clCreateKernelsInProgram"})
 
 
-def clcheck_worker_started(bench: BaseBench) -> None:
-    if folder := getattr(bench.config.option, FOLDER, None):
-        _recorders.append(_Recorder(bench, folder))
+class Recorder:
+    """Sees calls as the case makes them, outside every wrapper."""
 
+    def __init__(self, api: Api, logbook: Logbook) -> None:
+        self._api, self._logbook = api, logbook
+        self._calls, self._answers = logbook.calls, logbook.answers
+        self._has_outputs: dict[str, bool] = {}
+        self._programs: dict[int, tuple[bytes, bytes]] = {}  # source and options, by handle
+        self._last_used: tuple[bytes, bytes] | None = None
+        api._watch = self._record
 
-@hookimpl(wrapper=True)
-def clcheck_run_case(rig: BaseRig) -> Generator[None, object, object]:
-    for recorder in _recorders:
-        recorder.follow(rig)
-    return (yield)
+    def begin(self) -> None:
+        """A case begins."""
+        self._calls.clear()
+        self._logbook.programs.clear()
+        self._last_used = None
 
-
-class _Thread(threading.local):
-    def __init__(self) -> None:
-        self.lent: list[object] = []
-        self.is_in_a_call = False
-
-
-class _Recorder:
-    """Each note is written at once, since the next call may crash."""
-
-    def __init__(self, bench: BaseBench, folder: Path) -> None:
-        self._api, self._thread, self._findings = bench.raw, _Thread(), Findings()
-        self._file = os.open(
-            folder / f"{os.getpid()}.notes", os.O_WRONLY | os.O_CREAT | os.O_APPEND
-        )
-        self._room = _MOST_BYTES
-        self._starts: dict[str, int] = {}  # of each sub-case
-        self._mapped: dict[int, int] = {}  # the size of each mapping
-        declared = None if self._api.registry is KHRONOS else attrs.evolve(self._api.registry)
-        self._note(Began(bench.platform_id, bench.device_id, bench.device.limits, declared))
-        self._api._listeners.append(lambda lent: self._thread.lent.extend(lent))
-        self._api.wraps_all(self._call)
-        recording.listeners.append(self._note)
-
-    def follow(self, rig: BaseRig) -> None:
-        self._findings, rig._findings.on_failure = rig._findings, partial(self._failed, rig)
-
-    def _failed(self, rig: BaseRig, failure: Failure) -> None:
-        subcase = self._findings.subcase
-        message = f"{subcase}: {failure}" if subcase else str(failure)
-        self._note(Failed(message, self._starts.get(subcase, 0), isinstance(failure, ChildDied)))
-        self._room, rig._choice.has_ended = 0, True
-
-    def _note(self, note: Note) -> None:
-        if self._room > 0:
-            self._room -= os.write(self._file, pickle.dumps((time.monotonic_ns(), note)))
-
-    def _call(self, name: str, inner: Entry, *arguments: Any) -> Any:
-        thread, subcase = self._thread, self._findings.subcase
-        lent, thread.lent = thread.lent, []
-        if thread.is_in_a_call or self._room <= 0:  # as when a callback or an emulation calls
-            return inner(*arguments)
-        self._starts.setdefault(subcase, time.monotonic_ns())
-        given = dict(zip(self._api.signatures[name].names, arguments, strict=False))
-        blocks = [*_blocks(lent), *self._unmapping(name, given)]
-        self._note(
-            Called(threading.get_ident(), name, arguments, blocks, subcase, _is_from_calls())
-        )
-        thread.is_in_a_call = True
-        try:
-            answer = inner(*arguments)
-        finally:
-            thread.is_in_a_call, thread.lent = False, []
-        written = self._outputs(name, arguments, lent) + self._mapping(name, given, answer)
-        self._note(Answered(threading.get_ident(), answer, written))
+    def _record(self, name: str, call: Entry, arguments: list[Any], alive: list[object]) -> Any:
+        number, is_unwinding = self._calls.next_number(), sys.exception() is not None
+        memory = copy_memory(alive) if alive else {}
+        if not self._calls.write(number, (name, arguments, memory, is_unwinding)):
+            self._calls.write(number, (name, arguments, {}, is_unwinding))
+        if name in _USES:
+            self._use(name, arguments, alive)
+        answer = call(*arguments)
+        plain = answer if type(answer) is int else _plain(answer)
+        memory = copy_memory(alive) if memory and self._writes(name) else {}
+        if not self._answers.write(number, (plain, memory)):
+            self._answers.write(number, (plain, {}))
+        if type(plain) is tuple and self._api.signatures[name].makes == "Program":
+            self._programs.pop(plain[0], None)  # an earlier one had this address
+            if name == "clCreateProgramWithSource" and plain[0]:
+                self._remember(plain[0], (_source(arguments, alive), b""))
         return answer
 
-    def _outputs(self, name: str, arguments: Sequence[int], lent: list[object]) -> list[Block]:
-        if name in _WAITS:
-            return _blocks(list(self._api._borrowed.values()))
-        typed = zip(self._api.signatures[name].types, arguments, strict=False)
-        pointers = [value for type, value in typed if "*" in type and "const" not in type]
-        return [block for block in _blocks(lent) if any(map(block.has, pointers))]
+    def _writes(self, name: str) -> bool:
+        if name not in self._has_outputs:
+            signature = self._api.signatures[name]
+            self._has_outputs[name] = any(map(is_output, signature.names, signature.types))
+        return self._has_outputs[name]
 
-    def _mapping(self, name: str, given: dict[str, int], answer: Any) -> list[Block]:
-        handle, code = answer if isinstance(answer, Made) else (given.get("svm_ptr", 0), answer)
-        if name not in ("clEnqueueMapBuffer", "clEnqueueSVMMap") or code or not handle:
-            return []
-        self._mapped[handle] = size = given["size"]
-        return [Block(handle, ctypes.string_at(handle, size))] if given["blocking_map"] else []
+    def _use(self, name: str, arguments: Sequence[int], alive: list[object]) -> None:
+        if not (program := self._programs.pop(arguments[0], None)):
+            return
+        if name in _BUILDS:
+            options = _contents(arguments[_OPTIONS], alive).partition(b"\0")[0]
+            program = (program[0], options[:_LONGEST_OPTIONS])
+        self._remember(arguments[0], program)
+        if program[0] and program != self._last_used:
+            self._last_used, ring = program, self._logbook.programs
+            ring.write(ring.next_number(), program)
 
-    def _unmapping(self, name: str, given: dict[str, int]) -> list[Block]:
-        address = given.get("mapped_ptr") or given.get("svm_ptr", 0)
-        if "Unmap" not in name or address not in self._mapped:
-            return []
-        return [Block(address, ctypes.string_at(address, self._mapped.pop(address)))]
-
-
-def _is_from_calls() -> bool:
-    """Whether the table of entry points was called by `Calls`, and not by the case itself."""
-    modules = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
-    return next(name for name in modules if name not in (__name__, api.__name__)) == calls.__name__
+    def _remember(self, handle: int, program: tuple[bytes, bytes]) -> None:
+        self._programs[handle] = program
+        for oldest in list(self._programs)[:-_MOST_REMEMBERED]:
+            self._programs.pop(oldest, None)
 
 
-def _blocks(objects: Iterable[Any]) -> list[Block]:
-    found = []
-    for each in objects:
-        if isinstance(each, np.ndarray):
-            dtype = each.dtype.str if each.dtype.kind in "iuf" else "u1"
-            found.append(Block(each.ctypes.data, each.tobytes(), dtype))
-        elif isinstance(each, ctypes._SimpleCData | ctypes.Array | ctypes.Structure):
-            found.append(Block(ctypes.addressof(each), bytes(each)))
-            found += _blocks(getattr(each, "_alive", ()))
-    return found
+def _plain(answer: Any) -> Any:
+    """A wrapper may answer with any kind of number."""
+    with suppress(TypeError, ValueError):
+        if isinstance(answer, tuple):
+            handle, code = answer
+            return int(handle or 0), int(code)
+        return answer if type(answer) is float else int(answer)
+    return None
+
+
+def _source(arguments: Sequence[int], alive: list[object]) -> bytes:
+    _, count, strings, lengths = arguments
+    sizes, parts = dict(enumerate(_words(lengths, alive))), []
+    for index, address in enumerate(_words(strings, alive)[:count]):
+        text, size = _contents(address, alive), sizes.get(index)
+        parts.append(text[:size] if size else text.partition(b"\0")[0])
+    source, note = b"".join(parts), b"\n// clcheck has left the rest out.\n"
+    return source if len(source) <= MOST_SOURCE_BYTES else source[:MOST_SOURCE_BYTES] + note
+
+
+def _words(address: int, alive: list[object]) -> list[int]:
+    data = _contents(address, alive)
+    count = len(data) // ctypes.sizeof(ctypes.c_size_t)
+    return list((ctypes.c_size_t * count).from_buffer_copy(data))
+
+
+def _contents(address: int, alive: list[object]) -> bytes:
+    for each in alive:
+        if isinstance(each, ctypes.Array) and ctypes.addressof(each) == address:
+            return bytes(each)
+        if isinstance(each, np.ndarray) and each.ctypes.data == address:
+            return each.tobytes()
+    return b""
