@@ -40,6 +40,11 @@ def code(rig):
     size = rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE] + 1
     answer = rig.raw.clCreateBuffer(rig.cl.handle, CL.MEM_READ_ONLY, size, None)
     expect_code(answer, CL.INVALID_VALUE)
+@case("count")
+def count(rig):
+    buffer = rig.cl.buffer(np.zeros(rig.device.limits[CL.DEVICE_MAX_WORK_GROUP_SIZE] + 1, np.uint8))
+    rig.call.clRetainMemObject(buffer)
+    expect_equal(rig.call.info("clGetMemObjectInfo", buffer, CL.MEM_REFERENCE_COUNT).number, 3)
 @case("python")
 def python(rig):
     rig.cl.finish()
@@ -89,6 +94,14 @@ def test_a_code_is_named_and_a_limit_is_asked_for(given, export):
     )
     assert "error == CL_INVALID_VALUE" in text
     assert "clCreateCommandQueue" not in text
+
+
+def test_a_valid_size_stays_and_a_count_keeps_its_retains(given, export):
+    given(CASES)
+    done, text = export("s.count")
+    assert "expected 3, got 2" in done.text
+    assert "clRetainMemObject" in text
+    assert "device_limit" not in text
 
 
 def test_what_cannot_be_exported_gives_its_calls(given, export):

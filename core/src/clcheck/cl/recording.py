@@ -49,11 +49,12 @@ class Answered(NamedTuple):
 
 
 class WrongCode(NamedTuple):
-    """A call gave `got`. `function` is its name, if the check knew that."""
+    """A call gave `got`. `function` is its name, if known, and `handle` what it made."""
 
     got: int
     accepted: tuple[int, ...]
     function: str = ""
+    handle: int = 0
 
 
 class WrongValue(NamedTuple):

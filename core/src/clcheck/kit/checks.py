@@ -58,7 +58,7 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     made = answer.handle if isinstance(answer, Made) else 0
     is_consistent = not has_an_object or bool(made) == (code == CL.SUCCESS)
     if code not in accepted or not is_consistent:
-        demand(WrongCode(code, accepted, what))
+        demand(WrongCode(code, accepted, what, made))
     harm: Harm | None = Harm.REFUSED if CL.SUCCESS in accepted else Harm.INVALID
     message = f"{where}expected {wanted}, got {named}"
     expect(code in accepted, message, symptoms=[symptom], harm=harm)

@@ -12,7 +12,7 @@ from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.recording import Began, Block
 from clcheck.cl.registry import EXECUTION_STATUS
 from clcheck.repro import literals
-from clcheck.repro.variables import Data, NotExportable, Source, Variable
+from clcheck.repro.variables import Data, NotExportable, Source, Variable, variables_in
 
 WORD = np.dtype(np.uintp)
 _OF_AN_EXTENSION = re.compile(r"_(khr|ext|intel|arm|amd|nv|qcom|img|pocl|exp)$")
@@ -36,11 +36,8 @@ class Arguments:
         self.registry = began.registry or KHRONOS
         self.handles = {began.device: "device", began.platform: "platform"}
         self.regions: list[tuple[range, Variable]] = []  # the newest last
-        self._limits = {
-            value: name
-            for query, value in sorted(began.limits.items(), reverse=True)
-            if "_MAX_" in (name := name_of(query)) and value >= _LEAST_LIMIT
-        }
+        self.asks_for_limits = False  # for a call that is wrong on purpose
+        self._limits = {name_of(query): value for query, value in sorted(began.limits.items())}
 
     def portable(self, type: str) -> str:
         """The type, in words that every version of the headers knows."""
@@ -67,7 +64,7 @@ class Arguments:
         """
         type = _TRUE_TYPES.get(name, type)
         if type == EXECUTION_STATUS or self.registry.pointee(type) is None:
-            return self._number(value, type)
+            return self._beyond_a_limit(value, type, name) or self._number(value, type)
         if not value:
             return "NULL"
         if self.is_handle(type):
@@ -92,9 +89,18 @@ class Arguments:
                 return f"{cast}{variable} + {offset}" if offset else str(variable)
         return ""
 
+    def _beyond_a_limit(self, value: Any, type: str, name: str) -> str:
+        """Of several equal limits, the one that is most like the parameter's name."""
+        if not self.asks_for_limits or type not in ("size_t", "cl_uint") or value <= _LEAST_LIMIT:
+            return ""
+        words = {*name.upper().split("_"), "ALLOC"}
+        limits = [
+            each for each, most in self._limits.items() if "_MAX_" in each and most == value - 1
+        ]
+        limits.sort(key=lambda each: -len(words & set(each.split("_"))))
+        return f"device_limit({limits[0]}) + 1" if limits else ""
+
     def _number(self, value: Any, type: str) -> str:
-        if type in ("size_t", "cl_uint") and value - 1 in self._limits:
-            return f"device_limit({self._limits[value - 1]}) + 1"
         text = name_of(value, type) if isinstance(value, int) else ""
         return text if "CL_" in text or "_" in text else literals.number(value)
 
@@ -118,7 +124,8 @@ class Arguments:
             items = self._properties(values, element)
         else:
             items = [self.expression(each, _const(element), name, blocks) for each in values]
-        if len(items) == 1 and re.fullmatch(r"\0\d+\0|device", items[0]):
+        is_a_name = len(items) == 1 and re.fullmatch(r"\0\d+\0|device", items[0])
+        if is_a_name and not any(isinstance(each, Data) for each in variables_in(items[0])):
             return f"&{items[0]}"
         cast = "const " * (element == "char *" or element == "unsigned char *")
         return f"({cast}{self.portable(element)}[]){{{', '.join(items) or 0}}}"

@@ -1,9 +1,8 @@
 """The command: runs the case, writes the program, and says whether that shows the failure."""
 
 import argparse
-import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -66,9 +65,11 @@ def repro(config: Config) -> ExitCode:
         trial = Trial(Path(name), config.option.icd, max(_LEAST_SECONDS, 2 * result.seconds))
         try:
             target = find_target(processes, has_died=result.status is not Status.FAIL)
-            hangs = result.status is Status.TIMEOUT and not target.demand
             text, verdict, is_shown = _exported(
-                target, lambda each: each.written(description, path.name, device), trial, hangs
+                target,
+                lambda each: each.written(description, path.name, device),
+                trial,
+                result.symptoms,
             )
         except NotExportable as problem:
             verdict = f"It cannot be written as C, since {problem}. The file lists its calls."
@@ -109,35 +110,31 @@ def _description(result: Result, suite: Suite) -> str:
 
 
 def _exported(
-    target: Target, written: Callable[[Program], str], trial: Trial, hangs: bool
+    target: Target, written: Callable[[Program], str], trial: Trial, symptoms: Sequence[str]
 ) -> tuple[str, str, bool]:
     """The text, what to say of it, and whether it has been seen to fail."""
-    tried: list[tuple[Program, Outcome]] = []
     for program in _programs(target):
         try:
-            tried.append((program, outcome := trial(written(program))))
+            outcome = trial(written(program))
         except NoCompiler as problem:
             return written(program), f"It has not been run, since {problem}", False
-        if outcome.is_like(target, hangs):
-            end = time.monotonic() + _SECONDS_TO_CUT * (not hangs)
+        if outcome.is_like(target, symptoms):
+            end = time.monotonic() + _SECONDS_TO_CUT * (outcome.code is not None)
 
-            def still_fails(each: Program, end: float = end, like: Outcome = outcome) -> bool:
-                again = trial(written(each)) if time.monotonic() < end else None
-                return bool(again and again.code == like.code and again.is_like(target, hangs))
+            def still_fails(each: Program, end: float = end) -> bool:
+                return time.monotonic() < end and trial(written(each)).is_like(target, symptoms)
 
             program = cut(program, still_fails, target)
             return written(program), f"It reproduces the failure: {_told(outcome)}", True
-    # The value may be another each time, as an address or unwritten memory is.
-    program, outcome = tried[0]
-    if all(each.code == 1 for _, each in tried) and target.demand:
-        return written(program), f"It fails too, with another value: {_told(outcome)}", True
+    # An address or unwritten memory is another each time. Only the whole can then be trusted.
+    is_whole = len(program.statements) == target.process.calls.index(target.end) + 1
+    if is_whole and outcome.fails:
+        return written(program), f"It fails too, but not just as the case: {_told(outcome)}", True
     return written(program), f"It does not reproduce the failure: {_told(outcome)}", False
 
 
 def _told(outcome: Outcome) -> str:
-    if outcome.code is None:
-        return "it hangs."
-    how = f"exit code {outcome.code}" if outcome.code >= 0 else signal.Signals(-outcome.code).name
+    how = outcome.death.replace("CRASH exit", "exit code").removeprefix("CRASH ")
     lines = outcome.output.splitlines()
     said = [line for line in lines if "expected " in line] or lines[-1:]
     return "\n  ".join([f"{how}.", *(line[:200] for line in said[:2])])
@@ -145,7 +142,7 @@ def _told(outcome: Outcome) -> str:
 
 def _programs(target: Target) -> Iterator[Program]:
     """The smallest first. Raises `NotExportable` if there is none."""
-    translator = Translator(target.process, target.end)
+    translator = Translator(target.process, target.end, target.is_a_mistake)
     check = check_of(target, translator.statements[-1], translator.arguments)
     lengths = set[int]()
     for statements in slices(translator.statements, set(variables_in(check))):

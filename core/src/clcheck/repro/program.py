@@ -105,8 +105,6 @@ class Program:
     def _lines(self, statement: Statement, used: set[Variable], is_last: bool) -> Iterator[str]:
         arguments, signature = list(statement.arguments), statement.signature
         assert signature
-        if statement.call.function == "clCreateProgramWithSource" and not is_last:
-            arguments[-1] = "NULL"  # the sources may have been cut, and each has its terminator
         for index, (variable, count) in statement.given_out.items():
             if variable in used or is_last or signature.names[index] != "event":
                 yield f"{_declared(variable)}{f'[{count}]' * (count > 1)};"

@@ -22,8 +22,10 @@ def slices(statements: Sequence[Statement], checked: set[Variable]) -> Iterator[
         if each.call.code == CL.SUCCESS
         and (not each.call.asked.subcase or subcase.startswith(f"{each.call.asked.subcase}, "))
     ]
-    yield _depended_on(statements, checked, set(own))
-    yield (wider := _depended_on(statements, checked, set(statements)))
+    wider = _depended_on(statements, checked, set(statements))
+    if "_REFERENCE_COUNT" not in "".join(statements[-1].arguments):
+        yield _depended_on(statements, checked, set(own))
+        yield wider
     made = {variable for each in wider for variable in each.makes}
     lives = {s for s in statements if s.call.function.startswith(_OF_LIFETIME) and s.uses <= made}
     yield [each for each in statements if each in lives or each in wider]

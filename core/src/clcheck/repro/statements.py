@@ -13,7 +13,7 @@ from clcheck.cl.recording import Block
 from clcheck.cl.signatures import Signature, signatures_of
 from clcheck.repro.arguments import WORD, Arguments
 from clcheck.repro.log import Call, Process
-from clcheck.repro.variables import Data, NotExportable, Variable, variables_in
+from clcheck.repro.variables import Data, NotExportable, Source, Variable, variables_in
 
 _BASES = {"cl_command_queue": "queue", "cl_device_id": "devices", "cl_platform_id": "platforms"}
 _KINDS_OF_MEMORY = {"Image": "image", "SubBuffer": "sub_buffer", "Pipe": "pipe", "": "buffer"}
@@ -50,14 +50,15 @@ class Statement:
 class Translator:
     """`statements` has one for each call up to `end`, and `arguments` knows the names there."""
 
-    def __init__(self, process: Process, end: Call) -> None:
+    def __init__(self, process: Process, end: Call, is_a_mistake: bool = False) -> None:
         if process.began.registry:
             learn_names(process.began.registry)
         self.arguments = Arguments(process.began)
         self._bound: dict[Variable, dict[object, set[Variable]]] = defaultdict(dict)
         self._mapped: dict[int, bytes] = {}
-        calls = process.calls[: process.calls.index(end) + 1]
-        self.statements = [self._statement(call) for call in calls]
+        self.statements = [self._statement(c) for c in process.calls[: process.calls.index(end)]]
+        self.arguments.asks_for_limits = is_a_mistake
+        self.statements.append(self._statement(end))
 
     def _statement(self, call: Call) -> Statement:
         registry, statement = self.arguments.registry, Statement(call)
@@ -72,8 +73,10 @@ class Translator:
             except NotExportable as problem:
                 statement.arguments.append(f"/* {name} */ {value:#x}")
                 statement.obstacle = f"in {call.function}, {problem}"
-        if call.function == "clSetKernelArg" and statement.arguments[3].startswith("&"):
-            statement.arguments[2] = f"sizeof {statement.arguments[3][1:]}"
+        if call.function == "clSetKernelArg" and call.asked.arguments[2] == WORD.itemsize:
+            _size_by_type(statement.arguments)
+        if call.function == "clCreateProgramWithSource":
+            _drop_whole_lengths(statement.arguments)
         if "GL" in call.function:
             statement.obstacle = "it needs OpenGL"
         if "Unmap" in call.function:
@@ -143,6 +146,19 @@ class Translator:
             return {each for each in memory if each.is_memory} | others or first
         is_a_maker = statement.signature and statement.signature.makes
         return set() if is_a_maker else first
+
+
+def _size_by_type(arguments: list[str]) -> None:
+    """A handle has another size on a 32-bit host."""
+    if arguments[3] == "NULL" or arguments[3].startswith("&"):
+        arguments[2] = f"sizeof({arguments[3].replace('NULL', '&cl_mem')[1:]})"
+
+
+def _drop_whole_lengths(arguments: list[str]) -> None:
+    """Lengths that tell no more than the terminators do."""
+    sources = (each for each in variables_in(arguments[2]) if isinstance(each, Source))
+    if arguments[3] == f"(size_t[]){{{', '.join(str(len(each.text)) for each in sources)}}}":
+        arguments[3] = "NULL"
 
 
 def _blocks_for(statement: Statement, name: str, address: int) -> list[Block]:

@@ -33,8 +33,16 @@ class Target:
     def got(self) -> float | None:
         """What the check found, as the program prints it."""
         if isinstance(self.demand, WrongValue):
-            return float(self.demand.got.flat[self.demand.place])
+            number: float = self.demand.got.flat[self.demand.place].item()
+            return number
         return self.demand and self.demand.got
+
+    @property
+    def is_a_mistake(self) -> bool:
+        """Whether the last call is wrong on purpose; of one that died, whether it may be."""
+        if isinstance(self.demand, WrongCode):
+            return CL.SUCCESS not in self.demand.accepted
+        return not (self.demand or self.end.asked.must_succeed)
 
 
 def find_target(processes: Sequence[Process], has_died: bool) -> Target:
@@ -62,6 +70,8 @@ def _is_about(failure: Failed, demand: WrongCode) -> bool:
 
 def _of_code(demand: WrongCode, time: int, process: Process) -> Target:
     calls = [each for each in process.calls if each.time < time and each.code == demand.got]
+    if demand.handle:
+        calls = [each for each in calls if each.answer == (demand.handle, demand.got)]
     named = [each for each in calls if each.function == demand.function]
     if not (calls := named or [each for each in calls if not each.asked.must_succeed]):
         raise NotExportable("no call gave the code that was checked")

@@ -5,7 +5,9 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
@@ -13,6 +15,7 @@ import attrs
 from clcheck.repro.target import Target
 
 _PASSED, _NOT_SET_UP = 0, 77
+_GOT = re.compile(r"expected .*, got (-?(?:\d+(?:\.\d+)?(?:e[+-]\d+)?|nan|inf))$", re.MULTILINE)
 _LOADERS = ("-lOpenCL", "-l:libOpenCL.so.1")  # the first needs the loader's development package
 
 
@@ -32,15 +35,23 @@ class Outcome:
         """Whether it blames the driver at all."""
         return self.code not in (_PASSED, _NOT_SET_UP)
 
-    def is_like(self, target: Target, hangs: bool) -> bool:
+    @property
+    def death(self) -> str:
+        """As the symptom of a case would begin."""
+        if self.code is None:
+            return "TIMEOUT"
+        return f"CRASH {f'exit {self.code}' if self.code >= 0 else signal.Signals(-self.code).name}"
+
+    def is_like(self, target: Target, symptoms: Sequence[str]) -> bool:
         """Whether it goes wrong just as the case did."""
-        said = re.search(r"expected .*, got (\S+)$", self.output, re.MULTILINE)
-        if target.got is None:
-            return self.fails and (self.code is None) == hangs
-        got = float(said[1]) if said and self.code == 1 else None
-        return got is not None and (
-            got == target.got or (math.isnan(got) and math.isnan(target.got))
-        )
+        if (wanted := target.got) is None:
+            return self.fails and any(each.startswith(self.death) for each in symptoms)
+        said = _GOT.search(self.output)
+        if not said or self.code != 1:
+            return False
+        if isinstance(wanted, int):
+            return said[1] == str(wanted)
+        return float(said[1]) == wanted or ("nan" in said[1] and math.isnan(wanted))
 
 
 @attrs.frozen

@@ -123,7 +123,7 @@ def _is_from_calls() -> bool:
     """Whether the table of entry points was called by `Calls`, and not by the case itself."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
     callers = (name for name in modules if not name.startswith((api.__name__, __package__)))
-    return next(callers) == calls.__name__
+    return bool(next(callers) == calls.__name__)
 
 
 def _blocks(objects: Iterable[Any]) -> list[Block]:
