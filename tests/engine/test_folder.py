@@ -46,8 +46,11 @@ def test_a_case_cannot_bring_the_machine_down_for_ever(clcheck, blocked):
 
 
 def test_resume_after_a_full_disk(clcheck):
+    other = clcheck.run("good.n1", "--out", "other").folder / "journal.jsonl"
+    room = len(other.read_bytes().partition(b"\n")[0]) + 1500  # a header and a few results
+
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2500, 2500))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     command = clcheck.command("run", "good", "tells.pid", "-j", 1, "--icd", library("embedded"))
     full = subprocess.run(
