@@ -7,6 +7,7 @@ from clcheck import CL, Device
 from clcheck.kit.types import TYPES, pragmas
 
 from ..probes import Probe
+from .names import FLOAT_ATOMICS
 from .uses import uses
 
 _OLD = 12
@@ -91,7 +92,14 @@ def _float_atomics(device: Device) -> Iterator[Probe]:
             }
             if type == "half" and not has["LOAD_STORE"]:
                 continue
-            for kind, functions in _FLOAT_FUNCTIONS.items():
-                for name, new in functions.items() if has[kind] else ():
-                    function = f"atomic_fetch_{name}_explicit"
-                    yield _c11(type, space, function, new, "relaxed", "work_group")
+            for kind in filter(has.get, _FLOAT_FUNCTIONS):
+                yield from _float_functions(type, space, kind, device)
+
+
+def _float_functions(type: str, space: str, kind: str, device: Device) -> Iterator[Probe]:
+    for name, new in _FLOAT_FUNCTIONS[kind].items():
+        yield _c11(type, space, f"atomic_fetch_{name}_explicit", new, "relaxed", "work_group")
+
+
+for _feature, _meaning in FLOAT_ATOMICS.items():
+    uses(_feature)(partial(_float_functions, *_meaning))

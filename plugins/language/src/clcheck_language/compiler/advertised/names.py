@@ -72,8 +72,16 @@ _CORE_IN_2_0 = [
     "__opencl_c_program_scope_global_variables",
     "__opencl_c_work_group_collective_functions",
 ]
+# Those of cl_ext_float_atomics, each with its type, its address space and its kind of function.
+FLOAT_ATOMICS = {
+    f"__opencl_c_ext_fp{bits}_{space}_atomic_{kind.lower()}": (type, space, kind)
+    for type, bits in (("float", 32), ("double", 64))
+    for space in ("global", "local")
+    for kind in ("ADD", "MIN_MAX")
+}
 FEATURES = [
     *_CORE_IN_2_0,
+    *FLOAT_ATOMICS,
     "__opencl_c_3d_image_writes",
     "__opencl_c_fp64",
     "__opencl_c_images",
