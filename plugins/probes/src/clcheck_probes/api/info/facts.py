@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 from attrs import evolve, frozen
 
-from clcheck import Answer, Array, expect
+from clcheck import Answer, Array, expect, witness
 
 _NAME_VERSION = np.dtype([("version", np.uint32), ("name", "S64")])
 
@@ -103,6 +103,9 @@ def expect_fact(answer: Answer, fact: Fact, shown: str, is_number: bool) -> None
     elif isinstance(fact, str):
         wanted, holds = repr(fact), answer.text == fact
     else:
-        wanted, holds = str(int(fact)), (answer.signed if fact < 0 else answer.number) == fact
+        number = answer.signed if fact < 0 else answer.number
+        wanted, holds = str(int(fact)), number == fact
+        if not holds:
+            witness(np.array(number), (), int(fact))
     message = f"expected {wanted}, got {shown}" if is_number else f"expected {wanted}\ngot {shown}"
     expect(holds, f"{message}\nin place of {detail}" if detail else message)
