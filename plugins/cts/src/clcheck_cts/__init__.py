@@ -1,0 +1,1 @@
+"""The sub-tests of a Khronos CTS build as clcheck cases."""

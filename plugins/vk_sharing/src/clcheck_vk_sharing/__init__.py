@@ -1,0 +1,1 @@
+"""clcheck's tests of memory and semaphores shared with Vulkan."""
