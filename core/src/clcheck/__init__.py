@@ -23,6 +23,7 @@ from clcheck.gl.requirements import gl_sharing, opengl
 from clcheck.gl.rig import Bench, Rig
 from clcheck.hookspecs import hookimpl, hookspec
 from clcheck.kit.checks import expect, expect_code
+from clcheck.kit.child_program import ChildProgram
 from clcheck.kit.compare import (
     ANYTHING,
     Mismatch,
@@ -72,6 +73,7 @@ __all__ = [
     "Calls",
     "Case",
     "ChildDied",
+    "ChildProgram",
     "ChildWorker",
     "Config",
     "Context",

@@ -1,0 +1,47 @@
+"""Reads what a sub-test printed: the binaries give reasons in no other form."""
+
+import re
+from collections.abc import Sequence
+
+_UNTESTED = re.compile(
+    r"\bskip(s|ped|ping)?\b|\bunsupported\b|\b(does not|doesn't|do not) support\b"
+    r"|\bnot (yet )?(supported|run|executed|tested|testing|implemented|available)\b"
+    r"|\btest disabled\b|\bimplementation (is )?incomplete\b|\bcan only run\b|\bcan ?not test\b",
+    re.IGNORECASE,
+)
+_COMPLAINT = re.compile(
+    r"\b(error|fail(s|ed|ure)?|mismatch\w*|incorrect|unable|(un)?expected|wrong|not match)\b",
+    re.IGNORECASE,
+)
+# Where in the suite's source, or in a driver's temporary file: both change.
+_PLACE = re.compile(r"(?: (?:from|at|in) )?(?<![\w./+-])[\w.+-]*/[\w./+-]*\.\w+(?::\d+)*")
+_NUMBER = re.compile(
+    r"(?<!\w)[-+]?(?:0x[0-9a-f.]+(?:p[-+]?\d+)?|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[a-f]*\d[0-9a-f]{3,}"
+    r"|nan|inf)(?!\w)",
+    re.IGNORECASE,
+)
+_NUMBERS = re.compile(r"#(?:,? *#)+")
+_LONGEST_LINE = 300
+_MOST_SYMPTOMS = 50
+
+
+def lines_of(text: str) -> list[str]:
+    """Those that have a word, each once and trimmed."""
+    lines = (" ".join(line[:_LONGEST_LINE].split()) for line in text.splitlines())
+    return list(dict.fromkeys(line for line in lines if re.search(r"\w", line)))
+
+
+def doubts(lines: Sequence[str]) -> list[str]:
+    """Those that tell of something left untested."""
+    return list(filter(_UNTESTED.search, lines))
+
+
+def complaints(lines: Sequence[str]) -> list[str]:
+    """Those that tell of something wrong. Passing tests print such lines too."""
+    return list(filter(_COMPLAINT.search, lines))
+
+
+def symptoms(lines: Sequence[str]) -> list[str]:
+    """The complaints, without what varies with the data, the host or the suite's revision."""
+    blanked = (_NUMBER.sub("#", _PLACE.sub("", line)) for line in complaints(lines))
+    return list(dict.fromkeys(_NUMBERS.sub("#", line) for line in blanked))[:_MOST_SYMPTOMS]
