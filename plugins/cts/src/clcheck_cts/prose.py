@@ -6,22 +6,32 @@ from collections.abc import Sequence
 _UNTESTED = re.compile(
     r"\bskip(s|ped|ping)?\b|\bunsupported\b|\b(does not|doesn't|do not) support\b"
     r"|\bnot (yet )?(supported|run|executed|tested|testing|implemented|available)\b"
-    r"|\btest disabled\b|\bimplementation (is )?incomplete\b|\bcan only run\b|\bcan ?not test\b",
+    r"|\btest disabled\b|\bimplementation (is )?incomplete\b|\bcan only run\b"
+    r"|\bcan(not| not|'t) (test|perform|run)\b|\bunable to (test|run)\b"
+    r"|\bnot a valid test\b|\bimplicit(ly)? pass",
+    re.IGNORECASE,
+)
+_GIVES_UP = re.compile(
+    r"\bskipping (the |this )?test\b|\btest (can ?not run|not run|(was |is )?skipped)\b",
     re.IGNORECASE,
 )
 _COMPLAINT = re.compile(
     r"\b(error|fail(s|ed|ure)?|mismatch\w*|incorrect|unable|(un)?expected|wrong|not match)\b",
     re.IGNORECASE,
 )
+# What a test is about to try, and clang's count for a build that may be meant to fail.
+_NO_COMPLAINT = re.compile(r"Testing [^!]*\.\.\.$|\d.* errors? generated\.$")
 # Where in the suite's source, or in a driver's temporary file: both change.
-_PLACE = re.compile(r"(?: (?:from|at|in) )?(?<![\w./+-])[\w.+-]*/[\w./+-]*\.\w+(?::\d+)*")
+_PLACE = re.compile(
+    r" from /.*?\.\w+:\d+|(?: (?:from|at|in) )?(?<![\w./+-])[\w.+-]*/[\w./+-]*\.\w+(?::\d+)*"
+)
 _NUMBER = re.compile(
     r"(?<!\w)[-+]?(?:0x[0-9a-f.]+(?:p[-+]?\d+)?|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[a-f]*\d[0-9a-f]{3,}"
     r"|nan|inf)(?!\w)",
     re.IGNORECASE,
 )
 _NUMBERS = re.compile(r"#(?:,? *#)+")
-_LONGEST_LINE = 300
+_LONGEST_LINE = 1000
 _MOST_SYMPTOMS = 50
 
 
@@ -36,9 +46,14 @@ def doubts(lines: Sequence[str]) -> list[str]:
     return list(filter(_UNTESTED.search, lines))
 
 
+def tested_nothing(lines: Sequence[str]) -> bool:
+    """Whether they are all doubts, or the last gives the whole test up."""
+    return bool(lines) and (doubts(lines) == list(lines) or bool(_GIVES_UP.search(lines[-1])))
+
+
 def complaints(lines: Sequence[str]) -> list[str]:
     """Those that tell of something wrong. Passing tests print such lines too."""
-    return list(filter(_COMPLAINT.search, lines))
+    return [line for line in lines if _COMPLAINT.search(line) and not _NO_COMPLAINT.match(line)]
 
 
 def symptoms(lines: Sequence[str]) -> list[str]:

@@ -11,10 +11,8 @@ from .runs import Run
 # The file is not read as JSON, since the binaries do not escape its strings.
 _RESULT = re.compile(r'^\t\t"(.*)": "(pass|fail|skip)",?$', re.MULTILINE)
 _SPIR_RESULT = re.compile(r"^(PASS|FAIL)ED 1 of 1 test suites", re.MULTILINE)
-_REFUSAL = re.compile(
-    r"^Usage: |did not match any test names|Unable to parse function name|Command line error",
-    re.MULTILINE,
-)
+_REFUSAL = re.compile(r"^Usage: |did not match any test names|Command line error", re.MULTILINE)
+_UNKNOWN_CONVERSION = "Unable to parse function name"
 _CONVERTED = re.compile(r"\t(Wimp pass|passed)$", re.MULTILINE)
 _OF_THE_HARNESS = re.compile(
     r"(PASSED|FAILED|SKIPPED) (\d+ of \d+ )?(sub-)?test|Test (skipped|failed) while init"
@@ -32,7 +30,7 @@ def judge(rig: Rig, run: Run, program: ChildProgram, code: int, results_file: st
         results = {name: found[1].lower()}  # it writes no file
     elif results.get(name) == "pass" and f"{name} passed\n" not in output:
         raise UsageError(f"the results file says pass, but the output lacks '{name} passed'")
-    if _REFUSAL.search(output):
+    if _UNKNOWN_CONVERSION in output or (not results and _REFUSAL.search(output)):
         raise UsageError(f"{run.suite.binary.name} does not take these arguments")
     if not results:
         raise _without_result(program, code, name, lines)
@@ -49,8 +47,8 @@ def judge(rig: Rig, run: Run, program: ChildProgram, code: int, results_file: st
         raise Skip(_quoted(doubts or lines[-1:]) or "the sub-test skipped itself")
     if run.suite.name == "conversions" and not _CONVERTED.search(output):
         raise Skip("it passed without converting anything, as for a type that the device lacks")
-    if doubts and doubts == lines:
-        raise Skip(f"it passed, but printed only: {_quoted(doubts)}")
+    if prose.tested_nothing(lines):
+        raise Skip(f"it passed, but printed: {_quoted(doubts)}")
     if doubts:
         rig.warn(f"it passed, but may have left something out: {_quoted(doubts)}")
     expect(results[name] == "pass", f"{run.name} did not pass")
