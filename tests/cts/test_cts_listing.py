@@ -33,6 +33,12 @@ def test_the_missing_flag_is_named(pattern):
         Selection(config_of(pattern))
 
 
+def test_repro_is_refused(build):
+    config = parse(["repro", "cts.api.crashes", "--cts", str(build), "--out", "x.c"])[1]
+    with pytest.raises(UsageError, match="cannot be written as C"):
+        Catalogue(config)
+
+
 def test_without_the_flag_there_is_no_case():
     assert not list(Catalogue(config_of()).cases(lambda name: name.startswith("cts")))
 

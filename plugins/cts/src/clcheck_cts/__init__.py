@@ -17,12 +17,21 @@ def clcheck_options(options: Options) -> None:
 def clcheck_families(config: Config) -> Iterator[Family]:
     """One family for each binary, so that only those that are wanted are asked for their names."""
     option = config.option
+    if _is_ours(str(getattr(option, "id", ""))):  # the argument of `clcheck repro`
+        raise UsageError(
+            "a cts case cannot be written as C, since clcheck does not see its calls; "
+            "`clcheck run` shows the command that repeats its failure without clcheck"
+        )
     if option.cts:
         from .cases import family_of
 
         yield from (family_of(suite, config) for suite in option.cts.suites)
-    elif any(each.partition(".")[0] == "cts" for each in (*option.patterns, *option.require)):
+    elif any(map(_is_ours, (*option.patterns, *option.require))):
         raise UsageError("the cts cases need --cts DIR, where DIR is your build of OpenCL-CTS")
+
+
+def _is_ours(pattern: str) -> bool:
+    return pattern.partition(".")[0] == "cts"
 
 
 def _build(text: str) -> object:

@@ -51,7 +51,7 @@ def judge(rig: Rig, run: Run, program: ChildProgram, code: int, results_file: st
         raise Skip(f"it passed, but printed: {_quoted(doubts)}")
     if doubts:
         rig.warn(f"it passed, but may have left something out: {_quoted(doubts)}")
-    expect(results[name] == "pass", f"{run.name} did not pass")
+    expect(results[name] == "pass", f"{run.name} did not pass")  # a pass needs a check
 
 
 def _own_lines(name: str, output: str) -> list[str]:
