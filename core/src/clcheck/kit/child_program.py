@@ -1,6 +1,5 @@
 """An outside program as a part of a case, such as a vendor's own test binary."""
 
-import fcntl
 import math
 import os
 import select
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from clcheck.errors import UsageError
 from clcheck.kit.findings import ChildDied, Problem
+from clcheck.kit.processes import killed_by, tie_group_to
 from clcheck.kit.rig import BaseRig
 from clcheck.results.fingerprints import CRASH, TIMEOUT
 from clcheck.results.result import Status
@@ -25,7 +25,6 @@ _SECONDS_BETWEEN_HEARTBEATS = 1.0
 _DYING_SECONDS = 5  # a process that is stuck in a kernel driver may never die
 _KEPT_AT_EACH_END = 8 << 20
 _WIDTH = 100
-_SIGNALS = {number.value: number.name for number in signal.Signals}
 _OF_THE_LOADER = ("OCL_ICD_VENDORS", "OCL_ICD_FILENAMES")  # ocl-icd's, and Khronos's
 
 
@@ -94,8 +93,7 @@ class ChildProgram:
         if self._code is None:
             raise self._died(Status.TIMEOUT, f"did not finish within {seconds:g} s", TIMEOUT)
         if self._code < 0:
-            cause = _SIGNALS.get(-self._code, f"signal {-self._code}")
-            fate = f"was killed by {cause} ({signal.strsignal(-self._code)})"
+            fate, cause = killed_by(-self._code)
             raise self._died(Status.CRASH, fate, f"{CRASH} {cause}")
         return self._code
 
@@ -132,10 +130,7 @@ class ChildProgram:
                     start_new_session=True,
                 )
                 stack.callback(_end, process)
-                # When our end closes, even by SIGKILL, the kernel itself kills the whole group.
-                fcntl.fcntl(lifeline, fcntl.F_SETOWN, -process.pid)
-                fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-                fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+                tie_group_to(lifeline, process.pid)
             except OSError as error:
                 raise UsageError(f"cannot start {self._words[0]}: {error}") from None
             finally:

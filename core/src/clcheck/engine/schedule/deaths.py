@@ -1,14 +1,11 @@
 """What the end of a worker means, and how it is told."""
 
-import signal
-
 from clcheck.engine.schedule.trap import EXITING
 from clcheck.engine.worker.protocol import OUR_FAULT
 from clcheck.kit.findings import Problem
+from clcheck.kit.processes import killed_by
 from clcheck.results.fingerprints import CRASH, TIMEOUT
 from clcheck.results.result import Status
-
-_SIGNALS = {number.value: number.name for number in signal.Signals}
 
 
 def hang(fate: str) -> Problem:
@@ -30,7 +27,6 @@ def death_of(exit_status: int | None, garbage: str = "") -> Problem:
     elif exit_status >= 0:
         fate, cause = f"exited with code {exit_status}", f"exit {exit_status}"
     else:
-        cause = _SIGNALS.get(-exit_status, f"signal {-exit_status}")
-        fate = f"was killed by {cause} ({signal.strsignal(-exit_status)})"
+        fate, cause = killed_by(-exit_status)
     status = Status.ERROR if exit_status == OUR_FAULT else Status.CRASH
     return Problem(status, f"the worker {fate}", [f"{CRASH} {cause}"])

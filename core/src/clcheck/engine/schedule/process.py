@@ -2,7 +2,6 @@
 
 import atexit
 import ctypes
-import fcntl
 import math
 import os
 import re
@@ -27,6 +26,7 @@ from clcheck.engine.worker.evidence import Evidence
 from clcheck.engine.worker.logbook import Logbook, new_file
 from clcheck.engine.worker.protocol import END_OF_OUTPUT, TIME_IS_UP, Garbled, frame, take_messages
 from clcheck.errors import UsageError
+from clcheck.kit.processes import tie_group_to
 
 TICK = 0.05  # the longest wait between looks at deadlines, deaths and interrupts
 _STALL_SECONDS = 1.0  # a longer time between two looks means that we were not running
@@ -63,10 +63,7 @@ class Worker:
                 pass_fds=passed,
                 start_new_session=True,
             )
-            # When our end closes, even by SIGKILL, the kernel itself kills the whole group.
-            fcntl.fcntl(lifeline, fcntl.F_SETOWN, -self._process.pid)
-            fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-            fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+            tie_group_to(lifeline, self._process.pid)
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot start a worker with --wrap {wrap}: {error}") from None
         finally:
