@@ -39,7 +39,7 @@ OUTCOMES = [
     ("spir.absent", "skip", "cl_khr_spir is not supported"),  # 7
     ("api.last_finish_fails", "fail", "clFinish failed: CL_OUT_OF_RESOURCES"),  # 8
     ("api.wimpy_anyway", "warn", "wimpy mode, which clcheck did not ask for"),  # 9
-    ("conversions.int_float", "pass", "wimpy mode"),  # 9
+    ("conversions.int_float", "warn", "passed in wimpy mode"),  # 9
     ("api.only_in_file", "error", "lacks 'only_in_file passed'"),
     ("api.crashes", "crash", "test_api was killed by SIGSEGV"),
     ("api.crashes_late", "crash", "SIGABRT"),

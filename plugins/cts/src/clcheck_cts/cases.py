@@ -106,7 +106,7 @@ def _test(run: Run, seconds: float, rig: Rig) -> None:
         rig.note(f"without clcheck: {program.command}")
         raise
     if is_wimpy:
-        rig.note("wimpy mode: a small part of the sub-test's work; --level full does it all")
+        rig.warn("it passed in wimpy mode, which does a small part; --level full does it all")
     elif _WIMPY_BANNER.search(program.output):
         rig.warn("it passed, but in wimpy mode, which clcheck did not ask for")
 
