@@ -12,6 +12,8 @@ from harness import Clcheck, library, need  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# The tests start thousands of processes, in each of which numpy's idle threads would spin a while.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture
@@ -19,7 +21,9 @@ def clcheck(tmp_path):
     return Clcheck(tmp_path)
 
 
-@pytest.fixture(params=DRIVERS)
+@pytest.fixture(
+    params=[pytest.param(name, marks=[pytest.mark.slow] * (name != "embedded")) for name in DRIVERS]
+)
 def driver(request):
     """Each driver that is installed, by its name in scripts/drivers.py."""
     library(request.param)
