@@ -1,13 +1,16 @@
-"""`--soft-sharing`: CL-GL sharing emulated by copying, for drivers that have none."""
+"""`--soft-sharing`: sharing with OpenGL and Vulkan, emulated by copying, for drivers that have none."""
 
-from clcheck import Api, Config, Options, hookimpl
+from typing import Any
+
+from clcheck import Api, Case, Config, Options, Rig, hookimpl
+from clcheck_soft_sharing import vulkan as soft_vulkan
 
 
 def clcheck_options(options: Options) -> None:
     options.add(
         "--soft-sharing",
         action="store_true",
-        help="emulate CL-GL sharing by copying; the results are marked as emulated",
+        help="emulate GL and Vulkan sharing by copying; the results are marked as emulated",
     )
 
 
@@ -22,6 +25,19 @@ def clcheck_wrap_api(api: Api, config: Config) -> None:
         from . import contexts, depth_stencil, events, extensions, objects, transfers
         from .layer import Layer
 
+        soft_vulkan.install(api)
         layer = Layer(api)
         for part in (extensions, contexts, objects, depth_stencil, transfers, events):
             part.install(layer)
+
+
+@hookimpl(optionalhook=True)  # vk_sharing declares it
+def clcheck_wrap_vulkan(vulkan: Any, api: Api, config: Config) -> None:
+    if config.option.soft_sharing:
+        soft_vulkan.wrap(vulkan, api)
+
+
+@hookimpl(tryfirst=True)
+def clcheck_run_case(case: Case, rig: Rig) -> None:
+    if rig.config.option.soft_sharing:
+        soft_vulkan.switch(rig.raw, is_on=any(need.interop == "vk" for need in case.needs))

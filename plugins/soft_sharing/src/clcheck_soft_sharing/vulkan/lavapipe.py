@@ -1,0 +1,70 @@
+"""The Vulkan side: only lavapipe is listed, and its semaphores can be shared."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from clcheck import Entry
+from clcheck_soft_sharing.vulkan.emulation import Emulation
+from clcheck_soft_sharing.vulkan.payloads import Payload
+
+_LAVAPIPE = 13  # VK_DRIVER_ID_MESA_LLVMPIPE
+_Points = Sequence[tuple[Any, int]]
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """What a real driver would learn from a descriptor. A buffer's pitches are 0."""
+
+    size: int
+    row_pitch: int
+    slice_pitch: int
+
+
+def wrap(vulkan: Any, emulation: Emulation) -> None:
+    """Wrap a layer of vk_sharing's."""
+    payloads: dict[Any, Payload] = {}  # by Vulkan's side
+
+    def attach(payload: Payload) -> Any:
+        payloads[semaphore := payload.attach(vulkan)] = payload
+        # A semaphore's clean-up runs once its jobs have ended, and the last step first.
+        semaphore.cleanup.callback(lambda: payloads.pop(semaphore).detach())
+        return semaphore
+
+    @vulkan.wraps("gpus")
+    def gpus(inner: Entry) -> list[Any]:
+        """No other driver's memory can be mapped from its descriptor."""
+        found = [gpu for gpu in inner() if gpu.driver == _LAVAPIPE][:1]
+        emulation.uuid = found[0].uuid if found else b""
+        return found
+
+    @vulkan.wraps("export_memory")
+    def export_memory(inner: Entry, resource: Any) -> int:
+        # Lavapipe lays an image out in the same way for both tilings.
+        pitches = vulkan.linear_pitches(resource.shape) if resource.shape.kind else (0, 0)
+        return emulation.allocations.add(inner(resource), Allocation(resource.size, *pitches))
+
+    @vulkan.wraps("shares_semaphores")
+    def shares_semaphores(_: Entry) -> bool:
+        return True
+
+    @vulkan.wraps("new_semaphore")
+    def new_semaphore(_: Entry) -> Any:
+        return attach(Payload())
+
+    @vulkan.wraps("export_semaphore")
+    def export_semaphore(_: Entry, semaphore: Any) -> int:
+        return emulation.payloads.add(os.memfd_create("semaphore"), payloads[semaphore])
+
+    @vulkan.wraps("import_semaphore")
+    def import_semaphore(_: Entry, fd: int) -> Any:
+        semaphore = attach(emulation.payloads.find(fd))
+        os.close(fd)
+        return semaphore
+
+    @vulkan.wraps("submit")
+    def submit(inner: Entry, job: Any, waits: _Points, signals: _Points) -> None:
+        waits = [(s, payloads[s].next_wait() if s in payloads else n) for s, n in waits]
+        signals = [(s, payloads[s].next_signal() if s in payloads else n) for s, n in signals]
+        inner(job, waits, signals)

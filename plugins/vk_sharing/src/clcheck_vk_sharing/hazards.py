@@ -1,0 +1,172 @@
+"""One API comes to an object while the other is still at work on it, with a semaphore between."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from attrs import frozen
+
+from clcheck import CL, Array, Family, Requirement, Rig, compiler, expect, expect_equal, predicate
+from clcheck.kit.races import race, race_with_gate
+from clcheck_vk_sharing.access import needs_of, reader, writer
+from clcheck_vk_sharing.holding import delay, holding, is_running
+from clcheck_vk_sharing.interop import MEMORY, SEMAPHORES
+from clcheck_vk_sharing.layer import Read, Write
+from clcheck_vk_sharing.shapes import BUFFER, IMAGE, Shape
+from clcheck_vk_sharing.sharing import Shared, Sharing
+
+family = Family(
+    "vk_sharing.hazards",
+    [*MEMORY, *SEMAPHORES],
+    smoke=["cl_reads_vulkan_writes.buffer.copy"],
+    section="API#_waiting_on_and_signaling_semaphores",
+)
+FAMILIES = [family]
+_ANY_ORDER = CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+_OUT_OF_ORDER = predicate(
+    "out-of-order queues", lambda device: device.limits[CL.DEVICE_QUEUE_PROPERTIES] & _ANY_ORDER
+)
+
+
+@frozen
+class Hazard:
+    """What the consumer does to the object, and what the producer is still doing."""
+
+    consumer: str
+    producer: str
+
+
+@frozen
+class Setting:
+    """The object, OpenCL's command, who made the semaphore, and the queue's properties."""
+
+    name: str
+    shape: Shape
+    way: str
+    origin: str = "imported"
+    bits: int = 0
+
+
+_HAZARDS = (
+    Hazard("reads", "writes"),
+    Hazard("overwrites", "reads"),
+    Hazard("overwrites", "writes"),
+)
+# On a GPU, kernels and copies run on different engines.
+_SETTINGS = (
+    Setting("buffer.kernel", BUFFER, "kernel"),
+    Setting("buffer.copy", BUFFER, "copy"),
+    Setting("image.kernel", IMAGE, "kernel"),
+    Setting("image.copy", IMAGE, "copy"),
+    Setting("buffer.exported", BUFFER, "kernel", origin="exported"),
+    Setting("buffer.out_of_order", BUFFER, "kernel", bits=_ANY_ORDER),
+)
+
+
+class _Round:
+    """An access by each API to a shared object, prepared and not yet begun."""
+
+    def __init__(
+        self, both: Sharing, shared: Shared, way: str, queue: int, cl_does: str, vulkan_does: str
+    ) -> None:
+        self._both, self._shared, self._queue = both, shared, queue
+        shape = shared.vk.shape
+        self._written = {
+            name: both.random(shape)
+            for name, verb in (("CL", cl_does), ("Vulkan", vulkan_does))
+            if verb != "reads"
+        }
+        prepare, data = (reader, shared.contents)
+        if "CL" in self._written:
+            prepare, data = writer, self._written["CL"]
+        self._access = prepare(both.cl, shared.cl, shape, data, way, queue)
+        written = self._written.get("Vulkan")
+        self.job = both.record(Read(shared.vk) if written is None else Write(shared.vk, written))
+
+    def enqueue(self, *wait: int, is_in_order: bool) -> Sequence[int]:
+        """Acquire, access and release; return the wait list of what follows."""
+        both, memory, queue = self._both, self._shared.cl, self._queue
+        for step in (
+            partial(both.acquire, memory, queue=queue),
+            self._access.enqueue,
+            partial(both.release, memory, queue=queue),
+        ):
+            wait = (step(wait=() if is_in_order else wait),)
+        return () if is_in_order else wait
+
+    def check(self, producer: str, consumer: str) -> None:
+        """Everything must be as if the producer had finished before the consumer began."""
+        self._both.vulkan.finish()
+        self._both.cl.finish(self._queue)
+        shared = self._shared
+        for name, when in (
+            (producer, f"before {consumer} was to write"),
+            (consumer, f"after {producer} was to have written"),
+        ):
+            if name in self._written:
+                shared.contents = self._written[name]
+            else:
+                expect_equal(self._read_by(name), shared.contents, f"what {name} read {when}")
+        self._both.expect_in_vulkan(shared, "the object in the end")
+
+    def _read_by(self, name: str) -> Array:
+        return self._access.result() if name == "CL" else self.job.results()[0]
+
+
+def _needs(hazard: Hazard, setting: Setting) -> Sequence[Requirement]:
+    return [*needs_of(setting.shape, setting.way), *[_OUT_OF_ORDER] * bool(setting.bits)]
+
+
+_EACH: dict[str, Any] = {"hazard": _HAZARDS, "setting": _SETTINGS, "alone": True}
+
+
+@family.case(
+    "cl_{hazard.consumer}_vulkan_{hazard.producer}.{setting.name}",
+    cell=("Vulkan to CL", "CL {hazard.consumer} what Vulkan {hazard.producer}", "{setting.name}"),
+    needs=_needs,
+    **_EACH,
+)
+def vulkan_to_cl(rig: Rig, hazard: Hazard, setting: Setting) -> None:
+    """Commands after a wait touch an object only once Vulkan's work before its signal has ended."""
+    both, queue = Sharing(rig), rig.cl.new_queue(setting.bits)
+    link, shared, vulkan = both.link(setting.origin), both.share(setting.shape), both.vulkan
+
+    def held(seconds: float) -> float:
+        gate = both.own(vulkan.new_timeline(0))
+        round = _Round(both, shared, setting.way, queue, hazard.consumer, hazard.producer)
+        both.submit(round.job, signal=[link], gate=gate)
+        with holding(seconds, partial(vulkan.signal_timeline, gate, 1)) as hold:
+            round.enqueue(both.wait(link, queue=queue), is_in_order=not setting.bits)
+            rig.call.clFlush(queue)
+            hold.begin()
+            rig.cl.finish(queue)
+            has_waited = hold.is_over.is_set()
+        round.check("Vulkan", "CL")
+        expect(has_waited, "expected CL's commands to wait for Vulkan's signal")
+        return seconds
+
+    race_with_gate(rig, held)
+
+
+@family.case(
+    "vulkan_{hazard.consumer}_cl_{hazard.producer}.{setting.name}",
+    cell=("CL to Vulkan", "Vulkan {hazard.consumer} what CL {hazard.producer}", "{setting.name}"),
+    needs=lambda hazard, setting: [compiler(), *_needs(hazard, setting)],
+    **_EACH,
+)
+def cl_to_vulkan(rig: Rig, hazard: Hazard, setting: Setting) -> None:
+    """Vulkan's work after its wait touches an object only once the commands before the signal have
+    ended."""
+    both, queue = Sharing(rig), rig.cl.new_queue(setting.bits)
+    link, shared = both.link(setting.origin), both.share(setting.shape)
+
+    def attempt(seconds: float) -> bool:
+        round = _Round(both, shared, setting.way, queue, hazard.producer, hazard.consumer)
+        busy = delay(rig.cl, seconds, queue)()
+        both.signal(link, queue=queue, wait=round.enqueue(busy, is_in_order=not setting.bits))
+        both.submit(round.job, wait=[link])
+        was_open = is_running(rig.cl, busy)
+        round.check("CL", "Vulkan")
+        return was_open
+
+    race(rig, attempt)
