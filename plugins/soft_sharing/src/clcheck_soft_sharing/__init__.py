@@ -1,4 +1,4 @@
-"""`--soft-sharing`: sharing with OpenGL and Vulkan, emulated by copying, for drivers that have none."""
+"""`--soft-sharing`: GL and Vulkan sharing emulated by copying, for drivers that have none."""
 
 from typing import Any
 

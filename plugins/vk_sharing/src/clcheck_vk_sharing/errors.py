@@ -30,6 +30,7 @@ _SEMAPHORES = (*SEMAPHORES, lists("cl_khr_external_semaphore", "1.0.0"))
 _UNKNOWN = 0x7FF0
 _MINUS_ONE = 2**64 - 1
 _PROPERTY, _VALUE, _DEVICE = CL.INVALID_PROPERTY, CL.INVALID_VALUE, CL.INVALID_DEVICE
+_QUEUE = CL.INVALID_COMMAND_QUEUE
 _NO_RESOURCES = (CL.OUT_OF_RESOURCES, CL.OUT_OF_HOST_MEMORY, CL.MEM_OBJECT_ALLOCATION_FAILURE)
 # Any other answer fails, such as a number that is no code of the function's.
 _OPAQUE = WarnOnly(
@@ -42,6 +43,9 @@ _TOO_LARGE = WarnOnly(
 )
 _NO_CODE = WarnOnly("the specification forbids it, and gives no code")
 _TERMINATED = WarnOnly("a failed event leaves its context implementation-defined", may_crash=True)
+_STRAY = WarnOnly("a driver need not detect a stray pointer", may_crash=True)
+_ONE_DEVICE = WarnOnly("it may be read as naming exactly one device", codes=(CL.SUCCESS,))
+_ROOM = fixture(lambda fixtures: np.zeros(1 << 20, np.uint8))  # for a whole buffer or image
 
 
 def _check(rig: Rig, mistake: Mistake) -> None:
@@ -71,6 +75,7 @@ def _refuses_imports(call: Call) -> None:
     one_device = [devices, given.device, 0]
     call.refuses("device_list_alone", _PROPERTY, properties=[*one_device, 0])
     call.refuses("repeated_device_list", _PROPERTY, properties=[*head, *one_device * 2, 0])
+    call.refuses("foreign_device", _DEVICE, properties=[*head, devices, given.other_device, 0, 0])
     call.refuses("invalid_device", _DEVICE, _STRAY, properties=[*head, devices, given.host, 0, 0])
     call.leave_to_full("invalid_device")
     call.refuses("conflicting_flags", _VALUE, flags=CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY)
@@ -86,9 +91,6 @@ def _refuses_failed_events(call: Call) -> None:
     call.refuses("failed_event", code, _TERMINATED, waits=1, wait=[given.failed_event])
     call.leave_to_full("failed_event")
 
-
-_STRAY = WarnOnly("a driver need not detect a stray pointer", may_crash=True)
-_ROOM = fixture(lambda fixtures: np.zeros(1 << 20, np.uint8))
 
 call = table.add(
     Import(
@@ -134,6 +136,7 @@ _FORMAT, _DESCRIPTOR = CL.INVALID_IMAGE_FORMAT_DESCRIPTOR, CL.INVALID_IMAGE_DESC
 _SIZE = (CL.INVALID_IMAGE_SIZE, _DESCRIPTOR)
 call.refuses("null_format", _FORMAT, format=None)
 call.refuses("unknown_format", _FORMAT, format=ImageFormat(_UNKNOWN, _UNKNOWN))
+call.refuses("unsupported_format", CL.IMAGE_FORMAT_NOT_SUPPORTED, format=given.unsupported_format)
 call.refuses("null_description", _DESCRIPTOR, description=None)
 call.refuses("unknown_type", _DESCRIPTOR, description=fixture(_description, {"type": _UNKNOWN}))
 call.refuses("zero_width", _SIZE, description=fixture(_description, {"width": 0}))
@@ -143,7 +146,10 @@ call.refuses("beyond_the_device", _SIZE, description=_too_wide)
 _too_high = fixture(_description, {"width": 2048, "height": 2048, "row_pitch": 0})
 call.refuses("beyond_the_payload", (*_SIZE, _PROPERTY, _VALUE), _TOO_LARGE, description=_too_high)
 
-for function, ready in ((ACQUIRE, given.imported), (RELEASE, given.acquired)):
+for function, ready, for_one in (
+    (ACQUIRE, given.imported, given.imported_for_one),
+    (RELEASE, given.acquired, given.acquired_for_one),
+):
     call = table.add(Transfer(function, *_MEMORY, count=1, objects=[ready]))
     call.refuses("no_count", _VALUE, count=0)
     call.refuses("null_list", _VALUE, objects=None)
@@ -151,7 +157,8 @@ for function, ready in ((ACQUIRE, given.imported), (RELEASE, given.acquired)):
     call.refuses("ordinary_buffer", CL.INVALID_MEM_OBJECT, objects=[given.buffer])
     call.refuses("ordinary_image", CL.INVALID_MEM_OBJECT, objects=[given.image])
     call.refuses("ordinary_second", CL.INVALID_MEM_OBJECT, count=2, objects=[ready, given.buffer])
-    codes = (CL.INVALID_CONTEXT, CL.INVALID_MEM_OBJECT, CL.INVALID_COMMAND_QUEUE)
+    call.refuses("unlisted_device", _QUEUE, queue=given.other_queue, objects=[for_one])
+    codes = (CL.INVALID_CONTEXT, CL.INVALID_MEM_OBJECT, _QUEUE)
     call.refuses("foreign_object", codes, _NO_CODE, objects=[foreign(ready)])
     codes_for_event = (CL.INVALID_CONTEXT, CL.INVALID_EVENT_WAIT_LIST)
     call.refuses("foreign_event", codes_for_event, _NO_CODE, waits=1, wait=[foreign(given.event)])
@@ -170,8 +177,13 @@ call = table.add(
 _refuses_handles(call, "cl_khr_external_semaphore", _IMPORTED, CL.SEMAPHORE_HANDLE_SYNC_FD_KHR)
 call.refuses("no_type", _VALUE, properties=[*_IMPORTED[2:], 0])
 call.refuses("no_device", _DEVICE, properties=[*_IMPORTED, _DEVICES, 0, 0])
-_two_devices = [_DEVICES, given.device, given.device, 0]
-call.refuses("two_devices", _DEVICE, properties=[*_IMPORTED, *_two_devices, 0])
+_twice = [_DEVICES, given.device, given.device, 0]
+call.refuses("device_twice", _DEVICE, _ONE_DEVICE, properties=[*_IMPORTED, *_twice, 0])
+call.refuses("foreign_device", _DEVICE, properties=[*_IMPORTED, _DEVICES, given.other_device, 0, 0])
+_of_two = fixture(lambda fixtures: fixtures.two_devices.cl.handle)
+call.refuses("no_device_of_two", _PROPERTY, context=_of_two)
+_both = [_DEVICES, given.device, given.other_device, 0]
+call.refuses("two_devices", _DEVICE, context=_of_two, properties=[*_IMPORTED, *_both, 0])
 # To a device that does not export a type, that is also an invalid value of a property.
 _OR_PROPERTY = (CL.INVALID_OPERATION, _PROPERTY)
 call.refuses("import_and_export", _OR_PROPERTY, properties=[*_IMPORTED, *EXPORTABLE, 0])
@@ -179,10 +191,14 @@ _two_exports = [_EXPORTS, SEMAPHORE_HANDLE, CL.SEMAPHORE_HANDLE_SYNC_FD_KHR, 0]
 call.refuses("two_export_types", (_VALUE, _PROPERTY), properties=[*BINARY, *_two_exports, 0])
 call.refuses("unknown_export_type", _PROPERTY, properties=[*BINARY, _EXPORTS, _UNKNOWN, 0, 0])
 
-for function, ready in ((SIGNAL, given.semaphore), (WAIT, given.signalled)):
+for function, ready, for_one in (
+    (SIGNAL, given.semaphore, given.semaphore_for_one),
+    (WAIT, given.signalled, given.signalled_for_one),
+):
     call = table.add(Command(function, *_SEMAPHORES, count=1, list=[ready], payloads=None))
     call.refuses("no_count", _VALUE, count=0)
     call.refuses("null_second", CL.INVALID_SEMAPHORE_KHR, count=2, list=[ready, None])
+    call.refuses("unlisted_device", _QUEUE, queue=given.other_queue, list=[for_one])
     call.refuses("foreign_semaphore", CL.INVALID_CONTEXT, list=[foreign(ready)])
     _refuses_failed_events(call)
 
@@ -199,5 +215,6 @@ call = table.add(
     )
 )
 call.refuses("imported_semaphore", _VALUE, semaphore=given.semaphore, handle=given.host)
+call.refuses("foreign_device", _DEVICE, device=given.other_device)
 call.refuses("other_type", _VALUE, type=CL.SEMAPHORE_HANDLE_SYNC_FD_KHR, handle=given.host)
 call.refuses("too_little_room", _VALUE, size=1, handle=given.host)

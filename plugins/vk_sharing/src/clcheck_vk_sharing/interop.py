@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 from clcheck import CL, Answer, Bench, CLError, Device, InteropDevice, Requirement, Rig, shares_with
+from clcheck_vk_sharing import NAME
+from clcheck_vk_sharing.layer import Vulkan
+from clcheck_vk_sharing.layer.binding import vk
 
-if TYPE_CHECKING:
-    from clcheck_vk_sharing.layer import Vulkan
-
-NAME = "vk"
 MEMORY_FD = "cl_khr_external_memory_opaque_fd"
 SEMAPHORE_FD = "cl_khr_external_semaphore_opaque_fd"
 _NO_LOADER = "the Vulkan loader does not load: install it (Debian: libvulkan1)"
@@ -21,10 +19,8 @@ _NO_DRIVER = (
 )
 
 
-def new_layer(owner: Bench | Rig) -> "Vulkan":
+def new_layer(owner: Bench | Rig) -> Vulkan:
     """A layer as the plugins wrap it, with nothing loaded yet."""
-    from clcheck_vk_sharing.layer import Vulkan  # only workers that share need it
-
     # CL loads first. The other way round, a driver may bind to the LLVM of Mesa's Vulkan.
     _ = owner.device_id
     vulkan = Vulkan()
@@ -33,7 +29,7 @@ def new_layer(owner: Bench | Rig) -> "Vulkan":
 
 
 @contextmanager
-def opened(owner: Bench | Rig) -> Iterator["Vulkan"]:
+def opened(owner: Bench | Rig) -> Iterator[Vulkan]:
     """A Vulkan device of its own on the CL device's GPU."""
     with closing(new_layer(owner)) as vulkan:
         vulkan.open(vulkan.gpus()[owner.device.interop(NAME).index])
@@ -74,7 +70,10 @@ def probe(bench: Bench) -> InteropDevice:
         )
         if gpu.version < (1, 2):
             return replace(found, problem=f"{gpu.name} lacks Vulkan 1.2")
-        vulkan.open(gpu)
+        try:
+            vulkan.open(gpu)
+        except vk.VkError as error:
+            return replace(found, problem=f"{gpu.name} does not open: {type(error).__name__}")
         return replace(found, shares=True, problem="")
 
 

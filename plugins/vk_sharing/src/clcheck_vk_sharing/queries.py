@@ -8,8 +8,9 @@ from attrs import frozen
 
 from clcheck import CL, Array, Family, Harm, Rig, detailed, expect, expect_code, expect_equal
 from clcheck.kit.errors import warn_only
+from clcheck_vk_sharing import NAME
 from clcheck_vk_sharing.descriptors import set_apart
-from clcheck_vk_sharing.interop import MEMORY, MEMORY_FD, NAME, SEMAPHORE_FD, SEMAPHORES, lists
+from clcheck_vk_sharing.interop import MEMORY, MEMORY_FD, SEMAPHORE_FD, SEMAPHORES, lists
 from clcheck_vk_sharing.shapes import BUFFER, IMAGES, Shape
 from clcheck_vk_sharing.sharing import (
     BINARY,
@@ -51,7 +52,7 @@ _LISTINGS = (
 
 def _listed(rig: Rig, owner: str, query: str) -> list[int]:
     """The types that the "Device" or the "Platform" lists. Too little room must be refused."""
-    rig.resource(NAME)  # as every case does, so that the same plugins are in place
+    rig.resource(NAME)  # an emulation begins when Vulkan is opened
     function, name = f"clGet{owner}Info", getattr(CL, f"{owner.upper()}_{query}_KHR")
     subject = rig.device_id if owner == "Device" else rig.platform_id
     types = rig.call.info(function, subject, name).array(np.uint32)
@@ -127,7 +128,8 @@ def _expect_answers(
             got = rig.call.info(function, subject, getattr(CL, name))
             with detailed(f"expected the bytes {expected.tobytes().hex()}, got {got.hex()}"):
                 expect_equal(len(got), expected.nbytes, "the size of the answer")
-                expect_equal(got.array(expected.dtype), np.ravel(expected), "the answer")
+                if got:
+                    expect_equal(got.array(expected.dtype), np.ravel(expected), "the answer")
 
 
 @family.case(

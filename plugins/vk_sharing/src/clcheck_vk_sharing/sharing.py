@@ -21,8 +21,8 @@ from clcheck import (
     detailed,
     expect_equal,
 )
+from clcheck_vk_sharing import NAME
 from clcheck_vk_sharing.descriptors import close_if_open, set_apart
-from clcheck_vk_sharing.interop import NAME
 from clcheck_vk_sharing.layer import Job, Placement, Read, Resource, Semaphore, Vulkan, Write
 from clcheck_vk_sharing.shapes import Shape
 
@@ -95,6 +95,8 @@ class Sharing:
         """A Vulkan buffer or image that holds the data, and is ready for OpenCL to acquire."""
         if shape.kind and shape.format not in self.cl.image_formats(shape.kind.mem_type):
             raise Skip(f"needs {shape.format} for {shape} images")
+        if shape.byte_count > self.rig.device.limits[CL.DEVICE_MAX_MEM_ALLOC_SIZE]:
+            raise Skip("needs larger allocations")
         is_linear = bool(shape.kind) and self.is_linear
         made = self.vulkan.new_resource(shape, placement or Placement.DEVICE_LOCAL, is_linear)
         self.own(made)
@@ -131,7 +133,7 @@ class Sharing:
         data: Array | None = None,
         **how: Any,
     ) -> Shared:
-        """A new resource with random contents or this data, imported as `import_memory` takes it."""
+        """A new resource with this data or random bytes, imported as `import_memory` is told."""
         data = self.random(shape) if data is None else data
         resource = self.resource(shape, data, placement)
         return Shared(resource, self.import_memory(resource, **how), data.copy())

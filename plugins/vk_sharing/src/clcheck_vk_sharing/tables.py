@@ -4,14 +4,17 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from clcheck import CL, Context, Handle, Made, Rig, images
+import numpy as np
+
+from clcheck import CL, Context, Handle, ImageFormat, Made, Rig, Skip, images
 from clcheck.kit.errors import Call, CallTable, Command, Fixture, Fixtures, fixture
 from clcheck_vk_sharing.descriptors import close_if_open, set_apart
 from clcheck_vk_sharing.layer import Resource, Semaphore
 from clcheck_vk_sharing.shapes import IMAGE, Shape
-from clcheck_vk_sharing.sharing import EXPORTABLE, Sharing
+from clcheck_vk_sharing.sharing import EXPORTABLE, Link, Sharing
 
-SMALL_BUFFER = Shape((4096,))  # a fixture of host memory has room for it
+SMALL_BUFFER = Shape((4096,))
+_RARE_FORMATS = ((CL.RGB, CL.UNORM_INT_101010), (CL.RA, CL.SNORM_INT16), (CL.ARGB, CL.SIGNED_INT8))
 
 
 class Shareables(Fixtures):
@@ -84,6 +87,51 @@ class Shareables(Fixtures):
         return self.both.new_semaphore(*EXPORTABLE)
 
     @fixture
+    def other_device(self) -> int:
+        count, every = np.zeros(1, np.uint32), np.zeros(2, np.uintp)
+        self.rig.call.clGetDeviceIDs(self.platform, CL.DEVICE_TYPE_ALL, 2, every, count)
+        if count[0] < 2:
+            raise Skip("needs a platform with two devices")
+        return int(every[every != self.device][0])
+
+    @fixture
+    def two_devices(self) -> Sharing:
+        """In a context with the other device too. The queue is on the device under test."""
+        return Sharing(self.rig, self.rig.new_context(devices=[self.device, self.other_device]))
+
+    @fixture
+    def other_queue(self) -> Handle:
+        return self.rig.call.clCreateCommandQueue(self.two_devices.cl.handle, self.other_device, 0)
+
+    @fixture
+    def imported_for_one(self) -> Handle:
+        devices = [CL.MEM_DEVICE_HANDLE_LIST_KHR, self.device, 0]
+        return self.two_devices.import_memory(self.vulkan_buffer, more=devices)
+
+    @fixture
+    def acquired_for_one(self) -> Handle:
+        self.two_devices.cl.wait(self.two_devices.acquire(self.imported_for_one))
+        return self.imported_for_one
+
+    @fixture
+    def semaphore_for_one(self) -> Handle:
+        devices = [CL.SEMAPHORE_DEVICE_HANDLE_LIST_KHR, self.device, 0]
+        return self.two_devices.import_semaphore(self.vulkan_semaphore, *devices).cl
+
+    @fixture
+    def signalled_for_one(self) -> Handle:
+        self.both.run(signal=[Link(self.vulkan_semaphore, self.semaphore_for_one)])
+        return self.semaphore_for_one
+
+    @fixture(needs=[images()])
+    def unsupported_format(self) -> ImageFormat:
+        """A valid format of the image's texel size that the device does not list."""
+        listed = self.cl.image_formats(CL.MEM_OBJECT_IMAGE2D, CL.MEM_READ_WRITE)
+        if lacking := [each for each in _RARE_FORMATS if each not in listed]:
+            return ImageFormat(*lacking[0])
+        raise Skip("needs a device that lacks a format")
+
+    @fixture
     def failed_event(self) -> Handle:
         self.rig.call.clSetUserEventStatus(event := self.cl.user_event(), -1)
         return event
@@ -115,8 +163,8 @@ class Transfer(Command):
 
         def make_and_note() -> int | Made:
             answer = make()
-            if answer == CL.SUCCESS:
-                fixtures.both.note_transfer(self.function, fixtures.queue, objects)
+            if answer == CL.SUCCESS and given["queue"]:
+                fixtures.both.note_transfer(self.function, fixtures.get(given["queue"]), objects)
             return answer
 
         return make_and_note

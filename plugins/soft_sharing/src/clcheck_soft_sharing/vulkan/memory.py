@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clcheck import CL, Array, Entry, ImageDesc, Made, memory_at
+from clcheck import CL, Array, Entry, ImageDesc, Made, memory_at, name_of
 from clcheck_soft_sharing.answers import answer, require
 from clcheck_soft_sharing.vulkan.emulation import Emulation, read_properties
 from clcheck_soft_sharing.vulkan.lavapipe import Allocation
@@ -16,6 +16,7 @@ _HANDLE, _DEVICES = CL.EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR, CL.MEM_DEVICE_HANDL
 _HOST_POINTER = CL.MEM_USE_HOST_PTR | CL.MEM_ALLOC_HOST_PTR | CL.MEM_COPY_HOST_PTR
 _KERNEL_ACCESS = CL.MEM_READ_WRITE | CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY
 _HOST_ACCESS = CL.MEM_HOST_READ_ONLY | CL.MEM_HOST_WRITE_ONLY | CL.MEM_HOST_NO_ACCESS
+_MOST_FORMATS = 1024
 _AXES = {  # each side's member of cl_image_desc, and the query that limits it
     CL.MEM_OBJECT_IMAGE1D: {"width": "IMAGE2D_MAX_WIDTH"},
     CL.MEM_OBJECT_IMAGE1D_ARRAY: {
@@ -90,12 +91,10 @@ def install(emulation: Emulation) -> None:
             return inner(context, properties, flags, format, given, host)
         record = begin(context, properties, flags, host)
         require(format, CL.INVALID_IMAGE_FORMAT_DESCRIPTOR)
-        order, type = memory_at(format, np.uint32, 2).tolist()
-        is_format = order >> 4 in (CL.R >> 4, CL.sRGBA >> 4) and type >> 8 == CL.FLOAT >> 8
-        require(is_format, CL.INVALID_IMAGE_FORMAT_DESCRIPTOR)
         require(given, CL.INVALID_IMAGE_DESCRIPTOR)
         description = ImageDesc.from_buffer_copy(ctypes.string_at(given, ctypes.sizeof(ImageDesc)))
         sides = _sides(emulation, record, description)
+        _check_format(emulation, record, description.type, format)
         row = description.row_pitch or record.allocation.row_pitch
         between = description.slice_pitch or record.allocation.slice_pitch
         description.row_pitch = description.slice_pitch = 0
@@ -136,6 +135,16 @@ def _sides(emulation: Emulation, record: Import, description: ImageDesc) -> list
         most = max(emulation.call.info("clGetDeviceInfo", d, query).number for d in record.devices)
         require(0 < getattr(description, axis) <= most, CL.INVALID_IMAGE_SIZE)
     return [getattr(description, axis) for axis in axes]
+
+
+def _check_format(emulation: Emulation, record: Import, kind: int, address: int) -> None:
+    format = memory_at(address, np.uint32, 2).tolist()
+    names = map(name_of, format, ("cl_channel_order", "cl_channel_type"))
+    require(all(name.startswith("CL_") for name in names), CL.INVALID_IMAGE_FORMAT_DESCRIPTOR)
+    subject, count = (record.context, record.flags & _KERNEL_ACCESS, kind), ctypes.c_uint32()
+    listed = np.zeros((_MOST_FORMATS, 2), np.uint32)
+    emulation.call.clGetSupportedImageFormats(*subject, len(listed), listed, count)
+    require(format in listed[: count.value].tolist(), CL.IMAGE_FORMAT_NOT_SUPPORTED)
 
 
 def _map(fd: int, size: int) -> Array:

@@ -41,17 +41,20 @@ def install(emulation: Emulation) -> None:
 def _query(
     emulation: Emulation, owner: str, inner: Entry, subject: int, name: int, *out: int
 ) -> Any:
-    ask, prefix = partial(emulation.call.info, f"clGet{owner}Info", subject), owner.upper()
+    ask = partial(emulation.call.info, f"clGet{owner}Info", subject)
+    version, as_text, with_versions = (
+        getattr(CL, f"{owner.upper()}_{each}")
+        for each in ("VERSION", "EXTENSIONS", "EXTENSIONS_WITH_VERSION")
+    )
     if name in _LISTS:
         return answer(np.array(_LISTS[name], np.uint32), *out)
     if name == CL.DEVICE_UUID_KHR:
         return answer(emulation.uuid, *out)
-    if name == getattr(CL, f"{prefix}_EXTENSIONS"):
-        # External memory needs the functions of OpenCL 3.0.
-        if ask(getattr(CL, f"{prefix}_VERSION")).text >= "OpenCL 3":
-            kept = [each for each in ask(name).text.split() if not each.startswith(_REPLACED)]
-            return answer(" ".join([*kept, *_REVISIONS]).encode() + b"\0", *out)
-    if name == getattr(CL, f"{prefix}_EXTENSIONS_WITH_VERSION"):
+    # External memory needs the functions of OpenCL 3.0.
+    if name == as_text and ask(version).text >= "OpenCL 3":
+        kept = [each for each in ask(name).text.split() if not each.startswith(_REPLACED)]
+        return answer(" ".join([*kept, *_REVISIONS]).encode() + b"\0", *out)
+    if name == with_versions:
         own = [pair for pair in ask(name).name_versions if not pair[0].startswith(_REPLACED)]
         entries = [
             (major << 22 | minor << 12 | patch, extension.encode())
