@@ -2,11 +2,21 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from attrs import frozen
 
-from clcheck import CL, Array, Family, Requirement, Rig, compiler, expect, expect_equal, predicate
+from clcheck import (
+    CL,
+    Array,
+    Family,
+    Handle,
+    Requirement,
+    Rig,
+    compiler,
+    expect,
+    expect_equal,
+    predicate,
+)
 from clcheck.kit.races import race, race_with_gate
 from clcheck_vk_sharing.access import needs_of, reader, writer
 from clcheck_vk_sharing.holding import delay, holding, is_running
@@ -46,6 +56,10 @@ class Setting:
     origin: str = "imported"
     bits: int = 0
 
+    def after(self, event: Handle) -> list[Handle]:
+        """The wait list of the next command. In an in-order queue it must need none."""
+        return [event] if self.bits else []
+
 
 _HAZARDS = (
     Hazard("reads", "writes"),
@@ -67,37 +81,42 @@ class _Round:
     """An access by each API to a shared object, prepared and not yet begun."""
 
     def __init__(
-        self, both: Sharing, shared: Shared, way: str, queue: int, cl_does: str, vulkan_does: str
+        self,
+        both: Sharing,
+        shared: Shared,
+        setting: Setting,
+        queue: int,
+        cl_does: str,
+        vulkan_does: str,
     ) -> None:
         self._both, self._shared, self._queue = both, shared, queue
-        shape = shared.vk.shape
+        self._setting, shape, way = setting, setting.shape, setting.way
         self._written = {
             name: both.random(shape)
             for name, verb in (("CL", cl_does), ("Vulkan", vulkan_does))
             if verb != "reads"
         }
-        prepare, data = (reader, shared.contents)
         if "CL" in self._written:
-            prepare, data = writer, self._written["CL"]
-        self._access = prepare(both.cl, shared.cl, shape, data, way, queue)
+            self._access = writer(both.cl, shared.cl, shape, self._written["CL"], way, queue)
+        else:
+            self._access = reader(both.cl, shared.cl, shape, shared.contents, way, queue)
         written = self._written.get("Vulkan")
         self.job = both.record(Read(shared.vk) if written is None else Write(shared.vk, written))
 
-    def enqueue(self, *wait: int, is_in_order: bool) -> Sequence[int]:
-        """Acquire, access and release; return the wait list of what follows."""
+    def enqueue(self, event: Handle) -> Handle:
+        """Acquire, access and release, after a command of the queue; return the last event."""
         both, memory, queue = self._both, self._shared.cl, self._queue
         for step in (
             partial(both.acquire, memory, queue=queue),
             self._access.enqueue,
             partial(both.release, memory, queue=queue),
         ):
-            wait = (step(wait=() if is_in_order else wait),)
-        return () if is_in_order else wait
+            event = step(wait=self._setting.after(event))
+        return event
 
     def check(self, producer: str, consumer: str) -> None:
-        """Everything must be as if the producer had finished before the consumer began."""
+        """Once OpenCL has ended, all must be as if the consumer had begun after the producer."""
         self._both.vulkan.finish()
-        self._both.cl.finish(self._queue)
         shared = self._shared
         for name, when in (
             (producer, f"before {consumer} was to write"),
@@ -117,14 +136,12 @@ def _needs(hazard: Hazard, setting: Setting) -> Sequence[Requirement]:
     return [*needs_of(setting.shape, setting.way), *[_OUT_OF_ORDER] * bool(setting.bits)]
 
 
-_EACH: dict[str, Any] = {"hazard": _HAZARDS, "setting": _SETTINGS, "alone": True}
-
-
 @family.case(
     "cl_{hazard.consumer}_vulkan_{hazard.producer}.{setting.name}",
     cell=("Vulkan to CL", "CL {hazard.consumer} what Vulkan {hazard.producer}", "{setting.name}"),
     needs=_needs,
-    **_EACH,
+    hazard=_HAZARDS,
+    setting=_SETTINGS,
 )
 def vulkan_to_cl(rig: Rig, hazard: Hazard, setting: Setting) -> None:
     """Commands after a wait touch an object only once Vulkan's work before its signal has ended."""
@@ -133,13 +150,13 @@ def vulkan_to_cl(rig: Rig, hazard: Hazard, setting: Setting) -> None:
 
     def held(seconds: float) -> float:
         gate = both.own(vulkan.new_timeline(0))
-        round = _Round(both, shared, setting.way, queue, hazard.consumer, hazard.producer)
+        round = _Round(both, shared, setting, queue, hazard.consumer, hazard.producer)
         both.submit(round.job, signal=[link], gate=gate)
         with holding(seconds, partial(vulkan.signal_timeline, gate, 1)) as hold:
-            round.enqueue(both.wait(link, queue=queue), is_in_order=not setting.bits)
+            released = round.enqueue(both.wait(link, queue=queue))
             rig.call.clFlush(queue)
             hold.begin()
-            rig.cl.finish(queue)
+            rig.cl.wait(released)
             has_waited = hold.is_over.is_set()
         round.check("Vulkan", "CL")
         expect(has_waited, "expected CL's commands to wait for Vulkan's signal")
@@ -152,7 +169,9 @@ def vulkan_to_cl(rig: Rig, hazard: Hazard, setting: Setting) -> None:
     "vulkan_{hazard.consumer}_cl_{hazard.producer}.{setting.name}",
     cell=("CL to Vulkan", "Vulkan {hazard.consumer} what CL {hazard.producer}", "{setting.name}"),
     needs=lambda hazard, setting: [compiler(), *_needs(hazard, setting)],
-    **_EACH,
+    hazard=_HAZARDS,
+    setting=_SETTINGS,
+    alone=True,
 )
 def cl_to_vulkan(rig: Rig, hazard: Hazard, setting: Setting) -> None:
     """Vulkan's work after its wait touches an object only once the commands before the signal have
@@ -161,11 +180,12 @@ def cl_to_vulkan(rig: Rig, hazard: Hazard, setting: Setting) -> None:
     link, shared = both.link(setting.origin), both.share(setting.shape)
 
     def attempt(seconds: float) -> bool:
-        round = _Round(both, shared, setting.way, queue, hazard.producer, hazard.consumer)
+        round = _Round(both, shared, setting, queue, hazard.producer, hazard.consumer)
         busy = delay(rig.cl, seconds, queue)()
-        both.signal(link, queue=queue, wait=round.enqueue(busy, is_in_order=not setting.bits))
+        signalled = both.signal(link, queue=queue, wait=setting.after(round.enqueue(busy)))
         both.submit(round.job, wait=[link])
         was_open = is_running(rig.cl, busy)
+        rig.cl.wait(signalled)
         round.check("CL", "Vulkan")
         return was_open
 

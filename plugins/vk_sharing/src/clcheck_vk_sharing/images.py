@@ -34,7 +34,7 @@ _PLACEMENTS = (Placement.DEVICE_LOCAL, Placement.DEDICATED)
 # The quick level has every format in 2D, and in the other types one of each size of texel.
 _QUICK = ("R8_UNORM", "R16_SINT", "B8G8R8A8_UNORM", "R16G16B16A16_SFLOAT", "R32G32B32A32_SFLOAT")
 # A driver chooses its tiles by the size.
-_SIZES = {
+_SIZES: dict[str, list[tuple[int, ...]]] = {
     "1d": [(1,), (2048,)],
     "1d_array": [(1, 2), (1025, 9)],
     "2d": [(1, 1), (3, 300), (256, 256), (1024, 513)],

@@ -217,16 +217,15 @@ def tells_the_shared_state(rig: Rig, signaller: str) -> None:
     link = both.link()
 
     def payload() -> int:
-        rig.cl.finish()
         return rig.call.info("clGetSemaphoreInfoKHR", link.cl, CL.SEMAPHORE_PAYLOAD_KHR).number
 
     seen = [payload()]
     if signaller == "cl":
-        both.signal(link)
+        rig.cl.wait(both.signal(link))
         seen.append(payload())
         both.run(wait=[link])
     else:
         both.run(signal=[link])
         seen.append(payload())
-        both.wait(link)
+        rig.cl.wait(both.wait(link))
     expect_equal([*seen, payload()], [0, 1, 0], "the payloads")

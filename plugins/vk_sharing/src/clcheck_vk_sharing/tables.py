@@ -97,7 +97,9 @@ class Shareables(Fixtures):
     @fixture
     def two_devices(self) -> Sharing:
         """In a context with the other device too. The queue is on the device under test."""
-        return Sharing(self.rig, self.rig.new_context(devices=[self.device, self.other_device]))
+        return Sharing(
+            self.both.rig, self.rig.new_context(devices=[self.device, self.other_device])
+        )
 
     @fixture
     def other_queue(self) -> Handle:

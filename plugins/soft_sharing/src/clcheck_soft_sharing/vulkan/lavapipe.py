@@ -1,11 +1,11 @@
 """The Vulkan side: only lavapipe is listed, and its semaphores can be shared."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from clcheck import Entry
+from clcheck import CL, Entry
 from clcheck_soft_sharing.vulkan.emulation import Emulation
 from clcheck_soft_sharing.vulkan.payloads import Payload
 
@@ -25,6 +25,7 @@ class Allocation:
 def wrap(vulkan: Any, emulation: Emulation) -> None:
     """Wrap a layer of vk_sharing's."""
     payloads: dict[Any, Payload] = {}  # by Vulkan's side
+    wraps: Callable[[str], Callable[[Entry], Entry]] = vulkan.wraps
 
     def attach(payload: Payload) -> Any:
         payloads[semaphore := payload.attach(vulkan)] = payload
@@ -32,38 +33,40 @@ def wrap(vulkan: Any, emulation: Emulation) -> None:
         semaphore.cleanup.callback(lambda: payloads.pop(semaphore).detach())
         return semaphore
 
-    @vulkan.wraps("gpus")
+    @wraps("gpus")
     def gpus(inner: Entry) -> list[Any]:
         """No other driver's memory can be mapped from its descriptor."""
         found = [gpu for gpu in inner() if gpu.driver == _LAVAPIPE][:1]
         emulation.uuid = found[0].uuid if found else b""
         return found
 
-    @vulkan.wraps("export_memory")
+    @wraps("export_memory")
     def export_memory(inner: Entry, resource: Any) -> int:
-        # Lavapipe lays an image out in the same way for both tilings.
-        pitches = vulkan.linear_pitches(resource.shape) if resource.shape.kind else (0, 0)
+        shape, pitches = resource.shape, (0, 0)
+        if shape.kind:  # lavapipe lays out both tilings alike, and depth as it does red
+            format = shape.format._replace(order=CL.R) if shape.format.is_depth else shape.format
+            pitches = vulkan.linear_pitches(type(shape)(shape.size, shape.kind, format))
         return emulation.allocations.add(inner(resource), Allocation(resource.size, *pitches))
 
-    @vulkan.wraps("shares_semaphores")
+    @wraps("shares_semaphores")
     def shares_semaphores(_: Entry) -> bool:
         return True
 
-    @vulkan.wraps("new_semaphore")
+    @wraps("new_semaphore")
     def new_semaphore(_: Entry) -> Any:
         return attach(Payload())
 
-    @vulkan.wraps("export_semaphore")
+    @wraps("export_semaphore")
     def export_semaphore(_: Entry, semaphore: Any) -> int:
         return emulation.payloads.add(os.memfd_create("semaphore"), payloads[semaphore])
 
-    @vulkan.wraps("import_semaphore")
+    @wraps("import_semaphore")
     def import_semaphore(_: Entry, fd: int) -> Any:
         semaphore = attach(emulation.payloads.find(fd))
         os.close(fd)
         return semaphore
 
-    @vulkan.wraps("submit")
+    @wraps("submit")
     def submit(inner: Entry, job: Any, waits: _Points, signals: _Points) -> None:
         waits = [(s, payloads[s].next_wait() if s in payloads else n) for s, n in waits]
         signals = [(s, payloads[s].next_signal() if s in payloads else n) for s, n in signals]

@@ -25,7 +25,7 @@ _TYPES = {
     "SEMAPHORE_IMPORT_HANDLE_TYPES": [CL.SEMAPHORE_HANDLE_OPAQUE_FD_KHR],
     "SEMAPHORE_EXPORT_HANDLE_TYPES": [CL.SEMAPHORE_HANDLE_OPAQUE_FD_KHR],
 }
-_LISTS = {
+_LISTS: dict[int, list[int]] = {
     getattr(CL, f"{owner}_{name}_KHR"): types
     for owner in ("DEVICE", "PLATFORM")
     for name, types in _TYPES.items()
