@@ -13,6 +13,7 @@ from clcheck.cl.constants import CL
 from clcheck.cl.generated.entry_points import CheckedEntryPoints
 from clcheck.cl.handles import Handle, Pointer
 from clcheck.cl.pyopencl_errors import as_failure
+from clcheck.cl.recording import WrongPointer, demand
 from clcheck.cl.signatures import object_kinds
 from clcheck.outcomes import Failure
 
@@ -84,6 +85,7 @@ class Calls(CheckedEntryPoints):
         event = ctypes.c_void_p()
         getattr(self, function)(*arguments, len(wait), list(wait) or None, event)
         if not event.value:
+            demand(WrongPointer(function, is_null=True))
             raise Failure(f"{function}: expected an event, got NULL")
         return self.own(event.value, "Event")
 
@@ -174,10 +176,10 @@ class Calls(CheckedEntryPoints):
     def _take(self, name: str, arguments: Sequence[object], value: int) -> int:
         """Own the pointer that a call gave, if it is something to release."""
         signature = self.raw.signatures[name]
-        if not value and signature.makes:
-            raise Failure(f"{name}: expected a pointer with CL_SUCCESS, got NULL")
-        if not value and not name.startswith("clGet"):  # a look-up may find nothing
-            raise Failure(f"{name}: expected a pointer, got NULL")
+        if not value and (signature.makes or not name.startswith("clGet")):  # a look-up may fail
+            demand(WrongPointer(name, is_null=True))
+            code = " with CL_SUCCESS" if signature.makes else ""
+            raise Failure(f"{name}: expected a pointer{code}, got NULL")
         if allocator := ALLOCATORS.get(name):
             pointer = self.raw._allocations[value] = Pointer(value, allocator.set_by)
             pointer.context = to_c(arguments[0], "cl_context", self.raw.registry, [])

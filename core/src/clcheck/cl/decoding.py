@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from clcheck.cl.constants import name_of
+from clcheck.cl.parameters import PROPERTY_TYPES, SIZES, TRUE_TYPES, is_output
 from clcheck.cl.registry import ERROR_CODE, EXECUTION_STATUS, Registry
 from clcheck.cl.signatures import Signature
 
@@ -26,28 +27,7 @@ _LONGEST_SOURCE = 60
 _FIRST_ENUMERANT = 0x900
 _WORD = ctypes.sizeof(ctypes.c_void_p)
 _CTYPES_VALUES = (ctypes.Array, ctypes._SimpleCData, ctypes.Structure, ctypes.Union)
-_STATUSES = ("execution_status", "command_exec_callback_type")  # their C type is a plain cl_int
-# What parameters point to, where their C type does not tell.
-_POINTEES = {"buffer_create_info": "cl_buffer_region", "binary_status": ERROR_CODE}
-_SIZES = {
-    "arg_value": "arg_size",
-    "pattern": "pattern_size",
-    "spec_value": "spec_size",
-    "ptr": "size",
-    "host_ptr": "size",
-}
-# Inputs, though they are not const.
-_NO_OUTPUTS = ("args", "host_ptr", "mapped_ptr", "svm_pointer", "svm_pointers", "user_data")
 _SHORT_NAMES = {"command_queue": "queue", "device_id": "device", "platform_id": "platform"}
-_PROPERTY_TYPES = {
-    "CL_CONTEXT_PLATFORM": "cl_platform_id",
-    "CL_QUEUE_PROPERTIES": "cl_command_queue_properties",
-    "CL_SAMPLER_ADDRESSING_MODE": "cl_addressing_mode",
-    "CL_SAMPLER_FILTER_MODE": "cl_filter_mode",
-    "CL_SAMPLER_NORMALIZED_COORDS": "cl_bool",
-    "CL_SEMAPHORE_TYPE_KHR": "cl_semaphore_type_khr",
-    "CL_COMMAND_BUFFER_FLAGS_KHR": "cl_command_buffer_flags_khr",
-}
 
 
 def copy_memory(objects: Iterable[Any]) -> dict[int, bytes]:
@@ -68,11 +48,6 @@ def copy_memory(objects: Iterable[Any]) -> dict[int, bytes]:
 
 def _is_ours(array: Any) -> bool:
     return array.base is None or (isinstance(array.base, np.ndarray) and array.base.base is None)
-
-
-def is_output(name: str, type: str) -> bool:
-    """Whether the driver writes through this parameter."""
-    return type.endswith("*") and not type.startswith("const") and name not in _NO_OUTPUTS
 
 
 class Decoder:
@@ -134,10 +109,11 @@ class Decoder:
                 yield f"{name}={text if ',' in text else text.strip('{}')}"
 
     def _parameter(self, name: str, type: str, value: Any, memory: Memory) -> str:
-        element = self.registry.pointee(type)
+        type = TRUE_TYPES.get(name, type)
+        element = None if type == EXECUTION_STATUS else self.registry.pointee(type)
         if element is None or value not in memory or self._kind(type):
-            return self._number(value, EXECUTION_STATUS if name in _STATUSES else type)
-        data, element = memory[value], _POINTEES.get(name, element)
+            return self._number(value, type)
+        data, element = memory[value], ERROR_CODE if name == "binary_status" else element
         if element == "char":
             return _string(data, _LONGEST_SOURCE if name == "strings" else MOST_BYTES)
         c_type = ctypes.c_int32 if element == ERROR_CODE else self.registry.c_type(element)
@@ -173,7 +149,7 @@ class Decoder:
         key = ""
         for index, word in enumerate(words):
             if index % 2:
-                known = _PROPERTY_TYPES.get(key)
+                known = PROPERTY_TYPES.get(key)
                 yield self._number(word, known) if known else self._untyped(word)
             else:
                 key = name_of(word, type) if word else "0"
@@ -230,7 +206,7 @@ class Decoder:
 
 def _cut_to_size(values: Mapping[str, Any], memory: Memory) -> Memory:
     """Python's bytes are passed with a terminator, which is no part of the value."""
-    for name, size in _SIZES.items():
+    for name, size in SIZES.items():
         if values.get(name) in memory and values.get(size):
             return {**memory, values[name]: memory[values[name]][: values[size]]}
     return memory

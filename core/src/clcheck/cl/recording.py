@@ -1,19 +1,23 @@
 """What a worker notes down for `clcheck repro`: its calls, and what a failed check demanded."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from clcheck.cl.registry import Registry
 
+if TYPE_CHECKING:
+    from clcheck.cl.device import Device
+
 
 class Block(NamedTuple):
-    """Host memory that a call was given, as it then was."""
+    """Host memory that a call was given, as it then was. `struct` is its C type, if it is one."""
 
     address: int
     data: bytes
     dtype: str = "u1"
+    struct: str = ""
 
     def has(self, address: int) -> bool:
         """Whether the address lies in it."""
@@ -25,7 +29,7 @@ class Began(NamedTuple):
 
     platform: int
     device: int
-    limits: Mapping[int, int]
+    description: "Device"
     registry: Registry | None
 
 
@@ -58,7 +62,10 @@ class WrongCode(NamedTuple):
 
 
 class WrongValue(NamedTuple):
-    """The element `got.flat[place]`, which lay at `address`, should be from `low` to `high`."""
+    """The element `got.flat[place]`, which lay at `address`, should be from `low` to `high`.
+
+    Without bounds it may be anything else. That holds where the `premise` is as it was here.
+    """
 
     got: np.ndarray[Any, Any]
     place: int
@@ -66,6 +73,21 @@ class WrongValue(NamedTuple):
     low: Any
     high: Any
     has_signed_zero: bool = False
+    premise: "WrongValue | None" = None
+
+
+class WrongPointer(NamedTuple):
+    """A call's pointer or event should have been NULL, or if it `is_null`, should not."""
+
+    function: str
+    is_null: bool
+
+
+class WrongText(NamedTuple):
+    """The last launch printed `got`. Without `expected`, it may print anything else."""
+
+    got: bytes
+    expected: bytes | None
 
 
 class Failed(NamedTuple):
@@ -76,7 +98,7 @@ class Failed(NamedTuple):
     is_a_childs_death: bool
 
 
-Demand = WrongCode | WrongValue
+Demand = WrongCode | WrongValue | WrongPointer | WrongText
 Note = Began | Called | Answered | Demand | Failed
 
 listeners: list[Callable[[Demand], None]] = []

@@ -16,19 +16,42 @@ def is_recorded() -> bool:
     return bool(recording.listeners)
 
 
-def witness(got: Array, at: Any, low: Any, high: Any = None, *, signed_zero: bool = False) -> None:
+def witness(
+    got: Array,
+    at: Any,
+    low: Any,
+    high: Any = None,
+    *,
+    signed_zero: bool = False,
+    given: Array | None = None,
+) -> None:
     """Name the wrong element, before a comparison of your own fails. It checks nothing.
 
     :param got: the array that the driver filled, or a view or a copy of it.
     :param at: the element's index.
-    :param low: its right value, or the least one.
+    :param low: its right value, or the least one. None if any other value may be right.
     :param high: the greatest right value, if there are several.
     :param signed_zero: whether a zero must have the sign of `low`.
+    :param given: a view of an earlier result, on whose first element the right value depends.
     """
-    if not is_recorded() or got.dtype.kind not in "iuf":
-        return
-    index = np.atleast_1d(at).astype(int).tolist() if got.ndim else []
-    place = int(np.ravel_multi_index(index, got.shape)) if got.ndim else 0
-    address = got.ctypes.data + int(np.dot(index, got.strides))
-    bounds = (low, low if high is None else high)
-    recording.demand(recording.WrongValue(got.copy(), place, address, *bounds, signed_zero))
+    if is_recorded() and got.dtype.kind in "iuf":
+        premise = None if given is None else _element(given, [0] * given.ndim, *[given.flat[0]] * 2)
+        wrong = _element(got, at, low, low if high is None else high)
+        recording.demand(wrong._replace(has_signed_zero=signed_zero, premise=premise))
+
+
+def witness_printed(got: str, expected: str | None) -> None:
+    """Name the wrong output of the last launch, once its queue has finished. It checks nothing.
+
+    :param got: a part of the standard output, with a character for each byte.
+    :param expected: what should stand in its place. None if any other text may be right.
+    """
+    right = None if expected is None else expected.encode("latin-1")
+    recording.demand(recording.WrongText(got.encode("latin-1"), right))
+
+
+def _element(array: Array, at: Any, low: Any, high: Any) -> recording.WrongValue:
+    index = np.atleast_1d(at).astype(int).tolist() if array.ndim else []
+    place = int(np.ravel_multi_index(index, array.shape)) if array.ndim else 0
+    address = array.ctypes.data + int(np.dot(index, array.strides))
+    return recording.WrongValue(array.copy(), place, address, low, high)

@@ -9,22 +9,17 @@ import numpy as np
 
 from clcheck.cl.constants import name_of
 from clcheck.cl.khronos import KHRONOS
+from clcheck.cl.parameters import PROPERTY_TYPES, TRUE_TYPES, is_output
 from clcheck.cl.recording import Began, Block
 from clcheck.cl.registry import EXECUTION_STATUS
 from clcheck.repro import literals
-from clcheck.repro.variables import Data, NotExportable, Source, Variable, variables_in
+from clcheck.repro.variables import Callback, Data, NotExportable, Source, Variable, variables_in
 
 WORD = np.dtype(np.uintp)
 _OF_AN_EXTENSION = re.compile(r"_(khr|ext|intel|arm|amd|nv|qcom|img|pocl|exp)$")
-# Parameters whose C type tells less than the specification does.
-_TRUE_TYPES = {
-    "execution_status": EXECUTION_STATUS,
-    "command_exec_callback_type": EXECUTION_STATUS,
-    "buffer_create_info": "const cl_buffer_region *",
-}
-_READ_THOUGH_NOT_CONST = ("host_ptr", "args", "svm_pointers")
+_CALLBACK = re.compile(r"(.*?) ?\(\*\)\((.*)\)")
 _BASES = {"host_ptr": "data", "param_value": "answer", "param_value_size_ret": "size"}
-_MOST_INLINE = 16  # elements
+_MOST_INLINE, _MOST_WITH_ADDRESSES = 16, 512  # elements
 _LEAST_ADDRESS = 1 << 16
 _LEAST_LIMIT = 64  # below this, a number is too often next to a limit by chance
 
@@ -37,12 +32,17 @@ class Arguments:
         self.handles = {began.device: "device", began.platform: "platform"}
         self.regions: list[tuple[range, Variable]] = []  # the newest last
         self.asks_for_limits = False  # for a call that is wrong on purpose
-        self._limits = {name_of(query): value for query, value in sorted(began.limits.items())}
+        limits = sorted(began.description.limits.items())
+        self._limits = {name_of(query): value for query, value in limits}
+        self._callbacks: dict[str, Callback] = {}  # by type
 
     def portable(self, type: str) -> str:
         """The type, in words that every version of the headers knows."""
-        if "(" in type:
-            return type
+        if callback := _CALLBACK.fullmatch([*self.registry.aliases(type)][-1]):
+            # Its aliases have lost their qualifiers.
+            result, parameters = (_CALLBACK.fullmatch(type) or callback).groups()
+            listed = ", ".join(map(self.portable, parameters.split(", ")))
+            return f"{self.portable(result)} (CL_CALLBACK *)({listed})"
         const, (bare, stars) = "const " * type.startswith("const"), _without_stars(type)
         for alias in self.registry.aliases(bare):
             if alias.startswith("struct _") and alias.endswith("*"):
@@ -62,20 +62,22 @@ class Arguments:
         :param name: the parameter's or the member's.
         :param blocks: the memory that the call was given.
         """
-        type = _TRUE_TYPES.get(name, type)
+        type = TRUE_TYPES.get(name, type)
         if type == EXECUTION_STATUS or self.registry.pointee(type) is None:
             return self._beyond_a_limit(value, type, name) or self._number(value, type)
         if not value:
             return "NULL"
         if self.is_handle(type):
             return self.handles.get(value) or _unknown(f"its {name} is no object of a call")
-        if "(" in [*self.registry.aliases(type)][-1]:
-            return _unknown("it is a Python function") if name == "user_func" else f"({type})ignore"
+        if name == "user_func":
+            return _unknown("it is a Python function")
+        if "(" in (portable := self.portable(type)):
+            return str(self._callbacks.setdefault(portable, Callback("ignore", portable)))
         block = next((each for each in blocks if each.has(value)), None)
         if place := self.place_of(value, of_the_host=False):
             return place
         if block:
-            rest = Block(value, block.data[value - block.address :], block.dtype)
+            rest = block._replace(address=value, data=block.data[value - block.address :])
             return self._pointer(rest, type, name, blocks)
         if value < _LEAST_ADDRESS:
             return f"(void *){value}"
@@ -89,6 +91,26 @@ class Arguments:
                 return f"{cast}{variable} + {offset}" if offset else str(variable)
         return ""
 
+    def with_addresses(self, data: bytes) -> str:
+        """Data that holds addresses of the driver's allocations; empty if it holds none."""
+        words = np.frombuffer(data, WORD, len(data) // WORD.itemsize)
+        owned = (region for region, variable in self.regions if not isinstance(variable, Data))
+        if not any(((each.start <= words) & (words < each.stop)).any() for each in owned):
+            return ""
+        if len(words) > _MOST_WITH_ADDRESSES or len(data) % WORD.itemsize:
+            raise NotExportable("its data holds addresses")
+        places = ((self.place_of(word, of_the_host=False), word) for word in words.tolist())
+        items = (f"(size_t)({place})" if place else literals.number(word) for place, word in places)
+        return f"(size_t[]){{{', '.join(items)}}}"
+
+    def typedef(self, struct: str) -> str:
+        """The declaration of a struct that not all headers have."""
+        members = self.registry.members_of(struct).items()
+        lines = (
+            f"    {self.portable(type)} {name};\n".replace("* ", "*") for name, type in members
+        )
+        return f"typedef struct {{\n{''.join(lines)}}} {struct};"
+
     def _beyond_a_limit(self, value: Any, type: str, name: str) -> str:
         """Of several equal limits, the one that is most like the parameter's name."""
         if not self.asks_for_limits or type not in ("size_t", "cl_uint") or value <= _LEAST_LIMIT:
@@ -101,24 +123,31 @@ class Arguments:
         return f"device_limit({limits[0]}) + 1" if limits else ""
 
     def _number(self, value: Any, type: str) -> str:
+        if type == "size_t" and value >= 2**63:
+            return f"(size_t){value - 2**64}"
         text = name_of(value, type) if isinstance(value, int) else ""
         return text if "CL_" in text or "_" in text else literals.number(value)
 
     def _pointer(self, block: Block, type: str, name: str, blocks: Sequence[Block]) -> str:
         element = self.registry.pointee(type) or "void"
-        is_input = type.startswith("const") or name in _READ_THOUGH_NOT_CONST
+        element = (
+            block.struct if element == "void" and block.struct in self.registry.structs else element
+        )
+        is_input = not is_output(name, type)
         if element == "char" and is_input:
             text = block.data.partition(b"\0")[0]
-            is_source = name == "strings"
-            return str(Source("source", type, text=text)) if is_source else literals.string(text)
+            if name == "strings" or len(text) > literals.LONGEST_STRING:
+                return str(Source("source" if name == "strings" else name, type, text=text))
+            return literals.string(text)
         c_type = self.registry.c_type(element)
         if c_type is None or element == "unsigned char" or not is_input:
             return self._memory(block, element, name, is_input)
         size = ctypes.sizeof(c_type)
-        if issubclass(c_type, ctypes.Structure):
-            struct = c_type.from_buffer_copy(block.data.ljust(size, b"\0"))
-            return self._struct(struct, element, blocks)
         count = len(block.data) // size
+        if issubclass(c_type, ctypes.Structure):
+            structs = (c_type * max(count, 1)).from_buffer_copy(block.data.ljust(size, b"\0"))
+            listed = ", ".join(self._struct(each, element, blocks) for each in structs)
+            return f"({element}[]){{{listed}}}" if count > 1 else f"&({element}){listed}"
         values = [each or 0 for each in (c_type * count).from_buffer_copy(block.data)]
         if "_propert" in element:
             items = self._properties(values, element)
@@ -127,7 +156,7 @@ class Arguments:
         is_a_name = len(items) == 1 and re.fullmatch(r"\0\d+\0|device", items[0])
         if is_a_name and not any(isinstance(each, Data) for each in variables_in(items[0])):
             return f"&{items[0]}"
-        cast = "const " * (element == "char *" or element == "unsigned char *")
+        cast = "const " * (type.startswith("const") and element.endswith("*"))
         return f"({cast}{self.portable(element)}[]){{{', '.join(items) or 0}}}"
 
     def _memory(self, block: Block, element: str, name: str, is_input: bool) -> str:
@@ -136,6 +165,8 @@ class Arguments:
             word = int(np.frombuffer(block.data, WORD)[0])
             if word in self.handles:
                 return f"&{self.handles[word]}"
+        if is_input and (listed := self.with_addresses(block.data)):
+            return listed
         is_scalar = c_type is not None and issubclass(c_type, ctypes._SimpleCData)
         dtype = np.dtype(block.dtype)
         if is_scalar and block.dtype == "u1" and c_type is not ctypes.c_char:
@@ -154,8 +185,10 @@ class Arguments:
         return str(data) if c_type is None or is_typed else f"(void *){data}"
 
     def _struct(self, struct: Any, type: str, blocks: Sequence[Block]) -> str:
-        if self.portable(type) != type:
-            raise NotExportable(f"it passes a {type}, which not all headers have")
+        own = self.registry.structs[[*self.registry.aliases(type)][-1]].members.values()
+        is_flat = all(issubclass(self.registry.c_type(each), ctypes._SimpleCData) for each in own)
+        if self.portable(type) != type and not is_flat:
+            raise NotExportable(f"it passes a {type}, which has an array or a struct in it")
         members = {
             getattr(struct.__class__, name).offset: (name, each)
             for name, each in reversed(self.registry.members_of(type).items())
@@ -165,16 +198,16 @@ class Arguments:
             for _, (name, each) in sorted(members.items())
             if (value := getattr(struct, name))
         ]
-        return f"&({type}){{{', '.join(given) or 0}}}"
+        return f"{{{', '.join(given) or 0}}}"
 
     def _properties(self, words: Sequence[int], type: str) -> list[str]:
         def word(index: int, value: int) -> str:
             if value in self.handles:
                 return f"({self.portable(type)})(size_t){self.handles[value]}"
             if index % 2:
-                key = name_of(words[index - 1], type) + name_of(words[index - 1])
-                is_bits = "CL_QUEUE_PROPERTIES" in key
-                return self._number(value, "cl_command_queue_properties" if is_bits else "size_t")
+                keys = (name_of(words[index - 1], type), name_of(words[index - 1]))
+                known = next(filter(None, map(PROPERTY_TYPES.get, keys)), "size_t")
+                return self._number(value, known)
             names = (name_of(value, type), name_of(value)) if value >= _LEAST_LIMIT else ()
             return next((each for each in names if each.startswith("CL_")), literals.number(value))
 

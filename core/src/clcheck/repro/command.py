@@ -2,12 +2,13 @@
 
 import argparse
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from clcheck.config import Config, Options
+from clcheck.engine.collect.family import Case
 from clcheck.engine.select import Selection
 from clcheck.engine.session import Session
 from clcheck.engine.worker.notes import FOLDER
@@ -16,19 +17,18 @@ from clcheck.files import write_atomically
 from clcheck.report import csv, html, junit, terminal
 from clcheck.report.screen import Screen
 from clcheck.repro import literals
+from clcheck.repro.candidates import MOST_CALLS, candidates
 from clcheck.repro.cutting import cut
 from clcheck.repro.log import Process, read_processes
 from clcheck.repro.program import Program
-from clcheck.repro.slicing import slices
 from clcheck.repro.statements import Translator
-from clcheck.repro.target import Target, check_of, find_target
+from clcheck.repro.target import Target, find_target
 from clcheck.repro.trial import NoCompiler, Outcome, Trial
-from clcheck.repro.variables import Data, NotExportable, variables_in
+from clcheck.repro.variables import NotExportable
 from clcheck.results.records import Suite
 from clcheck.results.result import Result, Status
 from clcheck.results.run import Run
 
-_MOST_CALLS, _MOST_BYTES = 2000, 1 << 20
 _MOST_LINES = 8  # of a message
 _SECONDS_TO_CUT = 30.0
 _LEAST_SECONDS = 20.0  # for which a program may run
@@ -53,7 +53,7 @@ def repro(config: Config) -> ExitCode:
     """write a failing case as a C program; exits 0 if that shows the failure"""
     screen, path = Screen(), config.option.out
     with TemporaryDirectory(prefix="clcheck-") as name:
-        result, suite = _recorded_run(config, Path(name))
+        case, result, suite = _recorded_run(config, Path(name))
         processes = read_processes(Path(name))
         if first := next((each.failure[1] for each in processes if each.failure), None):
             result.message = first.message  # what the case did after that has been cut short
@@ -67,6 +67,7 @@ def repro(config: Config) -> ExitCode:
             target = find_target(processes, has_died=result.status is not Status.FAIL)
             text, verdict, is_shown = _exported(
                 target,
+                candidates(target, case.needs),
                 lambda each: each.written(description, path.name, device),
                 trial,
                 result.symptoms,
@@ -81,13 +82,14 @@ def repro(config: Config) -> ExitCode:
     return ExitCode.OK if is_shown else ExitCode.FAILED
 
 
-def _recorded_run(config: Config, folder: Path) -> tuple[Result, Suite]:
+def _recorded_run(config: Config, folder: Path) -> tuple[Case, Result, Suite]:
     """Without baselines, so that a known failure is diagnosed and reduced like a new one."""
     id = config.option.id
     alone = {"patterns": [id], "exclude": [], "out": folder / "results", "jobs": 1, FOLDER: folder}
     option = argparse.Namespace(**vars(config.option) | alone | {"in_process": False})
     config = replace(config, option=option, smoke=False)
-    ids = [case.id for case in Selection(config).cases]
+    cases = {case.id: case for case in Selection(config).cases}
+    ids = list(cases)
     if id not in ids:
         raise UsageError(f"{id} is no whole id of one case; it matches {', '.join(ids[:3])}")
     if len(option.device) > 1 or option.device == ["all"]:
@@ -99,7 +101,7 @@ def _recorded_run(config: Config, folder: Path) -> tuple[Result, Suite]:
     run = Run.load(option.out)
     if not (result := run.result(run.header.suites[0].name, id)):
         raise UsageError(f"the case has not run: {run.stopped}")
-    return result, run.header.suites[0]
+    return cases[id], result, run.header.suites[0]
 
 
 def _description(result: Result, suite: Suite) -> str:
@@ -110,10 +112,14 @@ def _description(result: Result, suite: Suite) -> str:
 
 
 def _exported(
-    target: Target, written: Callable[[Program], str], trial: Trial, symptoms: Sequence[str]
+    target: Target,
+    programs: Iterable[Program],
+    written: Callable[[Program], str],
+    trial: Trial,
+    symptoms: Sequence[str],
 ) -> tuple[str, str, bool]:
     """The text, what to say of it, and whether it has been seen to fail."""
-    for program in _programs(target):
+    for program in programs:
         try:
             outcome = trial(written(program))
         except NoCompiler as problem:
@@ -128,7 +134,7 @@ def _exported(
             return written(program), f"It reproduces the failure: {_told(outcome)}", True
     # An address or unwritten memory is another each time. Only the whole can then be trusted.
     is_whole = len(program.statements) == target.process.calls.index(target.end) + 1
-    if is_whole and outcome.fails:
+    if is_whole and (outcome.code == 1 if target.demand else outcome.fails):
         return written(program), f"It fails too, but not just as the case: {_told(outcome)}", True
     return written(program), f"It does not reproduce the failure: {_told(outcome)}", False
 
@@ -140,37 +146,10 @@ def _told(outcome: Outcome) -> str:
     return "\n  ".join([f"{how}.", *(line[:200] for line in said[:2])])
 
 
-def _programs(target: Target) -> Iterator[Program]:
-    """The smallest first. Raises `NotExportable` if there is none."""
-    translator = Translator(target.process, target.end, target.is_a_mistake)
-    check = check_of(target, translator.statements[-1], translator.arguments)
-    lengths = set[int]()
-    for statements in slices(translator.statements, set(variables_in(check))):
-        program = Program(statements, check, translator.arguments)
-        if obstacle := _obstacle(program):
-            if not lengths:
-                raise NotExportable(obstacle)
-        elif len(statements) not in lengths:
-            lengths.add(len(statements))
-            yield program
-
-
-def _obstacle(program: Program) -> str:
-    if found := next((each.obstacle for each in program.statements if each.obstacle), ""):
-        return found
-    if len({each.call.asked.thread for each in program.statements}) > 1:
-        return "it needs several threads, which C99 lacks"
-    if len(program.statements) > _MOST_CALLS:
-        return f"it needs more than {_MOST_CALLS} calls"
-    inputs = (each for each in program.variables if isinstance(each, Data) and not each.is_output)
-    is_large = sum(literals.listed_bytes(each.values) for each in inputs) > _MOST_BYTES
-    return f"it needs more than {_MOST_BYTES >> 20} MiB of data" * is_large
-
-
 def _trace(processes: list[Process], description: str) -> str:
     """The last calls of the process that was heard from last."""
     listing = ""
     if process := next((each for each in processes if each.calls), None):
         translator = Translator(process, process.calls[-1])
-        listing = Program(translator.statements[-_MOST_CALLS:], "", translator.arguments).listing()
+        listing = Program(translator.statements[-MOST_CALLS:], "", translator.arguments).listing()
     return f"/*\n{literals.comment(description)}\n *\n{literals.comment(listing)}\n */\n"

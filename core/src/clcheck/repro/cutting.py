@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import attrs
 
-from clcheck.cl.recording import WrongValue
+from clcheck.cl.recording import WrongText, WrongValue
 from clcheck.repro.program import Program
 from clcheck.repro.slicing import without
 from clcheck.repro.target import Target
@@ -31,7 +31,7 @@ _MACRO = re.compile(rb"^#define (\w+)(?:[^\n]*\\\n)*[^\n]*\n", re.M)
 
 def cut(program: Program, still_fails: Callable[[Program], bool], target: Target) -> Program:
     """Leave out the source that nothing uses, and the data and calls that cannot matter."""
-    is_of_a_value = isinstance(target.demand, WrongValue)
+    is_of_a_value = isinstance(target.demand, WrongValue | WrongText)
     # Without a call that makes the last one invalid, that could get the same answer.
     freely = not (is_of_a_value or (target.demand and target.is_a_mistake))
     needed = (*_ALWAYS_NEEDED, *["clEnqueue"] * _reads_data(program))

@@ -1,3 +1,46 @@
+#define REQUIRE(condition) require(condition, #condition)
+static void require(int holds, const char *condition)
+{
+    if (!holds) {
+        fprintf(stderr, "this program is for a device on which %s\n", condition);
+        exit(77);
+    }
+}
+
+static int has_extension(const char *name)
+{
+    static char list[1 << 16];
+    size_t length = strlen(name);
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof list, list, NULL));
+    for (const char *at = list; (at = strstr(at, name)); at += length)
+        if (at[length] == ' ' || !at[length])
+            return 1;
+    return 0;
+}
+
+static int has_format(cl_context context, cl_mem_flags flags, cl_mem_object_type type,
+                      const cl_image_format *format)
+{
+    static cl_image_format listed[1024];
+    CHECK(clGetSupportedImageFormats(context, flags, type, 1024, listed, NULL));
+    for (int i = 0; i < 1024; i++)
+        if (!memcmp(&listed[i], format, sizeof *format))
+            return 1;
+    return 0;
+}
+
+static int has_opencl_c(cl_uint major, cl_uint minor)
+{
+    static cl_name_version listed[64];
+    char newest[1024] = "";
+    clGetDeviceInfo(device, CL_DEVICE_OPENCL_C_ALL_VERSIONS, sizeof listed, listed, NULL);
+    for (int i = 0; i < 64; i++)
+        if (listed[i].version >> 12 == (major << 10 | minor))
+            return 1;
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_OPENCL_C_VERSION, sizeof newest, newest, NULL));
+    return !listed[0].version && (newest[9] - '0') * 10u + newest[11] - '0' >= major * 10 + minor;
+}
+
 static size_t device_limit(cl_device_info name)
 {
     cl_ulong limit = 0;
@@ -27,6 +70,48 @@ static void print_log(cl_program program)
     puts(log);
 }
 
-static void CL_CALLBACK ignore(void)
+/* Older loaders lack this function. A newer one would take it from the same slot. */
+static void *dispatched_function(const char *since, int slot)
 {
+    char version[1024] = "";
+    CHECK(clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version, version, NULL));
+    CHECK(strcmp(version, since) >= 0 ? CL_SUCCESS : CL_INVALID_OPERATION);
+    return (*(void ***)device)[slot];
+}
+
+/* A compiler need not take a literal of more than 4095 characters. */
+static const char *joined(const char **lines, size_t length)
+{
+    char *text = calloc(length + 1, 1), *end = text;
+    CHECK(text ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY);
+    for (; *lines; lines++)
+        end += strlen(strcpy(end, *lines));
+    return text;
+}
+
+/* Gives a command a second or two in which to run. */
+static void give_time(cl_event event)
+{
+    cl_command_queue queue = NULL;
+    clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
+    if (queue)
+        clFlush(queue);
+    for (time_t start = time(NULL); difftime(time(NULL), start) < 2;)
+        continue;
+}
+
+/* Shows what the standard output has caught, and looks for a text in it. */
+static int was_printed(const char *text, size_t length)
+{
+    static char output[1 << 20];
+    fflush(stdout);
+    FILE *file = fopen("printed.txt", "rb");
+    CHECK(file ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
+    size_t size = fread(output, 1, sizeof output, file);
+    fputs("the output is:\n", stderr);
+    fwrite(output, 1, size, stderr);
+    for (size_t i = 0; i + length <= size; i++)
+        if (!memcmp(output + i, text, length))
+            return 1;
+    return 0;
 }

@@ -13,6 +13,7 @@ _ESCAPES = {ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n", ord("\t"): "\\
 _LONGEST_PERIOD, _SHORTEST_RUN = 128, 32  # in elements
 _LARGEST_DECIMAL = 9999
 WIDTH = 100
+LONGEST_STRING = 4095  # that every C99 compiler takes
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
@@ -49,10 +50,18 @@ def string(text: bytes) -> str:
     return '"' + "".join(escaped).replace("??", "?\\?").replace("??", "?\\?") + '"'
 
 
-def lines_of(name: str, text: bytes) -> str:
-    """The declaration of a long text."""
-    lines = [string(line) for line in text.splitlines(keepends=True)] or ['""']
-    return f"static const char *{name} =\n    " + "\n    ".join(lines) + ";"
+def lines_of(name: str, text: bytes) -> tuple[str, list[str]]:
+    """A text's declaration, and if it is too long for one literal, the statement that joins it."""
+    lines = [
+        string(line[start : start + LONGEST_STRING])
+        for line in text.splitlines(keepends=True)
+        for start in range(0, len(line), LONGEST_STRING)
+    ]
+    if len(text) <= LONGEST_STRING:
+        return f"static const char *{name} =\n    " + "\n    ".join(lines or ['""']) + ";", []
+    listed = "".join(f"    {line},\n" for line in lines)
+    declaration = f"static const char *{name}, *{name}_lines[] = {{\n{listed}    NULL\n}};"
+    return declaration, [f"{name} = joined({name}_lines, {len(text)});"]
 
 
 def array(type: str, name: str, values: Array) -> tuple[str, list[str]]:

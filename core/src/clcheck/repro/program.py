@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -18,7 +19,7 @@ from clcheck.kit.types import Array
 from clcheck.repro import literals
 from clcheck.repro.arguments import Arguments
 from clcheck.repro.statements import Statement
-from clcheck.repro.variables import Data, Source, Variable, named, variables_in
+from clcheck.repro.variables import Callback, Data, Source, Variable, named, variables_in
 
 _HERE = Path(__file__).parent
 _IN_THE_HEADERS = {
@@ -30,16 +31,23 @@ _IN_THE_HEADERS = {
 _DEPRECATED = "".join(
     f"#define CL_USE_DEPRECATED_OPENCL_{each}_APIS\n" for each in ("1_0", "1_1", "1_2", "2_2")
 )
-_TAKEN = ("device", "platform", "error", "got", "bits", "check", "ignore", "i")
+_TAKEN = ("device", "platform", "error", "got", "given", "check", "i")
+# Core functions that loaders of OpenCL 3.0 lack: the version of each, and its place in
+# cl_icd_dispatch.
+_DISPATCHED = {"clGetKernelSuggestedLocalWorkSize": ("OpenCL 3.1", 149)}
 
 
 @attrs.frozen
 class Program:
-    """`check` follows the last statement. Sources and data can be replaced by smaller ones."""
+    """`opening` comes before the first statement, and `check` after the last.
+
+    Sources and data can be replaced by smaller ones.
+    """
 
     statements: Sequence[Statement]
     check: str
     arguments: Arguments
+    opening: Sequence[str] = ()
     texts: Mapping[Variable, bytes] = attrs.Factory(dict)
     zeroed: frozenset[Variable] = frozenset()
 
@@ -60,19 +68,14 @@ class Program:
         :param device: the name of the device that it takes by default.
         """
         names = _names(self.variables)
-        declarations, loops = [], []
-        for variable, name in names.items():
-            if isinstance(variable, Source):
-                declarations.append(literals.lines_of(name, self.text_of(variable)))
-            elif isinstance(variable, Data):
-                declaration, filling = literals.array(
-                    variable.type, name, self._values_of(variable)
-                )
-                declarations.append(declaration)
-                loops += filling
-        body = "\n".join([*self._extension_functions(), *loops, named(self._body(), names)])
+        statics = list(filter(None, starmap(self._static, names.items())))
+        loops = [line for _, filling in statics for line in filling]
+        body = "\n".join([*self.opening, *self._functions(), *loops, named(self._body(), names)])
         body = "\n".join(map(_wrapped, body.splitlines()))
         helpers, words = (_HERE / "helpers.c").read_text().strip(), set(re.findall(r"\w+", body))
+        structs = sorted(words & self.arguments.registry.structs.keys())
+        foreign = [each for each in structs if self.arguments.portable(each) != each]
+        declarations = [*map(self.arguments.typedef, foreign), *(text for text, _ in statics)]
         used = [h for h in helpers.split("\n\n") if re.findall(r"(\w+)\(", h)[0] in words]
         return Template((_HERE / "template.c").read_text()).substitute(
             description=literals.comment(description),
@@ -92,6 +95,16 @@ class Program:
         text = "\n".join(map(str.__add__, made, lines))
         return named(text, _names(list(dict.fromkeys(variables_in(text)))))
 
+    def _static(self, variable: Variable, name: str) -> tuple[str, list[str]] | None:
+        """Its declaration outside `main`, if it has one, and the statements that fill it in."""
+        if isinstance(variable, Source):
+            return literals.lines_of(name, self.text_of(variable))
+        if isinstance(variable, Data):
+            return literals.array(variable.type, name, self._values_of(variable))
+        return (
+            (_empty_function(variable.type, name), []) if isinstance(variable, Callback) else None
+        )
+
     def _values_of(self, data: Data) -> Array:
         is_unread = data.is_output and data not in variables_in(self.check)
         return np.zeros_like(data.values) if is_unread or data in self.zeroed else data.values
@@ -107,12 +120,12 @@ class Program:
         assert signature
         for index, (variable, count) in statement.given_out.items():
             if variable in used or is_last or signature.names[index] != "event":
-                yield f"{_declared(variable)}{f'[{count}]' * (count > 1)};"
+                yield f"{_declared(variable)}{f'[{count}]' * (count > 1)} = {{0}};"
             else:
                 arguments[index] = "NULL"
         yield from statement.before.splitlines()
         call = _call(statement, arguments + ["&error"] * bool(signature.makes))
-        has_a_value = is_last and "got" in self.check and "error" not in self.check
+        has_a_value = is_last and "got" in self.check and not re.search(r"error [=!]=", self.check)
         must_succeed = statement.call.code == CL.SUCCESS and (not is_last or has_a_value)
         if statement.result:
             yield f"{_declared(statement.result)} = {call};"
@@ -122,14 +135,21 @@ class Program:
         else:
             yield f"CHECK({call});" if must_succeed else f"error = {call};"
 
-    def _extension_functions(self) -> Iterator[str]:
+    def _functions(self) -> Iterator[str]:
+        """Those that a loader need not export."""
         portable = self.arguments.portable
         for name in dict.fromkeys(each.call.function for each in self.statements):
-            if not any(name in each.members for each in KHRONOS.versions.values()):
+            if name not in _IN_THE_HEADERS:
                 function = self.arguments.registry.functions[name]
                 types = ", ".join(map(portable, function.parameters.values())) or "void"
                 yield f"{portable(function.result)} (CL_API_CALL *{name})({types});"
-                yield f'*(void **)&{name} = extension_function("{name}");'
+                since, slot = _DISPATCHED.get(name, ("", 0))
+                finding = (
+                    f'dispatched_function("{since}", {slot})'
+                    if since
+                    else f'extension_function("{name}")'
+                )
+                yield f"*(void **)&{name} = {finding};"
 
     def _constants(self, body: str) -> list[str]:
         """Those that cl.h may lack."""
@@ -143,6 +163,14 @@ class Program:
 
 def _call(statement: Statement, arguments: Sequence[str]) -> str:
     return f"{statement.call.function}({', '.join(arguments)})"
+
+
+def _empty_function(type: str, name: str) -> str:
+    result, _, listed = type.removesuffix(")").partition(" (CL_CALLBACK *)(")
+    types = [each for each in listed.split(", ") if each != "void"]
+    parameters = ", ".join(f"{each} {chr(ord('a') + n)}" for n, each in enumerate(types))
+    head = f"static {result} CL_CALLBACK {name}({parameters.replace('* ', '*') or 'void'})"
+    return f"{head}\n{{\n}}" if result == "void" else f"{head}\n{{\n    return 0;\n}}"
 
 
 def _outcome(statement: Statement) -> str:

@@ -9,12 +9,16 @@ from clcheck.repro.variables import Variable
 _OF_LIFETIME = ("clRetain", "clRelease")
 
 
-def slices(statements: Sequence[Statement], checked: set[Variable]) -> Iterator[list[Statement]]:
+def slices(
+    statements: Sequence[Statement], checked: set[Variable], wanted: set[Statement]
+) -> Iterator[list[Statement]]:
     """Ever larger choices, for drivers whose faults depend on more than the specification says.
 
     :param statements: all, up to the one at which the failure shows.
     :param checked: what the check of the failure names.
+    :param wanted: those that it depends on, though it names nothing of theirs.
     """
+    wanted = {*wanted, statements[-1]}
     subcase = f"{statements[-1].call.asked.subcase}, "
     own = [
         each
@@ -22,9 +26,9 @@ def slices(statements: Sequence[Statement], checked: set[Variable]) -> Iterator[
         if each.call.code == CL.SUCCESS
         and (not each.call.asked.subcase or subcase.startswith(f"{each.call.asked.subcase}, "))
     ]
-    wider = _depended_on(statements, checked, set(statements))
+    wider = _depended_on(statements, checked, wanted, set(statements))
     if "_REFERENCE_COUNT" not in "".join(statements[-1].arguments):
-        yield _depended_on(statements, checked, set(own))
+        yield _depended_on(statements, checked, wanted, set(own))
         yield wider
     made = {variable for each in wider for variable in each.makes}
     lives = {s for s in statements if s.call.function.startswith(_OF_LIFETIME) and s.uses <= made}
@@ -33,7 +37,10 @@ def slices(statements: Sequence[Statement], checked: set[Variable]) -> Iterator[
 
 
 def _depended_on(
-    statements: Sequence[Statement], checked: set[Variable], acting: set[Statement]
+    statements: Sequence[Statement],
+    checked: set[Variable],
+    wanted: set[Statement],
+    acting: set[Statement],
 ) -> list[Statement]:
     """Backwards: what makes a thing that is needed, and of the `acting`, what acts on one."""
     needed, kept = set(checked), []
@@ -42,7 +49,7 @@ def _depended_on(
         roots = {variable.root for variable in needed}
         acts = any(variable.root in roots for variable in each.acts_on)
         is_a_build = each.call.function in ("clBuildProgram", "clCompileProgram")
-        is_kept = each is statements[-1] or bool((each.makes | each.uses & checked) & needed)
+        is_kept = each in wanted or bool((each.makes | each.uses & checked) & needed)
         if each.call.function.startswith("clSetKernelArg") and not is_kept:
             arguments = {(kernel, each.call.asked.arguments[1]) for kernel in each.acts_on}
             is_kept = acts and not arguments <= set_later and each.call.code == CL.SUCCESS

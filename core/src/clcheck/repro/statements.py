@@ -9,6 +9,7 @@ import numpy as np
 from clcheck.cl.allocations import ALLOCATORS
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, learn_names
+from clcheck.cl.parameters import SIZES
 from clcheck.cl.recording import Block
 from clcheck.cl.signatures import Signature, signatures_of
 from clcheck.repro.arguments import WORD, Arguments
@@ -17,7 +18,6 @@ from clcheck.repro.variables import Data, NotExportable, Source, Variable, varia
 
 _BASES = {"cl_command_queue": "queue", "cl_device_id": "devices", "cl_platform_id": "platforms"}
 _KINDS_OF_MEMORY = {"Image": "image", "SubBuffer": "sub_buffer", "Pipe": "pipe", "": "buffer"}
-_SIZES = {"arg_value": "arg_size", "pattern": "pattern_size", "ptr": "size"}
 # These leave the objects as they are.
 _ONLY_LOOK = ("clGet", "clRetain", "clRelease", "clEnqueueRead", "clSVMFree", "clMemFree")
 
@@ -35,6 +35,7 @@ class Statement:
     acts_on: set[Variable] = attrs.Factory(set)
     reaches: set[Variable] = attrs.Factory(set)  # memory, also through a kernel's arguments
     obstacle: str = ""
+    thread: int = attrs.Factory(lambda self: self.call.asked.thread, takes_self=True)
 
     @property
     def makes(self) -> set[Variable]:
@@ -80,7 +81,10 @@ class Translator:
         if "GL" in call.function:
             statement.obstacle = "it needs OpenGL"
         if "Unmap" in call.function:
-            statement.before = "".join(map(self._host_write, call.asked.blocks))
+            try:
+                statement.before = "".join(map(self._host_write, call.asked.blocks))
+            except NotExportable as problem:
+                statement.obstacle = f"in {call.function}, {problem}"
         self._mapped |= {block.address: block.data for block in call.written}
         statement.acts_on = self._acted_on(statement)
         statement.result = self._result(statement, signature)
@@ -105,6 +109,8 @@ class Translator:
         place = self.arguments.place_of(block.address, of_the_host=False)
         if not place or self._mapped.get(block.address) == block.data:
             return ""
+        if listed := self.arguments.with_addresses(block.data):
+            return f"memcpy({place}, {listed}, {len(block.data)});\n"
         data = Data("stored", "cl_uchar", values=np.frombuffer(block.data, np.uint8))
         return f"memcpy({place}, {data}, sizeof {data});\n"
 
@@ -165,7 +171,7 @@ def _blocks_for(statement: Statement, name: str, address: int) -> list[Block]:
     """Without what lies beyond the size that the call itself gives for an argument."""
     assert statement.signature
     given = dict(zip(statement.signature.names, statement.call.asked.arguments, strict=True))
-    size = given.get(_SIZES.get(name, ""))
+    size = given.get(SIZES.get(name, ""))
     return [
         block._replace(data=block.data[: address - block.address + size])
         if size and block.has(address)

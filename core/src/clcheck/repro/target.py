@@ -1,4 +1,4 @@
-"""Finds the call at which the failure shows, and writes the check of it."""
+"""Finds the call at which the failure shows."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,13 +7,18 @@ import attrs
 import numpy as np
 
 from clcheck.cl.constants import CL, name_of
-from clcheck.cl.recording import Block, Failed, WrongCode, WrongValue
+from clcheck.cl.recording import (
+    Block,
+    Demand,
+    Failed,
+    WrongCode,
+    WrongPointer,
+    WrongText,
+    WrongValue,
+)
 from clcheck.cl.registry import ERROR_CODE
-from clcheck.repro import literals
-from clcheck.repro.arguments import Arguments
 from clcheck.repro.log import Call, Process
-from clcheck.repro.statements import Statement
-from clcheck.repro.variables import Data, NotExportable, variables_in
+from clcheck.repro.variables import NotExportable
 
 _WINDOWS = (64, 16, 4)  # elements around the wrong one, by which a rearranged copy is recognised
 _RECENT_CALLS = 12  # among which a single number is looked for
@@ -25,9 +30,10 @@ class Target:
 
     process: Process
     end: Call
-    demand: WrongCode | WrongValue | None = None
+    demand: Demand | None = None
     address: int = 0
     dtype: np.dtype[Any] = attrs.Factory(lambda: np.dtype(np.uint8))
+    premise: "Target | None" = None
 
     @property
     def got(self) -> float | None:
@@ -35,13 +41,23 @@ class Target:
         if isinstance(self.demand, WrongValue):
             number: float = self.demand.got.flat[self.demand.place].item()
             return number
-        return self.demand and self.demand.got
+        if isinstance(self.demand, WrongPointer):
+            return int(not self.demand.is_null)
+        return self.demand.got if isinstance(self.demand, WrongCode) else None
+
+    @property
+    def has_ended_too_soon(self) -> bool:
+        """Whether the wrong value is the status of a command that has ended."""
+        is_status = self.end.asked.arguments[1:2] == (CL.EVENT_COMMAND_EXECUTION_STATUS,)
+        return is_status and isinstance(self.demand, WrongValue) and (self.got or 0) <= CL.COMPLETE
 
     @property
     def is_a_mistake(self) -> bool:
         """Whether the last call is wrong on purpose; of one that died, whether it may be."""
         if isinstance(self.demand, WrongCode):
             return CL.SUCCESS not in self.demand.accepted
+        if isinstance(self.demand, WrongPointer):
+            return not self.demand.is_null
         return not (self.demand or self.end.asked.must_succeed)
 
 
@@ -57,9 +73,15 @@ def find_target(processes: Sequence[Process], has_died: bool) -> Target:
     demands = [(at, each, p) for p in processes for at, each in p.demands if at <= time]
     for at, demand, own in sorted(demands, key=lambda each: -each[0]):
         if isinstance(demand, WrongValue) and failure.since <= at:
-            return _of_value(demand, at, [own, *processes])
+            premise = demand.premise and _of_value(demand.premise, at, [own])
+            return attrs.evolve(_of_value(demand, at, [own, *processes]), premise=premise)
+        earlier = [each for each in own.calls if each.time < at]
+        if isinstance(demand, WrongText) and failure.since <= at:
+            return Target(own, earlier[-1], demand)
+        if isinstance(demand, WrongPointer) and f"{demand.function}: expected" in failure.message:
+            return Target(own, [c for c in earlier if c.function == demand.function][-1], demand)
         if isinstance(demand, WrongCode) and _is_about(failure, demand):
-            return _of_code(demand, at, own)
+            return _of_code(demand, at, [own, *processes], failure)
     raise NotExportable("its check is no comparison of a value or a code that a call gave")
 
 
@@ -68,14 +90,18 @@ def _is_about(failure: Failed, demand: WrongCode) -> bool:
     return name_of(demand.got, ERROR_CODE) in failure.message
 
 
-def _of_code(demand: WrongCode, time: int, process: Process) -> Target:
-    calls = [each for each in process.calls if each.time < time and each.code == demand.got]
-    if demand.handle:
-        calls = [each for each in calls if each.answer == (demand.handle, demand.got)]
-    named = [each for each in calls if each.function == demand.function]
-    if not (calls := named or [each for each in calls if not each.asked.must_succeed]):
-        raise NotExportable("no call gave the code that was checked")
-    return Target(process, calls[-1], demand)
+def _of_code(demand: WrongCode, time: int, processes: Sequence[Process], failure: Failed) -> Target:
+    """The call may have been a child worker's."""
+    for process in processes:
+        calls = [each for each in process.calls if each.time < time and each.code == demand.got]
+        if demand.handle:
+            calls = [each for each in calls if each.answer == (demand.handle, demand.got)]
+        judged = [each for each in calls if not each.asked.must_succeed]
+        named = [each for each in calls if each.function == demand.function]
+        mentioned = [each for each in judged if f"{each.function}:" in failure.message]
+        if calls := named or mentioned or judged:
+            return Target(process, calls[-1], demand)
+    raise NotExportable("no call gave the code that was checked")
 
 
 def _of_value(demand: WrongValue, time: int, processes: Sequence[Process]) -> Target:
@@ -120,55 +146,3 @@ def _start_in(block: Block, pattern: bytes, is_whole: bool, is_one_number: bool)
         return 0 if block.data == pattern else -1
     start = block.data.find(pattern)
     return start if is_whole or start == block.data.rfind(pattern) else -1
-
-
-def check_of(target: Target, last: Statement, arguments: Arguments) -> str:
-    """The C that follows the last call, prints what it found, and returns the exit code."""
-    if isinstance(target.demand, WrongValue):
-        return _value_check(target, target.demand, arguments)
-    if not target.demand:
-        return 'puts("expected no crash or hang, and there was none");\nreturn 0;'
-    names = [name_of(code, ERROR_CODE) for code in target.demand.accepted]
-    condition = " || ".join(f"error == {name}" for name in names)
-    lines = [f'printf("{last.call.function}: expected {" or ".join(names)}, got %d\\n", error);']
-    if last.result and target.demand.got in target.demand.accepted:
-        lines.append(f'printf("and %s\\n", {last.result} ? "an object" : "NULL");')
-        condition = f"({condition}) && !{last.result} == (error != CL_SUCCESS)"
-    if last.call.function == "clBuildProgram" and target.demand.got != CL.SUCCESS:
-        lines.append(f"print_log({last.arguments[0]});")
-    return "\n".join([*lines, f"return {condition} ? 0 : 1;"])
-
-
-def _value_check(target: Target, demand: WrongValue, arguments: Arguments) -> str:
-    place, dtype = arguments.place_of(target.address), target.dtype
-    if not place:
-        raise NotExportable("the value that was checked lies in no memory of the program")
-    type, variable = literals.type_name(dtype), variables_in(place)[0]
-    index, rest = divmod(int(place.partition(" + ")[2] or 0), dtype.itemsize)
-    fetch = f"{type} got;\nmemcpy(&got, {place}, sizeof got);"
-    if isinstance(variable, Data) and variable.values.dtype == dtype and not rest:
-        fetch = f"{type} got = {variable}[{index}];"
-    if dtype == np.float16:
-        fetch = fetch.replace("got", "bits") + "\ndouble got = from_half(bits);"
-    wanted, condition = _condition(demand, arguments, is_float=dtype.kind == "f")
-    cast, format = {"f": ("double", ".17g"), "i": ("long long", "lld")}.get(
-        dtype.kind, ("unsigned long long", "llu")
-    )
-    report = f'printf("expected {wanted}, got %{format}\\n", ({cast})got);'
-    return f"{fetch}\n{report}\nreturn {condition} ? 0 : 1;"
-
-
-def _condition(demand: WrongValue, arguments: Arguments, is_float: bool) -> tuple[str, str]:
-    """In words, and in C."""
-    convert: Any = float if is_float else int
-    least, most = convert(demand.low), convert(demand.high)
-    if not is_float and (symbol := arguments.handles.get(least) or arguments.place_of(least)):
-        return symbol, f"got == (size_t)({symbol})"
-    low, high = literals.number(least), literals.number(most)
-    if low == "NAN":
-        return "NaN", "isnan(got)"
-    if least == most == 0 and demand.has_signed_zero and is_float:
-        return low, f"got == 0 && {'!' * (low[0] != '-')}signbit(got)"
-    if least == most:
-        return low, f"got == {low}"
-    return f"{low} to {high}", f"{low} <= got && got <= {high}"

@@ -3,7 +3,7 @@ $description
  *
  *     cc -std=c99 $file -lOpenCL && ./a.out [part of a device's name]
  *
- * It exits with 0 on a correct driver, and with 77 if it cannot get as far as its check.
+ * It exits with 0 on a correct driver, and with 77 if its check cannot be made on the device.
  */
 #define CL_TARGET_OPENCL_VERSION 300
 $deprecated#include <CL/cl.h>
@@ -11,6 +11,7 @@ $deprecated#include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 ${constants}static cl_platform_id platform;
 static cl_device_id device;
@@ -20,7 +21,7 @@ ${data}#define CHECK(call) check(call, __LINE__)
 static void check(cl_int error, int line)
 {
     if (error != CL_SUCCESS) {
-        printf("line %d: error %d\n", line, error);
+        fprintf(stderr, "line %d: error %d\n", line, error);
         exit(77);
     }
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import attrs
 
+from clcheck.cl.recording import WrongText
 from clcheck.repro.target import Target
 
 _PASSED, _NOT_SET_UP = 0, 77
@@ -44,6 +45,8 @@ class Outcome:
 
     def is_like(self, target: Target, symptoms: Sequence[str]) -> bool:
         """Whether it goes wrong just as the case did."""
+        if isinstance(target.demand, WrongText):
+            return self.code == 1 and target.demand.got.decode(errors="replace") in self.output
         if (wanted := target.got) is None:
             return self.fails and any(each.startswith(self.death) for each in symptoms)
         said = _GOT.search(self.output)
@@ -66,7 +69,7 @@ class Trial:
         """Raises `NoCompiler` if it does not compile."""
         binary = self._compiled(text)
         only = dict.fromkeys(("OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"), self.icd) if self.icd else {}
-        with (self.folder / "output").open("w+", errors="replace") as output:
+        with (self.folder / "output").open("w+", errors="replace", newline="") as output:
             try:
                 code: int | None = subprocess.run(
                     [binary],

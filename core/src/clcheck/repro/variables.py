@@ -54,9 +54,14 @@ class Data(Variable):
 
 @attrs.define(eq=False)
 class Source(Variable):
-    """A program's text."""
+    """A program's text, or another that is too long to stand in a call."""
 
     text: bytes = b""
+
+
+@attrs.define(eq=False)
+class Callback(Variable):
+    """A function that does nothing. `type` is that of a pointer to it."""
 
 
 def variables_in(text: str) -> list[Variable]:

@@ -11,7 +11,19 @@ from functools import partial
 
 import numpy as np
 
-from clcheck import CL, Calls, ChildWorker, Context, Harm, Made, Rig, compiler, expect, expect_code
+from clcheck import (
+    CL,
+    Calls,
+    ChildWorker,
+    Context,
+    Harm,
+    Made,
+    Rig,
+    compiler,
+    expect,
+    expect_code,
+    witness,
+)
 from clcheck.kit.errors import warn_only
 from clcheck.kit.races import expect_soon
 from clcheck_runtime.common import aligned, area, step_kernel
@@ -76,6 +88,8 @@ def _has_run(rig: Rig, scene: _Scene, queue: int, event: int) -> bool:
         with warn_only(rig, "whoever waits for it hangs"):
             expect_soon(has_ended, "the command's termination", _SECONDS)
     time.sleep(0.005)  # a command that was called terminated may be under way all the same
+    if status[0] == CL.COMPLETE:
+        witness(status, 0, None)
     return bool(status[0] == CL.COMPLETE or scene.memory.any())
 
 

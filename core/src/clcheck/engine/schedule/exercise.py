@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from clcheck.cl.device import Device
 from clcheck.engine.collect.family import Case
+from clcheck.kit.requirements import Requirement
 from clcheck.results.result import Result
 
 
@@ -24,6 +25,8 @@ class Exercise:
 
     def __init__(self, device: Device) -> None:
         self._names: set[str] = set()
+        self._found: set[str] = set()
+        self._of_needs: dict[Requirement, frozenset[str]] = {}  # many cases share each
         self._device = replace(
             device,
             extensions=self._watched(device.extensions),
@@ -33,7 +36,7 @@ class Exercise:
 
     def _watched(self, names: Set[str]) -> _Watched:
         watched = _Watched(names)
-        watched.found = self._names
+        watched.found = self._found
         return watched
 
     def add_calls(self, result: Result) -> None:
@@ -45,7 +48,11 @@ class Exercise:
         """The extensions and features that a case's requirements look for, and find."""
         if result.status.judges_the_driver:
             for requirement in case.needs:
-                requirement.missing(self._device)
+                if requirement not in self._of_needs:
+                    self._found.clear()
+                    requirement.missing(self._device)
+                    self._of_needs[requirement] = frozenset(self._found)
+                self._names |= self._of_needs[requirement]
 
     def take(self, but: Set[str]) -> tuple[str, ...]:
         """What has been added since the last call, less what is known."""

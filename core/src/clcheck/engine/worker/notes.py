@@ -17,6 +17,7 @@ import numpy as np
 from clcheck.cl import api, calls, recording
 from clcheck.cl.api import Entry, Made
 from clcheck.cl.khronos import KHRONOS
+from clcheck.cl.parameters import is_output
 from clcheck.cl.recording import Answered, Began, Block, Called, Failed, Note
 from clcheck.hookspecs import hookimpl
 from clcheck.kit.bench import BaseBench
@@ -60,7 +61,7 @@ class _Notary:
         self._starts: dict[str, int] = {}  # of each sub-case
         self._mapped: dict[int, int] = {}  # the size of each mapping
         declared = None if self._api.registry is KHRONOS else attrs.evolve(self._api.registry)
-        self._note(Began(bench.platform_id, bench.device_id, bench.device.limits, declared))
+        self._note(Began(bench.platform_id, bench.device_id, bench.device, declared))
         self._api._listeners.append(lambda lent: self._thread.lent.extend(lent))
         self._api.wraps_all(self._call)
         recording.listeners.append(self._note)
@@ -101,8 +102,9 @@ class _Notary:
     def _outputs(self, name: str, arguments: Sequence[int], lent: list[object]) -> list[Block]:
         if name in _WAITS:
             return _blocks(list(self._api._borrowed.values()))
-        typed = zip(self._api.signatures[name].types, arguments, strict=False)
-        pointers = [value for type, value in typed if "*" in type and "const" not in type]
+        signature = self._api.signatures[name]
+        typed = zip(signature.names, signature.types, arguments, strict=False)
+        pointers = [value for parameter, type, value in typed if is_output(parameter, type)]
         return [block for block in _blocks(lent) if any(map(block.has, pointers))]
 
     def _mapping(self, name: str, given: dict[str, int], answer: Any) -> list[Block]:
@@ -133,6 +135,8 @@ def _blocks(objects: Iterable[Any]) -> list[Block]:
             dtype = each.dtype.str if each.dtype.kind in "iuf" else "u1"
             found.append(Block(each.ctypes.data, each.tobytes(), dtype))
         elif isinstance(each, ctypes._SimpleCData | ctypes.Array | ctypes.Structure):
-            found.append(Block(ctypes.addressof(each), bytes(each)))
+            element: Any = each._type_ if isinstance(each, ctypes.Array) else type(each)
+            struct = element.__name__ if issubclass(element, ctypes.Structure) else ""
+            found.append(Block(ctypes.addressof(each), bytes(each), struct=struct))
             found += _blocks(getattr(each, "_alive", ()))
     return found

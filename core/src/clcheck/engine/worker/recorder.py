@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from clcheck.cl.api import Api, Entry
-from clcheck.cl.decoding import copy_memory, is_output
+from clcheck.cl.decoding import copy_memory
+from clcheck.cl.parameters import is_output
 from clcheck.engine.worker.logbook import MOST_SOURCE_BYTES, Logbook
 
 _MOST_REMEMBERED = 64  # programs; more than the kit's cache holds

@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 from clcheck.cl.api import Made
 from clcheck.cl.calls import Handle
 from clcheck.cl.constants import CL, name_of
+from clcheck.cl.recording import WrongPointer, demand
 from clcheck.cl.registry import ERROR_CODE
 from clcheck.harms import Harm
 from clcheck.kit.checks import expect, expect_code
@@ -61,6 +62,8 @@ class Mistake:
             wanted = "a pointer" if CL.SUCCESS in self.codes else "NULL"
             got = "a pointer" if answer else "NULL"
             harm = None if answer else Harm.REFUSED
+            if got != wanted:
+                demand(WrongPointer(function, is_null=not answer))
             expect(got == wanted, f"{function}: expected {wanted}, got {got}", harm=harm)
         elif self.codes and rig.raw.signatures[function].gives_code:
             expect_code(answer, *self.codes, what=function)
@@ -210,6 +213,8 @@ class Command(Call):
         event = ctypes.c_void_p()
         events = {"waits": len(wait), "wait": list(wait) or None, "event": event}
         expect_code(self.prepare(fixtures, **changes, **events)(), CL.SUCCESS, what=self.function)
+        if not event.value:
+            demand(WrongPointer(self.function, is_null=True))
         expect(event.value, f"{self.function}: expected an event, got NULL")
         return fixtures.rig.call.own(event.value or 0, "Event")
 

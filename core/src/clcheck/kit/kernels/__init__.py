@@ -10,6 +10,7 @@ from clcheck.kit.kernels.expressions import (
 from clcheck.kit.kernels.guarded import GUARD_BYTES, GuardedBuffer
 from clcheck.kit.kernels.limits import GroupLimits, launch_or_skip, most_elements
 from clcheck.kit.kernels.source import Expression, Operand
+from clcheck.kit.witness import witness_printed
 
 __all__ = [
     "ELEMENTS_PER_GROUP",
@@ -25,4 +26,5 @@ __all__ = [
     "blame_a_part",
     "launch_or_skip",
     "most_elements",
+    "witness_printed",
 ]

@@ -13,6 +13,7 @@ from clcheck.cl.constants import CL
 from clcheck.kit.checks import expect, expect_code
 from clcheck.kit.compare import expect_equal
 from clcheck.kit.rig import BaseRig
+from clcheck.kit.witness import witness
 
 _GRACE_SECONDS = 0.02  # for a command that should not run to show that it does
 
@@ -63,6 +64,8 @@ def expect_held(rig: BaseRig, gate: int, event: int) -> None:
     with open_later(rig, gate, _GRACE_SECONDS, before=lambda: seen.append(cl.status(event))):
         cl.wait(event)
     (early,) = seen
+    if early <= CL.COMPLETE:
+        witness(np.array(early, np.int32), (), CL.RUNNING, CL.QUEUED)
     expect(early > CL.COMPLETE, f"expected it to wait for the user event, got the status {early}")
     expect_equal(cl.status(event), CL.COMPLETE, "the status after waiting")
 

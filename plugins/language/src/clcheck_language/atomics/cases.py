@@ -7,12 +7,12 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from clcheck import Case, Rig, Skip, expect
+from clcheck import Case, Rig, Skip, expect, is_recorded, witness
 from clcheck.kit.numerics import bits_of, same_bits
 from clcheck.kit.types import TYPES, Array, Type
 from clcheck_language.atomics.dialects import C11, DIALECTS, EXCHANGE_EVERY, Dialect, Form
 from clcheck_language.atomics.history import contradiction
-from clcheck_language.atomics.kernel import HOT, IDLE, Launch, Program
+from clcheck_language.atomics.kernel import HOT, IDLE, Launch, Outcome, Program
 from clcheck_language.atomics.operations import OPERATIONS, Operation, edges, random_values
 
 _RULE = "Each call returns the value that the one before it left, and stores the right one."
@@ -159,8 +159,37 @@ def _check(
     outcome = launch.run(first, places, a, b)
     arrays = (places, a, b, _one_nan(outcome.returned), outcome.succeeded, is_exchange)
     calls = _Calls(*(each[places != IDLE] for each in arrays))
-    judge = _judge_history if form.is_used and operation.returns else _judge_cells
+    has_results = form.is_used and operation.returns
+    if is_recorded():
+        _witness_a_lone_call(operation, first, outcome, places, calls, has_results)
+    judge = _judge_history if has_results else _judge_cells
     judge(rig, operation, first, _one_nan(outcome.cells), calls)
+
+
+def _witness_a_lone_call(
+    operation: Operation,
+    first: Array,
+    outcome: Outcome,
+    places: Array,
+    calls: _Calls,
+    has_results: bool,
+) -> None:
+    """For `clcheck repro`. What calls that share a cell give is another in each run."""
+    alone = np.bincount(calls.places)[calls.places] == 1
+    old, slots = first[calls.places], np.flatnonzero(places != IDLE)
+    new = np.where(calls.is_exchange, calls.a, operation.stores(old, calls.a, calls.b))
+    is_same = (bits_of(old) == bits_of(calls.b)) & ~calls.is_exchange
+    # The array, each call's place in it, its right value, and whether that is certain.
+    is_certain = alone & ~(is_same & operation.name.endswith("weak"))
+    results = [(outcome.cells, calls.places, new, is_certain)]
+    if has_results:
+        results.append((outcome.returned, slots, old, alone))
+        if operation.name.startswith("compare_exchange"):
+            results.append((outcome.succeeded, slots, is_same, is_certain))
+    for got, at, right, is_judged in results:
+        flat = got.reshape(-1)
+        if (wrong := is_judged & ~same_bits(flat[at], right.astype(flat.dtype))).any():
+            witness(flat, at[wrong.argmax()], right[wrong.argmax()], signed_zero=True)
 
 
 def _one_nan(values: Array) -> Array:
@@ -221,6 +250,8 @@ def _judge_cells(rig: Rig, operation: Operation, first: Array, last: Array, call
         expected[calls.places[kept]] = calls.a[kept]
     wrong = np.flatnonzero(~same_bits(last, expected))
     cell = wrong[0] if len(wrong) else 0
+    if len(wrong) and operation.fold:
+        witness(last, cell, expected[cell], signed_zero=True)
     has_nan = first != first
     has_nan[calls.places[calls.a != calls.a]] = True
     expect(

@@ -8,7 +8,7 @@ from string import Template
 import attrs
 import numpy as np
 
-from clcheck import CLError, Handle, Local, Rig, Skip, expect
+from clcheck import CLError, Handle, Local, Rig, Skip, expect, witness
 from clcheck.kit.kernels import GroupLimits, GuardedBuffer, blame_a_part, launch_or_skip
 from clcheck.kit.types import Array, Type, newest_c_std, pragmas
 from clcheck_language.collectives import inputs
@@ -88,9 +88,20 @@ class Launch:
         for call, own_a, own_b in zip(calls, a, b, strict=True):
             own, out = np.split(out, [call.result.size * self._room])
             got = np.zeros((*active.shape, call.result.width), call.result.dtype)
-            got[at] = own.view(got.dtype).reshape(self._room, -1)[:items, : call.result.width]
+            results = own.view(got.dtype).reshape(self._room, -1)[:items, : call.result.width]
+            got[at] = results
             with rig.subcase(str(call), detail):
-                _judge(call, lanes, own_a, own_b, got)
+                expected, is_wrong = _modelled(call, lanes, own_a, own_b, got)
+                wrong = np.argwhere(is_wrong.any(axis=-1))
+                if len(wrong):
+                    first = tuple(np.argwhere(is_wrong[at])[0])
+                    witness(
+                        results, first, expected[at][first], given=size_of_sub_groups(places_now)
+                    )
+                expect(
+                    not len(wrong),
+                    _describe(lanes, own_a, own_b, got, expected, wrong) if len(wrong) else "",
+                )
 
     def _lanes(self, places: Array | None) -> tuple[tuple[Array, Array], Array]:
         """Each work-item's row and column in the models' arrays, and where those have one."""
@@ -180,12 +191,17 @@ def _parts(calls: Sequence[Call]) -> Iterable[list[Call]]:
     return [[call for call in calls if call.type == type] for type in types]
 
 
-def _judge(call: Call, lanes: Lanes, a: Array, b: Array, got: Array) -> None:
+def size_of_sub_groups(places: Array) -> Array | None:
+    """The answer on which a witness depends, since each device divides a work-group in its way."""
+    return places[PLACES.index("max_sub_group_size")] if len(places) else None
+
+
+def _modelled(call: Call, lanes: Lanes, a: Array, b: Array, got: Array) -> tuple[Array, Array]:
+    """The right results, and where others came."""
     modelled = call.model(lanes, a, b)
     expected = np.ma.getdata(modelled).astype(got.dtype).reshape(got.shape)
     is_defined = ~np.ma.getmaskarray(modelled).reshape(got.shape) & lanes.active[..., None]
-    wrong = np.argwhere(((got != expected) & is_defined).any(axis=-1))
-    expect(not len(wrong), _describe(lanes, a, b, got, expected, wrong) if len(wrong) else "")
+    return expected, (got != expected) & is_defined
 
 
 def _describe(lanes: Lanes, a: Array, b: Array, got: Array, expected: Array, wrong: Array) -> str:

@@ -21,7 +21,7 @@ from clcheck import (
 from clcheck_language.collectives import calls, inputs, models
 from clcheck_language.collectives.calls import BASIC_TYPES, SMALL_TYPES, UINT, Call
 from clcheck_language.collectives.extensions import EXTENSIONS, VECTOR_TYPES
-from clcheck_language.collectives.layout import QUERIES, check_layout
+from clcheck_language.collectives.layout import QUERIES, check_layout, witness_answer
 from clcheck_language.collectives.running import PLACES, Kernel, Launch, check, ranges_for
 from clcheck_language.work_items.ranges import Range
 
@@ -105,12 +105,15 @@ def host_queries(rig: Rig) -> None:
     }
     for name, range, launch in _layouts(rig):
         with rig.subcase(name, str(range)):
-            seen = dict(zip(QUERIES, launch.places()[:, 0], strict=True))
+            answers = launch.places()
+            seen = dict(zip(QUERIES, answers[:, 0], strict=True))
             local, told = np.array(range.local, np.uintp), np.zeros(1, np.uintp)
             for function, query in queries.items():
                 given = (launch.handle, rig.device_id, query, local.nbytes, local)
                 rig.call.clGetKernelSubGroupInfo(*given, told.nbytes, told, None)
                 message = f"get_{function}() gave {seen[function]}, and the host's query {told[0]}"
+                if seen[function] != told[0]:
+                    witness_answer(answers, function, 0, told[0])
                 expect(seen[function] == told[0], message)
 
 

@@ -6,7 +6,7 @@ from string import Template
 import attrs
 import numpy as np
 
-from clcheck import CLError, Handle, Harm, Local, Rig, Skip, expect
+from clcheck import Array, CLError, Handle, Harm, Local, Rig, Skip, expect, witness
 from clcheck.kit.kernels import GuardedBuffer, blame_a_part
 
 from .common import source
@@ -40,10 +40,16 @@ class Probe:
     outside: str = ""
     shown: str = ""
 
+    @property
+    def allowed(self) -> range:
+        """The right values."""
+        wanted = self.expected
+        return wanted if isinstance(wanted, range) else range(wanted, wanted + 1)
+
     def complaint(self, got: int) -> str:
         """What is wrong with a value, if anything."""
         wanted = self.expected
-        if got in (wanted if isinstance(wanted, range) else [wanted]):
+        if got in self.allowed:
             return ""
         what = self.shown or " ".join(f"{self.setup} {self.expression}".split())
         allowed = f"at least {wanted.start}" if isinstance(wanted, range) else wanted
@@ -79,8 +85,7 @@ def expect_probes(
     """
     probes = list(probes)
     program, built = build(rig, probes, options, built_with)
-    values = dict(zip(built, evaluate(rig, program, len(built)), strict=True))
-    judge(probes, [values[probe] for probe in probes])
+    judge(probes, evaluate(rig, program, len(built)), built)
 
 
 def build(
@@ -102,20 +107,23 @@ def build(
     return rig.cl.build(program_text(probes), options), probes
 
 
-def evaluate(rig: Rig, program: Handle, count: int) -> list[int]:
+def evaluate(rig: Rig, program: Handle, count: int) -> Array:
     """Run a program of so many probes."""
     output = GuardedBuffer(rig.cl, np.full(count, _UNWRITTEN, np.int32))
     scratch = rig.cl.buffer(np.zeros(count * _SLOT_BYTES, np.uint8))
     lent = Local(_LOCAL_SLOTS * _SLOT_BYTES)
     kernel = rig.cl.kernel(program, "test", output.handle, scratch, lent, np.int32(1))
     rig.cl.launch(kernel, 1, [1])
-    return list(output.read().tolist())
+    return output.read()
 
 
-def judge(probes: Sequence[Probe], values: Sequence[int]) -> None:
-    """Fail with every probe that has a wrong value."""
-    complaints = [(p.label, p.complaint(got)) for p, got in zip(probes, values, strict=True)]
-    wrong = [(label, text) for label, text in complaints if text]
+def judge(probes: Sequence[Probe], values: Array, built: Sequence[Probe] = ()) -> None:
+    """Fail with every probe that has a wrong value. The values are those of `built`, if given."""
+    slots = {probe: slot for slot, probe in enumerate(built or probes)}
+    complaints = [(probe, probe.complaint(int(values[slots[probe]]))) for probe in probes]
+    wrong = [(probe.label, text) for probe, text in complaints if text]
+    if first := next((probe for probe, text in complaints if text), None):
+        witness(values, slots[first], first.allowed[0], first.allowed[-1])
     lines = [text for _, text in wrong[:_MOST_SHOWN]]
     lines += [f"... and {len(wrong) - _MOST_SHOWN} more"] * (len(wrong) > _MOST_SHOWN)
     labels = {label for label, _ in wrong}

@@ -129,6 +129,8 @@ def add_cases(family: Family) -> None:
             program = cl.build_binary(cl.binary(cl.build(f"{text}#define OTHER\n{text}")))
         got = capture.printed_between_marks(rig, cl.kernel(program, "print", np.int32(5)))
         message = f"expected {_LINKED_TEXT!r}, got {got[:300]!r}"
+        if got != _LINKED_TEXT:
+            capture.witness_between_marks(got, _LINKED_TEXT)
         expect(got == _LINKED_TEXT, message, symptoms=["wrong text"])
 
 

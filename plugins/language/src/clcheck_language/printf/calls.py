@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from clcheck import CL, Device, Rig, detailed
+from clcheck import CL, Device, Rig, detailed, is_recorded
 from clcheck.kit.types import DOUBLE, FLOAT, TYPES, Type, newest_c_std, pragmas
-from clcheck_language.printf.capture import printed_between_marks, source
+from clcheck_language.printf.capture import printed_between_marks, source, witness_between_marks
 from clcheck_language.printf.model import Conversion, Leeway
 from clcheck_language.printf.values import Classed, plain_value, values_of
 from clcheck_language.variants import Variants
@@ -73,6 +73,7 @@ class Printer:
         calls = [call for call in calls if can_make(call, rig.device)]
         arguments = [each for call in calls for each in call]
         self._rig, self._numbers = rig, {call: number for number, call in enumerate(calls)}
+        self._has_a_witness = False
         parts = [calls[start : start + _CASES] for start in range(0, len(calls), _CASES)]
         self._variants = Variants(
             rig.cl,
@@ -90,10 +91,23 @@ class Printer:
             with detailed(f"while printing {format_of(call)}"):
                 lines = self._print(call, rows).splitlines()
             if len(lines) != len(rows):
+                self._show_alone(call, rows[0])
                 return wrong | {"lines": f"expected {len(rows)} lines, got {lines!r:.300}"}
             for row, line in zip(rows, lines, strict=True):
-                wrong = _mistakes(call, row, line, device) | wrong
+                if found := _mistakes(call, row, line, device):
+                    self._show_alone(call, row)
+                wrong = found | wrong
         return wrong
+
+    def _show_alone(self, call: Call, row: Row) -> None:
+        """For `clcheck repro`: the first wrong row, with the other calls and then without them."""
+        if not is_recorded() or self._has_a_witness:
+            return
+        self._has_a_witness = True
+        for printer in (self, Printer(self._rig, [call])):
+            got = printer._print(call, [row])
+            if _mistakes(call, row, got.removesuffix("\n"), self._rig.device):
+                witness_between_marks(got, _only_right_line(call, row))
 
     def _print(self, call: Call, rows: list[Row]) -> str:
         memory = np.zeros((len(rows), len(call), _SLOT_SIZE), np.uint8)
@@ -159,12 +173,28 @@ def _mistakes(call: Call, row: Row, line: str, device: Device) -> Mistakes:
     for argument, texts, components in zip(call, fields, row, strict=True):
         conversion, leeway = Conversion.parse(argument.format), _leeway(argument, device)
         for text, (name, number) in zip(texts, components, strict=True):
-            value = _STRING if argument.type is None else number
-            value = chr(int(number)) if conversion.letter == "c" else value
+            value = _value(argument, number)
             if not conversion.allows(text, value, leeway):
                 wanted = f"{conversion.example(value)!r} for {value!r}"
                 mistakes[name] = _shortened(f"expected {wanted}, got {text!r}")
     return mistakes
+
+
+def _value(argument: Argument, number: float) -> float | str:
+    if argument.type is None:
+        return _STRING
+    return chr(int(number)) if argument.format.endswith("c") else number
+
+
+def _only_right_line(call: Call, row: Row) -> str | None:
+    """None where a float leaves a choice. Those of a mixture are exact."""
+    if len(call) == 1 and call[0].type and call[0].type.is_float:
+        return None
+    fields = (
+        ",".join(Conversion.parse(each.format).example(_value(each, n)) for _, n in components)
+        for each, components in zip(call, row, strict=True)
+    )
+    return "|".join([*fields, "\n"])
 
 
 def _leeway(argument: Argument, device: Device) -> Leeway:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from tempfile import TemporaryFile
 
 from clcheck import Failure, Rig, Skip
+from clcheck.kit.kernels import witness_printed
 
 _STDOUT = 1
 _BEGIN, _END = "<<<\n", "\n>>>\n"  # as in the kernels
@@ -49,9 +50,15 @@ def printed_between_marks(rig: Rig, kernel: int) -> str:
     _, begins, rest = output.partition(_BEGIN)
     text, ends, _ = rest.rpartition(_END)
     if not (begins and ends):
+        witness_printed(output, _END if begins else _BEGIN)
         message = f"expected text between {_BEGIN!r} and {_END!r}, got {output[:300]!r}"
         raise Failure(message, symptoms=["output is lost"])
     return text
+
+
+def witness_between_marks(got: str, expected: str | None) -> None:
+    """For `clcheck repro`: what `printed_between_marks` gave, and the right text if certain."""
+    witness_printed(_BEGIN + got + _END, None if expected is None else _BEGIN + expected + _END)
 
 
 def require_stdout(rig: Rig) -> None:

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from clcheck import CL, Family, Rig, expect
-from clcheck_language.printf.capture import printed_between_marks, source
+from clcheck_language.printf.capture import printed_between_marks, source, witness_between_marks
 from clcheck_language.variants import Variants
 
 _POINTER = "ADDRESS"  # in an expected text: any printing characters
@@ -125,4 +125,8 @@ def add_cases(family: Family) -> None:
                     pattern = re.escape(text.expected).replace(_POINTER, "[ -~]+")
                     found = f"expected {text.expected!r}, got {got[:600]!r}"
                     message = f"{text.statements[:200]} {found}"
-                    expect(re.fullmatch(pattern, got), message, symptoms=["wrong text"])
+                    if not (is_right := re.fullmatch(pattern, got)):
+                        witness_between_marks(
+                            got, None if _POINTER in text.expected else text.expected
+                        )
+                    expect(is_right, message, symptoms=["wrong text"])

@@ -6,7 +6,7 @@ from importlib.resources import files
 import attrs
 import numpy as np
 
-from clcheck import CL, Family, Requirement, Rig, c_version, compiler, expect, predicate
+from clcheck import CL, Family, Requirement, Rig, c_version, compiler, expect, predicate, witness
 from clcheck.kit.kernels import GuardedBuffer, launch_or_skip
 from clcheck.kit.types import Array, newest_c_std
 from clcheck_language.variants import Variants
@@ -161,10 +161,14 @@ def _check_launch(
     if not range.local:
         range = attrs.evolve(range, local=tuple(first_group.read().tolist()))
         expect(all(range.local), f"the first work-group has the size {list(range.local)}")
-    halves = out.read().astype(np.uint64)
+    halves = (words := out.read()).astype(np.uint64)
     got, expected = halves[..., 0] | halves[..., 1] << 32, function.expected(range, dimensions)
     wrong = np.argwhere(got != expected)
     k, item = wrong[0] if len(wrong) else (0, 0)
+    if len(wrong):
+        right = divmod(int(expected[k, item]), 2**32)[::-1]
+        half = int(words[k, item, 0] == right[0])
+        witness(words, (k, item, half), right[half])
     argument = "" if function.beyond is None else dimensions[k, item]
     expect(
         not len(wrong),

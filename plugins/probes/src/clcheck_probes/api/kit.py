@@ -9,6 +9,7 @@ import numpy as np
 
 from clcheck import (
     CL,
+    Answer,
     Array,
     Context,
     Family,
@@ -21,6 +22,7 @@ from clcheck import (
     expect,
     expect_equal,
     predicate,
+    witness,
 )
 
 SOURCES = Path(__file__).parent / "cl"
@@ -58,6 +60,14 @@ def expect_same(got: object, expected: object, what: str) -> None:
     Baselines hold a message's first line, so the values, which may vary, are on the second.
     """
     expect(got == expected, f"{what}: not as expected\nexpected {expected!r}, got {got!r}")
+
+
+def witness_list(answer: Answer, expected: Array) -> None:
+    """For `clcheck repro`: an answer's wrong size or first wrong element, if it has one."""
+    if len(answer) != expected.nbytes:
+        witness(np.array(len(answer), np.uintp), (), expected.nbytes)
+    elif (wrong := (got := answer.array(expected.dtype)) != expected.ravel()).any():
+        witness(got, wrong.argmax(), expected.flat[wrong.argmax()])
 
 
 def noise(rig: Rig, size: int) -> Array:

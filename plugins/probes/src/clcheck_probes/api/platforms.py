@@ -104,8 +104,9 @@ def takes_user_sync(rig: Rig) -> None:
     """A context with an error callback and CL_CONTEXT_INTEROP_USER_SYNC works."""
     given = [CL.CONTEXT_INTEROP_USER_SYNC, CL.FALSE, CL.CONTEXT_PLATFORM, rig.platform_id, 0]
     context = rig.call.clCreateContext(given, 1, [rig.device_id], rig.callback(lambda: None), 1)
-    got = rig.call.info("clGetContextInfo", context, CL.CONTEXT_PROPERTIES).array().tolist()
-    kit.expect_same(got, given, "CL_CONTEXT_PROPERTIES")
+    answer = rig.call.info("clGetContextInfo", context, CL.CONTEXT_PROPERTIES)
+    kit.witness_list(answer, np.array(given, np.uintp))
+    kit.expect_same(answer.array().tolist(), given, "CL_CONTEXT_PROPERTIES")
     _expect_working(rig, Context(context, rig.device_id, rig.call, rig.call))
 
 

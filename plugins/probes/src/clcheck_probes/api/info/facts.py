@@ -7,6 +7,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from clcheck import Answer, Array, expect, witness
+from clcheck_probes.api.kit import witness_list
 
 _NAME_VERSION = np.dtype([("version", np.uint32), ("name", "S64")])
 
@@ -19,6 +20,7 @@ class Rule:
     holds: Callable[[Answer], object]
     warn_only: str = ""  # why breaking it is only a warning
     detail: str = ""  # the part of what is wanted that varies with the host
+    bounds: tuple[int, int] | None = None  # of a number, if it asks no more
 
     def as_warning(self, why: str) -> "Rule":
         """The same rule, where the specification does not plainly require it."""
@@ -43,12 +45,14 @@ class Subject:
 
 def at_least(least: int) -> Rule:
     """A minimum."""
-    return Rule(f"at least {least}", lambda answer: answer.number >= least) if least else ANY
+    return evolve(between(least, 2**64 - 1), wanted=f"at least {least}") if least else ANY
 
 
 def between(least: int, most: int) -> Rule:
     """A closed range."""
-    return Rule(f"{least} to {most}", lambda answer: least <= answer.number <= most)
+    return Rule(
+        f"{least} to {most}", lambda answer: least <= answer.number <= most, bounds=(least, most)
+    )
 
 
 def one_of(*values: int) -> Rule:
@@ -96,10 +100,14 @@ def expect_fact(answer: Answer, fact: Fact, shown: str, is_number: bool) -> None
     detail = ""
     if isinstance(fact, Rule):
         wanted, holds, detail = fact.wanted, fact.holds(answer), fact.detail
+        if not holds and is_number:
+            witness(np.array(answer.number), (), *(fact.bounds or [None]))
     elif isinstance(fact, np.ndarray):
         wanted, holds = str(fact.tolist()), answer == fact.tobytes()
+        witness_list(answer, fact)
     elif isinstance(fact, list):
         wanted, holds = str(fact), answer.array().tolist() == fact
+        witness_list(answer, np.array(fact, np.uintp))
     elif isinstance(fact, str):
         wanted, holds = repr(fact), answer.text == fact
     else:

@@ -1,0 +1,52 @@
+"""What the case took for granted of its device. On one that differs, the program must not judge."""
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from clcheck.cl.constants import CL
+from clcheck.cl.device import Device
+from clcheck.cl.khronos import KHRONOS
+from clcheck.cl.recording import WrongCode
+from clcheck.kit.requirements import Requirement
+from clcheck.repro.statements import Statement
+from clcheck.repro.target import Target
+
+_BIT_FIELD = re.compile(r"_(CAPABILITIES|FP_CONFIG|QUEUE\w*_PROPERTIES)")
+_BITS = [1 << place for place in range(32)]
+_IMAGE_TYPES = {
+    "clCreateImage2D": "CL_MEM_OBJECT_IMAGE2D",
+    "clCreateImage3D": "CL_MEM_OBJECT_IMAGE3D",
+}
+
+
+def of_requirements(needs: Sequence[Requirement], device: Device) -> Iterator[str]:
+    """Conditions in C. A requirement is a function, so each fact is changed to see if it minds."""
+
+    def matters(**changes: Any) -> bool:
+        changed = replace(device, **changes)
+        return any(each.missing(changed) for each in needs)
+
+    for name in sorted({*KHRONOS.extensions, *device.extensions} - device.assumed):
+        if matters(extensions=device.extensions ^ {name}):
+            yield f'{"!" * (name not in device.extensions)}has_extension("{name}")'
+    queries = {int(KHRONOS.constants[name]): name for name in KHRONOS.groups["cl_device_info"]}
+    for query, name in queries.items():
+        value, limits = device.limits[query], ChainMap[int, int]({}, device.limits)  # type: ignore[arg-type]
+        bits = _BITS if _BIT_FIELD.search(name) else [1] * (not value)
+        if mask := sum(b for b in bits if matters(limits=limits.new_child({query: value ^ b}))):
+            yield f"(device_limit({name}) & {mask:#x}) == {value & mask:#x}"
+
+
+def of_the_mistake(target: Target, last: Statement) -> Iterator[str]:
+    """Conditions in C, for a call that is wrong only because this device lacks something."""
+    if not (target.is_a_mistake and isinstance(target.demand, WrongCode) and last.signature):
+        return
+    given = dict(zip(last.signature.names, last.arguments, strict=True))
+    if target.demand.accepted == (CL.IMAGE_FORMAT_NOT_SUPPORTED,) and "image_format" in given:
+        type = _IMAGE_TYPES.get(last.call.function) or f"({given['image_desc']})->image_type"
+        yield f"!has_format({given['context']}, {given['flags']}, {type}, {given['image_format']})"
+    for major, minor in re.findall(r"-cl-std=CL(\d)\.(\d)", given.get("options", "")):
+        yield f"!has_opencl_c({major}, {minor})"
