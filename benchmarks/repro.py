@@ -4,7 +4,7 @@ Each program that reproduces its failure is also run on a driver that passes the
 must exit with 0. Sharing and native kernels are left out. The exit code is 1 if a program blames
 such a driver.
 
-Usage: python benchmarks/repro.py DRIVER [PATTERN...] [--every N] [--out DIR]
+Usage: python benchmarks/repro.py DRIVER [PATTERN...] [--every N] [--first K] [--out DIR]
 """
 
 import argparse
@@ -56,28 +56,33 @@ def main() -> int:
     parser.add_argument("driver", choices=DRIVERS)
     parser.add_argument("patterns", nargs="*")
     parser.add_argument("--every", type=int, default=1, help="take only each Nth case")
+    parser.add_argument("--first", type=int, default=0, help="of those, counted from 0")
     parser.add_argument("--out", type=Path, help="keep the programs there")
     option = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, outcomes, reproduced = Path(name), {}, []
         programs = option.out or folder
-        for id in failing(option.driver, option.patterns)[option.every // 2 :: option.every]:
+        for id in failing(option.driver, option.patterns)[option.first :: option.every]:
             icd = DRIVERS[option.driver].library
             done = clcheck("repro", id, "--icd", icd, "--out", programs / f"{id}.c")
             said = [line for line in done.stdout.splitlines() if line.startswith(("It ", "The d"))]
             outcomes[id] = (said or done.stderr.splitlines() or ["no answer"])[-1].partition(":")[0]
             reproduced += [id] * (done.returncode == 0)
-            print(f"{id}: {outcomes[id]}", flush=True)
+            print(f"{id}: {outcomes[id]}", file=sys.stderr)
         outcomes |= dict.fromkeys(reproduced, "fails there, and no other driver passes the case")
         for other in ("intel", "pocl7", "oclgrind", "rusticl"):
             if other != option.driver and (library := DRIVERS[other].library) and reproduced:
                 for id in passing(other, reproduced, folder):
                     outcome = Trial(folder, str(library), 120)((programs / f"{id}.c").read_text())
                     if outcome.code:
-                        print(f"{id}: exit code {outcome.code} on {other}", flush=True)
+                        print(f"{id}: exit code {outcome.code} on {other}", file=sys.stderr)
+                    outcomes[id] = (
+                        "fails there, and exits with 77 on the drivers that pass the case"
+                    )
                     if outcome.code == 0 or outcome.fails:
                         reproduced.remove(id)
                         outcomes[id] = BLAMES if outcome.fails else CONFIRMED
+    print(*(f"{id}: {outcome}" for id, outcome in outcomes.items()), sep="\n")
     for outcome, count in Counter(outcomes.values()).most_common():
         print(f"{count:5} {count / len(outcomes):4.0%} {outcome}")
     return int(BLAMES in outcomes.values())

@@ -52,6 +52,12 @@ class Answered(NamedTuple):
     written: list[Block]
 
 
+class Stored(NamedTuple):
+    """Since the last call, the host has written to an allocation that it shares with the device."""
+
+    block: Block
+
+
 class WrongCode(NamedTuple):
     """A call gave `got`. `function` is its name, if known, and `handle` what it made."""
 
@@ -99,7 +105,7 @@ class Failed(NamedTuple):
 
 
 Demand = WrongCode | WrongValue | WrongPointer | WrongText
-Note = Began | Called | Answered | Demand | Failed
+Note = Began | Called | Answered | Stored | Demand | Failed
 
 listeners: list[Callable[[Demand], None]] = []
 """Told of each check that fails. There is none unless the process is being recorded."""

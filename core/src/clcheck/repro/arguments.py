@@ -138,6 +138,9 @@ class Arguments:
             text = block.data.partition(b"\0")[0]
             if name == "strings" or len(text) > literals.LONGEST_STRING:
                 return str(Source("source" if name == "strings" else name, type, text=text))
+            older = text.replace(b"-cl-std=CL3.1", b"-cl-std=CL3.0")
+            if older != text and not self.asks_for_limits:  # cases take the device's newest
+                return f"has_opencl_c(3, 1) ? {literals.string(text)} : {literals.string(older)}"
             return literals.string(text)
         c_type = self.registry.c_type(element)
         if c_type is None or element == "unsigned char" or not is_input:

@@ -7,6 +7,13 @@ static void require(int holds, const char *condition)
     }
 }
 
+static int has_version(const char *least)
+{
+    char version[1024] = "";
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL));
+    return strcmp(version, least) >= 0;
+}
+
 static int has_extension(const char *name)
 {
     static char list[1 << 16];

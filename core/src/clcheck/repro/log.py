@@ -10,7 +10,7 @@ import attrs
 
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL
-from clcheck.cl.recording import Answered, Began, Block, Called, Demand, Failed, Note
+from clcheck.cl.recording import Answered, Began, Block, Called, Demand, Failed, Note, Stored
 
 
 @attrs.define(eq=False)
@@ -22,6 +22,7 @@ class Call:
     has_returned: bool = False
     answer: Any = None
     written: list[Block] = attrs.Factory(list)
+    stored: list[Block] = attrs.Factory(list)  # by the host, afterwards
 
     @property
     def function(self) -> str:
@@ -69,6 +70,8 @@ def _process(notes: list[tuple[int, Note]]) -> Process:
             call = under_way.pop(note.thread)
             call.has_returned, call.answer, call.written = True, note.answer, note.written
             process.calls.append(call)
+        elif isinstance(note, Stored):
+            process.calls[-1].stored.append(note.block)
         elif isinstance(note, Failed):
             process.failure = (time, note)
         elif not isinstance(note, Began):

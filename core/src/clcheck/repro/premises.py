@@ -10,11 +10,13 @@ from clcheck.cl.constants import CL
 from clcheck.cl.device import Device
 from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.recording import WrongCode
+from clcheck.cl.registry import dotted
 from clcheck.kit.requirements import Requirement
 from clcheck.repro.statements import Statement
 from clcheck.repro.target import Target
 
 _BIT_FIELD = re.compile(r"_(CAPABILITIES|FP_CONFIG|QUEUE\w*_PROPERTIES)")
+_VERSIONS = [(1, 2), (2, 0), (2, 1), (2, 2), (3, 0)]
 _BITS = [1 << place for place in range(32)]
 _IMAGE_TYPES = {
     "clCreateImage2D": "CL_MEM_OBJECT_IMAGE2D",
@@ -29,6 +31,12 @@ def of_requirements(needs: Sequence[Requirement], device: Device) -> Iterator[st
         changed = replace(device, **changes)
         return any(each.missing(changed) for each in needs)
 
+    older = [each for each in _VERSIONS if each < device.version]
+    if refused := [each for each in older if matters(version=each, platform_version=each)]:
+        least = min(each for each in [*older, device.version] if each > max(refused))
+        yield f'has_version("OpenCL {dotted(least)}")'
+    if device.c_version > (3, 0) and matters(c_version=(3, 0)):
+        yield "has_opencl_c({}, {})".format(*device.c_version)
     for name in sorted({*KHRONOS.extensions, *device.extensions} - device.assumed):
         if matters(extensions=device.extensions ^ {name}):
             yield f'{"!" * (name not in device.extensions)}has_extension("{name}")'
@@ -40,13 +48,19 @@ def of_requirements(needs: Sequence[Requirement], device: Device) -> Iterator[st
             yield f"(device_limit({name}) & {mask:#x}) == {value & mask:#x}"
 
 
-def of_the_mistake(target: Target, last: Statement) -> Iterator[str]:
-    """Conditions in C, for a call that is wrong only because this device lacks something."""
-    if not (target.is_a_mistake and isinstance(target.demand, WrongCode) and last.signature):
+def of_the_call(target: Target, last: Statement) -> Iterator[str]:
+    """Conditions in C, for a call that is valid or not by what the device lists."""
+    if not (isinstance(target.demand, WrongCode) and last.signature):
         return
     given = dict(zip(last.signature.names, last.arguments, strict=True))
-    if target.demand.accepted == (CL.IMAGE_FORMAT_NOT_SUPPORTED,) and "image_format" in given:
+    negation = "!" * target.is_a_mistake
+    is_of_the_format = target.demand.accepted in ((CL.IMAGE_FORMAT_NOT_SUPPORTED,), (CL.SUCCESS,))
+    if is_of_the_format and last.call.function.startswith("clCreateImage"):
         type = _IMAGE_TYPES.get(last.call.function) or f"({given['image_desc']})->image_type"
-        yield f"!has_format({given['context']}, {given['flags']}, {type}, {given['image_format']})"
-    for major, minor in re.findall(r"-cl-std=CL(\d)\.(\d)", given.get("options", "")):
-        yield f"!has_opencl_c({major}, {minor})"
+        flags = given["flags"] if target.is_a_mistake else "CL_MEM_READ_ONLY"  # they may be 0
+        listing = f"{given['context']}, {flags}, {type}"
+        yield f"{negation}has_format({listing}, {given['image_format']})"
+    for major, minor in re.findall(r"-cl-std=CL(\d)\.(\d)", given.get("options", ""))[-1:]:
+        # A source that must not build may be of a version that the device has.
+        if not target.is_a_mistake or CL.INVALID_BUILD_OPTIONS in target.demand.accepted:
+            yield f"{negation}has_opencl_c({major}, {minor})"

@@ -120,7 +120,7 @@ class Program:
         assert signature
         for index, (variable, count) in statement.given_out.items():
             if variable in used or is_last or signature.names[index] != "event":
-                yield f"{_declared(variable)}{f'[{count}]' * (count > 1)} = {{0}};"
+                yield _declared(variable) + (f"[{count}] = {{NULL}};" if count > 1 else " = NULL;")
             else:
                 arguments[index] = "NULL"
         yield from statement.before.splitlines()
@@ -134,6 +134,7 @@ class Program:
             yield f"{call};"
         else:
             yield f"CHECK({call});" if must_succeed else f"error = {call};"
+        yield from [] if is_last else statement.after.splitlines()
 
     def _functions(self) -> Iterator[str]:
         """Those that a loader need not export."""

@@ -30,6 +30,7 @@ class Statement:
     signature: Signature | None = None
     arguments: list[str] = attrs.Factory(list)
     before: str = ""  # what the host has to do first
+    after: str = ""  # and afterwards
     result: Variable | None = None
     given_out: dict[int, tuple[Variable, int]] = attrs.Factory(dict)  # arrays, by argument
     acts_on: set[Variable] = attrs.Factory(set)
@@ -45,7 +46,7 @@ class Statement:
     @property
     def uses(self) -> set[Variable]:
         """The other variables that it names."""
-        return set(variables_in(self.before + " ".join(self.arguments))) - self.makes
+        return set(variables_in(self.before + self.after + " ".join(self.arguments))) - self.makes
 
 
 class Translator:
@@ -80,13 +81,14 @@ class Translator:
             _drop_whole_lengths(statement.arguments)
         if "GL" in call.function:
             statement.obstacle = "it needs OpenGL"
-        if "Unmap" in call.function:
-            try:
+        try:
+            if "Unmap" in call.function:
                 statement.before = "".join(map(self._host_write, call.asked.blocks))
-            except NotExportable as problem:
-                statement.obstacle = f"in {call.function}, {problem}"
-        self._mapped |= {block.address: block.data for block in call.written}
-        statement.acts_on = self._acted_on(statement)
+            self._mapped |= {block.address: block.data for block in call.written}
+            statement.after = "".join(map(self._host_write, call.stored))
+        except NotExportable as problem:
+            statement.obstacle = f"around {call.function}, {problem}"
+        statement.acts_on = self._acted_on(statement) | set(variables_in(statement.after))
         statement.result = self._result(statement, signature)
         return statement
 
@@ -105,7 +107,7 @@ class Translator:
         return str(array) if count > 1 else f"&{array}"
 
     def _host_write(self, block: Block) -> str:
-        """What the host stored in a mapping."""
+        """What the host stored in a mapping, or in memory that needs none."""
         place = self.arguments.place_of(block.address, of_the_host=False)
         if not place or self._mapped.get(block.address) == block.data:
             return ""

@@ -18,7 +18,8 @@ from clcheck.cl import api, calls, recording
 from clcheck.cl.api import Entry, Made
 from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.parameters import is_output
-from clcheck.cl.recording import Answered, Began, Block, Called, Failed, Note
+from clcheck.cl.recording import Answered, Began, Block, Called, Demand, Failed, Note, Stored
+from clcheck.engine.worker.shared_memory import SharedMemory
 from clcheck.hookspecs import hookimpl
 from clcheck.kit.bench import BaseBench
 from clcheck.kit.findings import ChildDied, Findings
@@ -60,14 +61,20 @@ class _Notary:
         self._room = _MOST_BYTES
         self._starts: dict[str, int] = {}  # of each sub-case
         self._mapped: dict[int, int] = {}  # the size of each mapping
+        self._shared = SharedMemory()
         declared = None if self._api.registry is KHRONOS else attrs.evolve(self._api.registry)
         self._note(Began(bench.platform_id, bench.device_id, bench.device, declared))
         self._api._listeners.append(lambda lent: self._thread.lent.extend(lent))
         self._api.wraps_all(self._call)
-        recording.listeners.append(self._note)
+        recording.listeners.append(self._demanded)
 
     def follow(self, rig: BaseRig) -> None:
         self._findings, rig._findings.on_failure = rig._findings, partial(self._failed, rig)
+
+    def _demanded(self, demand: Demand) -> None:
+        """A sub-case may judge what was called before it."""
+        self._starts.setdefault(self._findings.subcase, time.monotonic_ns())
+        self._note(demand)
 
     def _failed(self, rig: BaseRig, failure: Failure) -> None:
         subcase = self._findings.subcase
@@ -86,6 +93,9 @@ class _Notary:
             return inner(*arguments)
         self._starts.setdefault(subcase, time.monotonic_ns())
         given = dict(zip(self._api.signatures[name].names, arguments, strict=False))
+        for block in self._shared.stores():
+            self._note(Stored(block))
+        self._shared.forget(name, arguments)
         blocks = [*_blocks(lent), *self._unmapping(name, given)]
         self._note(
             Called(threading.get_ident(), name, arguments, blocks, subcase, _is_from_calls())
@@ -96,6 +106,9 @@ class _Notary:
         finally:
             thread.is_in_a_call, thread.lent = False, []
         written = self._outputs(name, arguments, lent) + self._mapping(name, given, answer)
+        written += self._shared.after(
+            name, given, answer.handle if isinstance(answer, Made) else answer
+        )
         self._note(Answered(threading.get_ident(), answer, written))
         return answer
 
