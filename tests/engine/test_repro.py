@@ -17,6 +17,8 @@ from drivers import ENVIRONMENT
 from harness import library, need
 
 HAS_C = shutil.which("cc") and Path("/usr/include/CL/cl.h").exists()
+# The C library then declares nothing of POSIX.
+STRICT = ["-std=c99", "-pedantic", "-Werror"]
 CASES = r"""
 SOURCE = '''
 kernel void unused(global int *out) { *out = 1; }
@@ -45,6 +47,15 @@ def count(rig):
     buffer = rig.cl.buffer(np.zeros(rig.device.limits[CL.DEVICE_MAX_WORK_GROUP_SIZE] + 1, np.uint8))
     rig.call.clRetainMemObject(buffer)
     expect_equal(rig.call.info("clGetMemObjectInfo", buffer, CL.MEM_REFERENCE_COUNT).number, 3)
+@case("portable", needs=[extension("cl_khr_fp64"), device_version("2.0")])
+def portable(rig):
+    text = "// " + "long " * 14000 + "\nkernel void k(global int *out) { *out = 1; }"
+    out, one = rig.cl.buffer(np.zeros(1, np.int32)), np.ones(1, np.int32)
+    rig.call.clSetMemObjectDestructorCallback(out, rig.callback(lambda: None), None)
+    rig.cl.launch(rig.cl.kernel(rig.cl.build(text), "k", out), 1)
+    got = rig.cl.read(out, one)
+    with rig.subcase("without a call of its own"):
+        expect_equal(got, 2)
 @case("python")
 def python(rig):
     rig.cl.finish()
@@ -68,9 +79,8 @@ def export(clcheck):
 
 
 def run_on(driver, folder):
-    """Strictly as C99, and with the system's loader."""
-    flags = ["-std=c99", "-pedantic-errors", "-Werror=incompatible-pointer-types"]
-    subprocess.run(["cc", *flags, "bug.c", "-l:libOpenCL.so.1"], cwd=folder, check=True)
+    """With the system's loader."""
+    subprocess.run(["cc", *STRICT, "bug.c", "-l:libOpenCL.so.1"], cwd=folder, check=True)
     environment = os.environ | ENVIRONMENT | {"OCL_ICD_VENDORS": str(library(driver))}
     return subprocess.run(["./a.out"], cwd=folder, env=environment, capture_output=True, text=True)
 
@@ -104,6 +114,35 @@ def test_a_valid_size_stays_and_a_count_keeps_its_retains(given, export):
     assert "device_limit" not in text
 
 
+def test_a_program_is_strict_c99_and_says_what_it_requires(given, export):
+    clcheck = given(CASES)
+    done, text = export("s.portable")
+    assert done.code == 0, done.text
+    for part in ("joined(source_lines", "CL_CALLBACK ignore(cl_mem a, void *b)"):
+        assert part in text
+    assert 'REQUIRE(has_extension("cl_khr_fp64"))' in text
+    older = run_on("oclgrind", clcheck.folder)
+    assert older.returncode == 77
+    assert 'has_version("OpenCL 2.0")' in older.stderr
+    # Only on 32-bit Windows has a callback a calling convention of its own.
+    need("mingw", windows := shutil.which("i686-w64-mingw32-gcc"))
+    (clcheck.folder / "CL").symlink_to("/usr/include/CL")
+    subprocess.run([windows, *STRICT, "-I.", "-c", "bug.c"], cwd=clcheck.folder, check=True)
+
+
+def test_a_format_that_another_device_has_is_no_fault_of_it(export, clcheck):
+    done, _ = export("probes.api.errors.clCreateImage.unlisted_format", driver="pocl7")
+    assert done.code == 0, done.text
+    assert run_on("oclgrind", clcheck.folder).returncode == 77
+
+
+def test_the_struct_of_an_extension_is_declared(export, clcheck):
+    done, text = export("runtime.mutable_dispatch.update.refused", driver="intel")
+    assert "expected 7, got 9" in done.text
+    assert "} cl_mutable_dispatch_config_khr;" in text
+    assert run_on("oclgrind", clcheck.folder).returncode == 77
+
+
 def test_what_cannot_be_exported_gives_its_calls(given, export):
     given(CASES)
     done, text = export("s.passes")
@@ -122,6 +161,9 @@ def test_what_cannot_be_exported_gives_its_calls(given, export):
         ("intel", "probes.math.mad_sat.int", "oclgrind", 170),
         ("oclgrind", "probes.math.sign.float", "intel", 170),
         ("oclgrind", "fuzz.control.1", "intel", 130),  # in a child worker, and reduced
+        ("oclgrind", "language.printf.text.argument", "intel", 220),  # printed text
+        ("pocl7", "runtime.command_buffers.replay.empty", "intel", 160),  # seen by another thread
+        ("intel", "runtime.usm.indirect.host", "pocl7", 220),  # pointers that the host has stored
     ],
 )
 def test_a_real_bug_fails_there_and_passes_elsewhere(

@@ -178,7 +178,7 @@ class Arguments:
             dtype = np.dtype(f"u{len(block.data)}")
         values = np.frombuffer(block.data, dtype if len(block.data) % dtype.itemsize == 0 else "u1")
         if is_input and values.size <= _MOST_INLINE and name != "host_ptr":
-            listed = ", ".join(literals.elements(values)) or 0
+            listed = ", ".join(literals.elements(values)) or "0"
             return f"({literals.type_name(values.dtype)}[]){{{listed}}}"
         base = _BASES.get(name, "data" if is_input else "result" if c_type is None else name)
         is_typed = is_scalar and "*" not in element and values.itemsize == ctypes.sizeof(c_type)

@@ -25,9 +25,8 @@ def candidates(target: Target, needs: Sequence[Requirement]) -> Iterator[Program
     last.before += "".join(f"REQUIRE({each});\n" for each in premises.of_the_call(target, last))
     if isinstance(target.demand, WrongText):
         opening.append(CATCH_OUTPUT)
-        wanted = set(
-            [each for each in statements if each.call.function.startswith("clEnqueue")][-1:]
-        )
+        commands = [each for each in statements if each.call.function.startswith("clEnqueue")]
+        wanted = set(commands[-1:])
     if target.has_ended_too_soon:
         statements = _without_the_wait(statements)
         # Any earlier command may be what it had to wait for.
@@ -47,13 +46,10 @@ def _without_the_wait(statements: Sequence[Statement]) -> list[Statement]:
     """Where one thread waited for a command and another looked at it, the program only looks."""
     *earlier, look = statements
     look.before += f"give_time({look.arguments[0]});\n"
-    others = {each for each in earlier if each.thread != look.thread}
-    waits = {
-        each for each in others if each.call.function == "clWaitForEvents" and look.uses & each.uses
-    }
-    for each in statements:
-        each.thread = earlier[0].thread if each.thread == look.call.asked.thread else each.thread
-    return [each for each in statements if each not in waits]
+    waits = (each for each in earlier if each.call.function == "clWaitForEvents")
+    gone = {each for each in waits if each.thread != look.thread and each.uses & look.uses}
+    look.thread = earlier[0].thread
+    return [each for each in statements if each not in gone]
 
 
 def _obstacle(program: Program) -> str:

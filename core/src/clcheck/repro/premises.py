@@ -1,7 +1,7 @@
 """What the case took for granted of its device. On one that differs, the program must not judge."""
 
 import re
-from collections import ChainMap
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -41,10 +41,11 @@ def of_requirements(needs: Sequence[Requirement], device: Device) -> Iterator[st
         if matters(extensions=device.extensions ^ {name}):
             yield f'{"!" * (name not in device.extensions)}has_extension("{name}")'
     queries = {int(KHRONOS.constants[name]): name for name in KHRONOS.groups["cl_device_info"]}
+    limits = defaultdict(int, device.limits)
     for query, name in queries.items():
-        value, limits = device.limits[query], ChainMap[int, int]({}, device.limits)  # type: ignore[arg-type]
+        value = device.limits[query]
         bits = _BITS if _BIT_FIELD.search(name) else [1] * (not value)
-        if mask := sum(b for b in bits if matters(limits=limits.new_child({query: value ^ b}))):
+        if mask := sum(b for b in bits if matters(limits=limits | {query: value ^ b})):
             yield f"(device_limit({name}) & {mask:#x}) == {value & mask:#x}"
 
 

@@ -32,9 +32,8 @@ _DEPRECATED = "".join(
     f"#define CL_USE_DEPRECATED_OPENCL_{each}_APIS\n" for each in ("1_0", "1_1", "1_2", "2_2")
 )
 _TAKEN = ("device", "platform", "error", "got", "given", "check", "i")
-# Core functions that loaders of OpenCL 3.0 lack: the version of each, and its place in
-# cl_icd_dispatch.
-_DISPATCHED = {"clGetKernelSuggestedLocalWorkSize": ("OpenCL 3.1", 149)}
+# Core functions that loaders of OpenCL 3.0 lack, each with its slot in cl_icd_dispatch.
+_DISPATCHED = {"clGetKernelSuggestedLocalWorkSize": 'dispatched_function("OpenCL 3.1", 149)'}
 
 
 @attrs.frozen
@@ -101,9 +100,9 @@ class Program:
             return literals.lines_of(name, self.text_of(variable))
         if isinstance(variable, Data):
             return literals.array(variable.type, name, self._values_of(variable))
-        return (
-            (_empty_function(variable.type, name), []) if isinstance(variable, Callback) else None
-        )
+        if isinstance(variable, Callback):
+            return _empty_function(variable.type, name), []
+        return None
 
     def _values_of(self, data: Data) -> Array:
         is_unread = data.is_output and data not in variables_in(self.check)
@@ -144,12 +143,7 @@ class Program:
                 function = self.arguments.registry.functions[name]
                 types = ", ".join(map(portable, function.parameters.values())) or "void"
                 yield f"{portable(function.result)} (CL_API_CALL *{name})({types});"
-                since, slot = _DISPATCHED.get(name, ("", 0))
-                finding = (
-                    f'dispatched_function("{since}", {slot})'
-                    if since
-                    else f'extension_function("{name}")'
-                )
+                finding = _DISPATCHED.get(name, f'extension_function("{name}")')
                 yield f"*(void **)&{name} = {finding};"
 
     def _constants(self, body: str) -> list[str]:

@@ -179,8 +179,8 @@ def _witness_a_lone_call(
     old, slots = first[calls.places], np.flatnonzero(places != IDLE)
     new = np.where(calls.is_exchange, calls.a, operation.stores(old, calls.a, calls.b))
     is_same = (bits_of(old) == bits_of(calls.b)) & ~calls.is_exchange
-    # The array, each call's place in it, its right value, and whether that is certain.
     is_certain = alone & ~(is_same & operation.name.endswith("weak"))
+    # The array, each call's place in it, its right value, and whether that is certain.
     results = [(outcome.cells, calls.places, new, is_certain)]
     if has_results:
         results.append((outcome.returned, slots, old, alone))

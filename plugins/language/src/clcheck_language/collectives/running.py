@@ -91,17 +91,13 @@ class Launch:
             results = own.view(got.dtype).reshape(self._room, -1)[:items, : call.result.width]
             got[at] = results
             with rig.subcase(str(call), detail):
-                expected, is_wrong = _modelled(call, lanes, own_a, own_b, got)
-                wrong = np.argwhere(is_wrong.any(axis=-1))
-                if len(wrong):
-                    first = tuple(np.argwhere(is_wrong[at])[0])
-                    witness(
-                        results, first, expected[at][first], given=size_of_sub_groups(places_now)
-                    )
-                expect(
-                    not len(wrong),
-                    _describe(lanes, own_a, own_b, got, expected, wrong) if len(wrong) else "",
-                )
+                expected, wrong = _modelled(call, lanes, own_a, own_b, got)
+                message = ""
+                if wrong.any():
+                    first, given = tuple(np.argwhere(wrong[at])[0]), size_of_sub_groups(places_now)
+                    witness(results, first, expected[at][first], given=given)
+                    message = _describe(lanes, own_a, own_b, got, expected, wrong)
+                expect(not wrong.any(), message)
 
     def _lanes(self, places: Array | None) -> tuple[tuple[Array, Array], Array]:
         """Each work-item's row and column in the models' arrays, and where those have one."""
@@ -205,6 +201,7 @@ def _modelled(call: Call, lanes: Lanes, a: Array, b: Array, got: Array) -> tuple
 
 
 def _describe(lanes: Lanes, a: Array, b: Array, got: Array, expected: Array, wrong: Array) -> str:
+    wrong = np.argwhere(wrong.any(axis=-1))
     row, lane = at = tuple(wrong[0])
     members = np.flatnonzero(lanes.active[row])
     blank = " (never written, it seems)" * bool((got[at].view(np.uint8) == _UNWRITTEN).all())
