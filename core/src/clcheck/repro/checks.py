@@ -105,7 +105,7 @@ def _condition(demand: WrongValue, arguments: Arguments, is_float: bool) -> tupl
     if least == most == 0 and demand.has_signed_zero and is_float:
         return low, f"got == 0 && {'!' * (low[0] != '-')}signbit(got)"
     if least == most:
-        return low, f"got == {low}"
+        return str(least), f"got == {low}"
     if not is_float and most >= np.iinfo(np.int64).max:
-        return f"at least {low}", f"got >= {low}"
-    return f"{low} to {high}", f"{low} <= got && got <= {high}"
+        return f"at least {least}", f"got >= {low}"
+    return f"{least} to {most}", f"{low} <= got && got <= {high}"

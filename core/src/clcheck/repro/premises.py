@@ -47,6 +47,11 @@ def of_requirements(needs: Sequence[Requirement], device: Device) -> Iterator[st
         bits = _BITS if _BIT_FIELD.search(name) else [1] * (not value)
         if mask := sum(b for b in bits if matters(limits=limits | {query: value ^ b})):
             yield f"(device_limit({name}) & {mask:#x}) == {value & mask:#x}"
+        elif not bits and matters(limits=limits | {query: 0}):
+            # Nearly every case needs a compiler, and its program gets nowhere without one.
+            is_worth_saying = query != CL.DEVICE_COMPILER_AVAILABLE
+            if is_worth_saying and not matters(limits=limits | {query: 1}):
+                yield f"device_limit({name})"
 
 
 def of_the_call(target: Target, last: Statement) -> Iterator[str]:

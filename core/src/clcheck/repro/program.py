@@ -179,7 +179,7 @@ def _declared(variable: Variable) -> str:
 
 def _wrapped(line: str) -> str:
     """Broken after commas, but not within a string or a short list."""
-    whole = re.sub(r'"(\\.|[^"\\])*"|\{[^{}]{,60}\}|(?<!,) ', _unbreakable, line)
+    whole = re.sub(r'"(\\.|[^"\\])*"|\{[^{}]{,60}\}|\(\d, \d\)|(?<!,) ', _unbreakable, line)
     more: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
     return textwrap.fill(whole, literals.WIDTH - 4, subsequent_indent=" " * 4, **more).replace(
         "\1", " "

@@ -88,7 +88,7 @@ def listed(rig: Rig, function: str, *arguments: object) -> list[int]:
     handles = np.zeros(count.value + 1, np.uintp)
     getattr(rig.call, function)(*arguments, count.value, handles, None)
     expect(handles[:-1].all(), f"{function}: expected {count.value} handles, got some NULL")
-    expect_equal(handles[-1], 0, f"{function}: the entry after the last")
+    expect_equal(handles[-1:], 0, f"{function}: the entry after the last")
     return [int(handle) for handle in handles[:-1]]
 
 

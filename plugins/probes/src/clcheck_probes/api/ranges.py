@@ -57,7 +57,7 @@ def _locator(rig: Rig, count: int, options: str = "") -> tuple[Handle, Handle, A
 def _expect_records(
     records: Array, size: Sequence[int], local: Sequence[int], offset: Sequence[int]
 ) -> None:
-    expect_equal(records[-1, 0], 0, "work-items outside the range")
+    expect_equal(records[-1:, 0], 0, "work-items outside the range")
     expect_equal(records[:-1, 0], 1, "runs of each work-item")
     expect_equal(records[:-1, 1], len(size), "get_work_dim")
     got = records[:-1, 2:].reshape(-1, len(_FUNCTIONS), 3)
