@@ -51,8 +51,10 @@ def _pointer_check(demand: WrongPointer, last: Statement) -> str:
 
 
 def _text_check(demand: WrongText) -> str:
-    text = demand.got if demand.expected is None else demand.expected
-    is_right = demand.expected is not None
+    text, is_right = demand.got, False
+    # What was printed twice has the right text in it too.
+    if demand.expected is not None and demand.expected not in demand.got:
+        text, is_right = demand.expected, True
     if len(text) > literals.LONGEST_STRING // 2:
         raise NotExportable("the text that was checked is too long")
     wanted = literals.string(f"{'' if is_right else 'anything but '}{repr(text)[1:]}".encode())

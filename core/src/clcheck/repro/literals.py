@@ -72,7 +72,8 @@ def array(type: str, name: str, values: Array) -> tuple[str, list[str]]:
     if any(values[end:][-1:].tobytes()):
         loops.append(_loop(end, count, f"{name}[i] = {elements(values[-1:])[0]}"))
     head = f"static {type} {name}[{max(count, 1)}]"
-    listed = ", ".join(elements(values[:period]))
+    cast = "(size_t)" * (type == "size_t" and bool((values >= 2**32).any()))  # for 32-bit hosts
+    listed = ", ".join(cast + each for each in elements(values[:period]))
     if len(head) + len(listed) > WIDTH - 6:
         listed = "\n" + textwrap.indent(textwrap.fill(listed, WIDTH - 4), "    ") + "\n"
     return f"{head} = {{{listed}}};" if period else f"{head};", loops
