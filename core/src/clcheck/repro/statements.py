@@ -9,6 +9,7 @@ import numpy as np
 from clcheck.cl.allocations import ALLOCATORS
 from clcheck.cl.api import Made
 from clcheck.cl.constants import CL, learn_names
+from clcheck.cl.parameters import SIZES
 from clcheck.cl.recording import Block
 from clcheck.cl.signatures import Signature, signatures_of
 from clcheck.repro.arguments import WORD, Arguments
@@ -17,7 +18,6 @@ from clcheck.repro.variables import Data, NotExportable, Source, Variable, varia
 
 _BASES = {"cl_command_queue": "queue", "cl_device_id": "devices", "cl_platform_id": "platforms"}
 _KINDS_OF_MEMORY = {"Image": "image", "SubBuffer": "sub_buffer", "Pipe": "pipe", "": "buffer"}
-_SIZES = {"arg_value": "arg_size", "pattern": "pattern_size", "ptr": "size"}
 # These leave the objects as they are.
 _ONLY_LOOK = ("clGet", "clRetain", "clRelease", "clEnqueueRead", "clSVMFree", "clMemFree")
 
@@ -30,11 +30,13 @@ class Statement:
     signature: Signature | None = None
     arguments: list[str] = attrs.Factory(list)
     before: str = ""  # what the host has to do first
+    after: str = ""  # and afterwards
     result: Variable | None = None
     given_out: dict[int, tuple[Variable, int]] = attrs.Factory(dict)  # arrays, by argument
     acts_on: set[Variable] = attrs.Factory(set)
     reaches: set[Variable] = attrs.Factory(set)  # memory, also through a kernel's arguments
     obstacle: str = ""
+    thread: int = attrs.Factory(lambda self: self.call.asked.thread, takes_self=True)
 
     @property
     def makes(self) -> set[Variable]:
@@ -44,7 +46,7 @@ class Statement:
     @property
     def uses(self) -> set[Variable]:
         """The other variables that it names."""
-        return set(variables_in(self.before + " ".join(self.arguments))) - self.makes
+        return set(variables_in(self.before + self.after + " ".join(self.arguments))) - self.makes
 
 
 class Translator:
@@ -79,10 +81,14 @@ class Translator:
             _drop_whole_lengths(statement.arguments)
         if "GL" in call.function:
             statement.obstacle = "it needs OpenGL"
-        if "Unmap" in call.function:
-            statement.before = "".join(map(self._host_write, call.asked.blocks))
-        self._mapped |= {block.address: block.data for block in call.written}
-        statement.acts_on = self._acted_on(statement)
+        try:
+            if "Unmap" in call.function:
+                statement.before = "".join(map(self._host_write, call.asked.blocks))
+            self._mapped |= {block.address: block.data for block in call.written}
+            statement.after = "".join(map(self._host_write, call.stored))
+        except NotExportable as problem:
+            statement.obstacle = f"around {call.function}, {problem}"
+        statement.acts_on = self._acted_on(statement) | set(variables_in(statement.after))
         statement.result = self._result(statement, signature)
         return statement
 
@@ -101,10 +107,12 @@ class Translator:
         return str(array) if count > 1 else f"&{array}"
 
     def _host_write(self, block: Block) -> str:
-        """What the host stored in a mapping."""
+        """What the host stored in a mapping, or in memory that needs none."""
         place = self.arguments.place_of(block.address, of_the_host=False)
         if not place or self._mapped.get(block.address) == block.data:
             return ""
+        if listed := self.arguments.with_addresses(block.data):
+            return f"memcpy({place}, {listed}, {len(block.data)});\n"
         data = Data("stored", "cl_uchar", values=np.frombuffer(block.data, np.uint8))
         return f"memcpy({place}, {data}, sizeof {data});\n"
 
@@ -165,7 +173,7 @@ def _blocks_for(statement: Statement, name: str, address: int) -> list[Block]:
     """Without what lies beyond the size that the call itself gives for an argument."""
     assert statement.signature
     given = dict(zip(statement.signature.names, statement.call.asked.arguments, strict=True))
-    size = given.get(_SIZES.get(name, ""))
+    size = given.get(SIZES.get(name, ""))
     return [
         block._replace(data=block.data[: address - block.address + size])
         if size and block.has(address)

@@ -9,6 +9,7 @@ import numpy as np
 
 from clcheck import (
     CL,
+    Answer,
     Array,
     Context,
     Family,
@@ -21,6 +22,7 @@ from clcheck import (
     expect,
     expect_equal,
     predicate,
+    witness,
 )
 
 SOURCES = Path(__file__).parent / "cl"
@@ -60,6 +62,14 @@ def expect_same(got: object, expected: object, what: str) -> None:
     expect(got == expected, f"{what}: not as expected\nexpected {expected!r}, got {got!r}")
 
 
+def witness_list(answer: Answer, expected: Array) -> None:
+    """For `clcheck repro`: an answer's wrong size or first wrong element, if it has one."""
+    if len(answer) != expected.nbytes:
+        witness(np.array(len(answer), np.uintp), (), expected.nbytes)
+    elif (wrong := (got := answer.array(expected.dtype)) != expected.ravel()).any():
+        witness(got, wrong.argmax(), expected.flat[wrong.argmax()])
+
+
 def noise(rig: Rig, size: int) -> Array:
     """Random bytes."""
     return rig.random("uchar", size)
@@ -78,7 +88,7 @@ def listed(rig: Rig, function: str, *arguments: object) -> list[int]:
     handles = np.zeros(count.value + 1, np.uintp)
     getattr(rig.call, function)(*arguments, count.value, handles, None)
     expect(handles[:-1].all(), f"{function}: expected {count.value} handles, got some NULL")
-    expect_equal(handles[-1], 0, f"{function}: the entry after the last")
+    expect_equal(handles[-1:], 0, f"{function}: the entry after the last")
     return [int(handle) for handle in handles[:-1]]
 
 
