@@ -19,7 +19,7 @@ from clcheck.engine.schedule.local import local_devices, run_locally
 from clcheck.errors import ExitCode, SetupError, UsageError
 from clcheck.files import read_text, write_atomically
 from clcheck.gl.context import GL, GLBinding, GLContext, GLUnavailable
-from clcheck.gl.requirements import gl_sharing, opengl
+from clcheck.gl.requirements import gl_sharing, opengl, opengl_es
 from clcheck.gl.rig import Bench, Rig
 from clcheck.hookspecs import hookimpl, hookspec
 from clcheck.kit.checks import expect, expect_code
@@ -129,6 +129,7 @@ __all__ = [
     "no_extension",
     "no_platform_extension",
     "opengl",
+    "opengl_es",
     "platform_extension",
     "platform_version",
     "predicate",

@@ -28,6 +28,14 @@ class InteropDevice:
     problem: str = "no selected case needs it"  # why it does not open, or does not share
     death: tuple[str, str, str] | None = None  # status, message and output of a trial that died
     device_count: int = 1  # of the binding
+    dialect: str = ""  # of the API, if it is not the usual one: "OpenGL ES"
+    rank: int = 0  # of the trials that share, the lowest is kept; 0 ends the search
+
+    @property
+    def title(self) -> str:
+        """Its name, with the dialect and its version if it has one."""
+        major, minor = self.version
+        return f"{self.renderer}, {self.dialect} {major}.{minor}" if self.dialect else self.renderer
 
 
 @dataclass(frozen=True)
@@ -117,7 +125,7 @@ class Device:
         }
         for name, other in self.interops.items():
             if other.binding:
-                described = f"{other.binding}, device {other.index}: {other.renderer}"
+                described = f"{other.binding}, device {other.index}: {other.title}"
                 known[interop_property(name)] = described
         return {name: value for name, value in known.items() if value}
 

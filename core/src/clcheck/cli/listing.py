@@ -56,5 +56,5 @@ def _sharing(config: Config, device: Device, interop: Interop) -> str:
         return f"no: {obstacle}"
     other = choose_interop_device(config, device, interop)
     if other.shares:
-        return f"yes, through {other.binding} with {other.renderer}"
+        return f"yes, through {other.binding} with {other.title}"
     return f"no: {other.problem}"

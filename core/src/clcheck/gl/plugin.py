@@ -3,20 +3,16 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 from clcheck.cl.calls import Calls
-from clcheck.cl.device import Device, InteropDevice, parse_version
 from clcheck.config import Config, Options
 from clcheck.errors import UsageError
-from clcheck.gl.context import GL, GLUnavailable
 from clcheck.gl.rig import Bench, Rig, gl_bindings
+from clcheck.gl.trial import DIALECTS, cannot_share, probe
 from clcheck.hookspecs import hookimpl
 from clcheck.kit.context import Context
 from clcheck.kit.interop import Interop
-from clcheck.outcomes import Failure
 
 
 def clcheck_options(options: Options) -> None:
@@ -26,13 +22,28 @@ def clcheck_options(options: Options) -> None:
         metavar="auto|egl|glfw",
         help="the GL binding (default: the first that the device shares with)",
     )
+    options.add(
+        "--gl-api",
+        default="auto",
+        choices=list(DIALECTS),
+        help="desktop OpenGL or OpenGL ES (default: ES if the device shares with nothing else)",
+    )
+    options.add(
+        "--gl-device",
+        type=int,
+        metavar="N",
+        help="the binding's GL device, from 0 (default: the CL device itself, by its UUID, or else "
+        "the first that shares)",
+    )
 
 
 def clcheck_interops(config: Config) -> Iterator[Interop]:
     known, wanted = list(gl_bindings(config)), config.option.gl
     if wanted not in ("auto", *known):
         raise UsageError(f"--gl takes one of auto, {', '.join(known)}")
-    yield Interop("gl", "GL", _probe, _cannot_share, known if wanted == "auto" else [wanted])
+    if (config.option.gl_device or 0) < 0:
+        raise UsageError("--gl-device takes a number from 0")
+    yield Interop("gl", "GL", probe, cannot_share, known if wanted == "auto" else [wanted])
 
 
 @hookimpl(tryfirst=True)
@@ -68,44 +79,3 @@ def _shared_context(bench: Bench) -> Iterator[Context]:
     gl.make_current()
     with closing(Calls(bench.raw)) as owner:
         yield bench.new_context(owner, gl)
-
-
-def _cannot_share(device: Device) -> str:
-    if "cl_khr_gl_sharing" in device.extensions:
-        return ""
-    if "cl_khr_gl_event" in device.extensions:
-        return "only cl_khr_gl_event is listed: try --assume-extension cl_khr_gl_sharing"
-    return "cl_khr_gl_sharing is not listed"
-
-
-def _probe(bench: Bench) -> InteropDevice:
-    count, problem = 1, ""
-    try:
-        import_module("OpenGL")
-        count = bench.gl_binding.count_devices()
-        bench.resource("gl")
-    except ModuleNotFoundError as error:
-        problem = f"{error.name} is missing: install clcheck's extra [gl]"
-    except GLUnavailable as error:
-        problem = str(error) or "it is unavailable"
-    except (ImportError, AttributeError, OSError) as error:  # how PyOpenGL misses a library
-        remedy = "install the GL loaders (Debian: libgl1, libopengl0, libegl1)"
-        problem = f"OpenGL does not load ({error}): {remedy}"
-    if problem:
-        return InteropDevice(problem=problem, device_count=count)
-    names = range(GL.glGetIntegerv(GL.GL_NUM_EXTENSIONS))
-    opened = replace(
-        bench.device.gl,
-        renderer=GL.glGetString(GL.GL_RENDERER).decode(errors="backslashreplace"),
-        version=parse_version(GL.glGetString(GL.GL_VERSION).decode(errors="replace")),
-        extensions=frozenset(GL.glGetStringi(GL.GL_EXTENSIONS, i).decode() for i in names),
-        problem="",
-        device_count=count,
-    )
-    if _cannot_share(bench.device):
-        return opened
-    try:
-        bench.resource("shared")
-    except Failure as refusal:
-        return replace(opened, problem=f"with {opened.renderer}, {refusal}")
-    return replace(opened, shares=True)

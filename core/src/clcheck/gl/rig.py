@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from clcheck.config import Config
-from clcheck.gl.context import GL, GLBinding, GLContext
+from clcheck.gl.context import ES, GL, GLBinding, GLContext, GLUnavailable
 from clcheck.kit.bench import BaseBench
 from clcheck.kit.context import Context
 from clcheck.kit.rig import BaseRig
@@ -25,12 +25,16 @@ class Bench(BaseBench):
         return gl_bindings(self.config)[self.device.gl.binding]
 
     def open_gl(self, share: GLContext | None = None, device: int | None = None) -> GLContext:
-        """A new GL context, made current, that the caller must close.
+        """A new GL context of the API that was chosen, made current, that the caller must close.
 
         :param share: a context whose share group it joins.
         :param device: the index of a GL device; by default, the one that was chosen.
         """
-        context = self.gl_binding.open(self.device.gl.index if device is None else device, share)
+        binding, chosen = self.gl_binding, self.device.gl
+        open_context = binding.open_es if chosen.dialect == ES else binding.open
+        if not open_context:
+            raise GLUnavailable(f"the binding {binding.name} has no OpenGL ES")
+        context = open_context(chosen.index if device is None else device, share)
         context.reset()
         return context
 

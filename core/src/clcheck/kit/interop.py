@@ -16,7 +16,8 @@ class Interop:
     """A second API. Yield it from `clcheck_interops`, and provide its contexts as resources.
 
     If a selected case needs it, the engine tries each binding with each of the API's devices, in
-    throwaway workers, and keeps the first that shares as `device.interop(name)`.
+    throwaway workers, and keeps the first of the lowest `rank` that shares as
+    `device.interop(name)`.
 
     :param name: the key in requirements and in results: "vk".
     :param title: its name in messages: "Vulkan".

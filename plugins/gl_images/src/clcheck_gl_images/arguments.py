@@ -8,8 +8,9 @@ import numpy as np
 
 from clcheck import CL, GL, Handle, Rig, Skip
 from clcheck_gl_images.formats import FORMATS, Format
+from clcheck_gl_images.raw import enum
 from clcheck_gl_images.sharing import Image, gl_properties, share_buffer
-from clcheck_gl_images.surfaces import Buffer, allocate, enum, texture
+from clcheck_gl_images.surfaces import Buffer, allocate, texture
 from clcheck_gl_images.targets import (
     FACES,
     TEXTURE_2D,

@@ -1,7 +1,6 @@
 """What has to be drawn, since GL cannot upload it: a slanted quad's depth, and samples."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import ctypes
 from dataclasses import dataclass, field
 from string import Template
 
@@ -10,24 +9,10 @@ import numpy as np
 from clcheck import GL, Array, Rig, Skip
 from clcheck_gl_images.formats import Format
 from clcheck_gl_images.programs import source
-from clcheck_gl_images.surfaces import Surface, allocate, enum
+from clcheck_gl_images.raw import enum
+from clcheck_gl_images.shading import PREFIXES, draw, quad
+from clcheck_gl_images.surfaces import Surface, allocate
 from clcheck_gl_images.targets import TARGETS, Size, Target
-
-_PREFIXES = {"f": "", "i": "i", "ui": "u"}
-
-
-@contextmanager
-def _quad(rig: Rig, fragment: str) -> Iterator[int]:
-    """Give the program, for its uniforms, and then draw with it."""
-    program = rig.gl.program(source("shaders/quad.vert"), fragment)
-    GL.glUseProgram(program)
-    GL.glBindVertexArray(rig.gl_object("VertexArray"))
-    GL.glEnable(GL.GL_DEPTH_TEST)
-    GL.glDepthFunc(GL.GL_ALWAYS)
-    yield program
-    GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
-    GL.glDepthFunc(GL.GL_LESS)
-    GL.glDisable(GL.GL_DEPTH_TEST)
 
 
 def draw_slanted_quad(surface: Surface, plane: tuple[float, float, float]) -> Array:
@@ -38,9 +23,8 @@ def draw_slanted_quad(surface: Surface, plane: tuple[float, float, float]) -> Ar
     extent = 0.75
     with surface.attached():
         GL.glClearBufferfv(GL.GL_DEPTH, 0, np.ones(1, np.float32))
-        with _quad(surface.rig, source("shaders/nothing.frag")) as program:
-            GL.glUniform2f(GL.glGetUniformLocation(program, "extent"), extent, extent)
-            GL.glUniform3f(GL.glGetUniformLocation(program, "plane"), *plane)
+        with quad(surface.gl, source("shaders/nothing.frag"), extent, plane) as program:
+            draw(program)
     x, y = np.meshgrid(*((np.arange(side) + 0.5) * 2 / side - 1 for side in surface.size))
     depth = (plane[0] * x + plane[1] * y + plane[2] + 1) / 2
     return np.where(np.maximum(abs(x), abs(y)) < extent, depth, 1).reshape(-1, 1)
@@ -51,6 +35,7 @@ class Sample(Surface):
     """One sample of each texel of a multisample texture. It goes through a plain texture."""
 
     sample: int = field(default=0, kw_only=True)
+    is_fetched = True
 
     def _upload(self, pixels: Array) -> None:
         with self.rig.call.scope():
@@ -76,22 +61,31 @@ def multisample_texture(
 ) -> list[Sample]:
     """The samples of a new texture that has as many as GL allows, up to `most`."""
     name, binding = rig.gl_object("Texture"), enum(target.gl)
-    kind = "COLOR_TEXTURE" if format.model.suffix == "f" else "INTEGER"
-    limit = int(
-        GL.glGetIntegerv(enum(f"MAX_{'DEPTH_TEXTURE' if format.is_depth else kind}_SAMPLES"))
-    )
+    limit = _most_samples(rig, target, format)
     if limit < 2:
         raise Skip(f"needs a GL with multisample textures of GL_{format.internal}")
     GL.glBindTexture(binding, name)
-    define_storage = getattr(GL, f"glTexImage{len(size)}DMultisample")
+    define_storage = getattr(
+        GL, f"glTex{'Storage' if rig.gl.is_es else 'Image'}{len(size)}DMultisample"
+    )
     define_storage(binding, min(most, limit), enum(format.internal), *size, GL.GL_TRUE)
     count = int(GL.glGetTexLevelParameteriv(binding, 0, GL.GL_TEXTURE_SAMPLES))
     return [Sample(rig, target, format, size, name, sample=each) for each in range(count)]
 
 
+def _most_samples(rig: Rig, target: Target, format: Format) -> int:
+    if rig.gl.is_es:  # its general limits do not hold for every format
+        where, most = (enum(target.gl), enum(format.internal)), ctypes.c_int32()
+        GL.glGetInternalformativ(*where, GL.GL_SAMPLES, 1, most)
+        return most.value
+    colour = "COLOR_TEXTURE" if format.model.suffix == "f" else "INTEGER"
+    kind = "DEPTH_TEXTURE" if format.is_depth else colour
+    return int(GL.glGetIntegerv(enum(f"MAX_{kind}_SAMPLES")))
+
+
 def _copy(origin: Surface, destination: Surface, sample: int) -> None:
     target, format = origin.target, origin.format
-    prefix, layered = _PREFIXES[format.model.suffix], target.kind.is_array
+    prefix, layered = PREFIXES[format.model.suffix], target.kind.is_array
     fragment = Template(source("shaders/copy.frag")).substitute(
         sampler=f"{prefix}sampler2D{'MS' * target.is_multisample}{'Array' * layered}",
         texel=f"{prefix}vec4",
@@ -101,6 +95,5 @@ def _copy(origin: Surface, destination: Surface, sample: int) -> None:
     )
     GL.glBindTexture(enum(target.binding), origin.name)
     for layer in range(origin.size[2] if layered else 1):
-        with destination.attached(layer), _quad(origin.rig, fragment) as program:
-            GL.glUniform1i(GL.glGetUniformLocation(program, "layer"), layer)
-            GL.glUniform1i(GL.glGetUniformLocation(program, "level_or_sample"), sample)
+        with destination.attached(layer), quad(origin.gl, fragment) as program:
+            draw(program, layer=layer, level_or_sample=sample)

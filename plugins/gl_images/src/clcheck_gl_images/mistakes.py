@@ -28,6 +28,7 @@ from clcheck_gl_images.arguments import (
     without_display,
     without_storage,
 )
+from clcheck_gl_images.es import desktop_only
 from clcheck_gl_images.formats import FORMATS
 from clcheck_gl_images.sharing import device_type, gl_properties, needs_of_target
 from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, RENDERBUFFER, TARGETS, TEXTURE_2D
@@ -36,7 +37,8 @@ table = CallTable()
 
 # No CL format has a shared exponent or these small floats.
 _RGB9_E5, _R11F_G11F_B10F = (
-    replace(FORMATS["rgba8"], internal=each) for each in ("RGB9_E5", "R11F_G11F_B10F")
+    replace(FORMATS["rgba8"], internal=each, layout="RGB", pixel_type="FLOAT")
+    for each in ("RGB9_E5", "R11F_G11F_B10F")
 )
 _UNUSED_NAME = 0x7654_3210
 _NOT_A_HANDLE = ctypes.create_string_buffer(4096)  # readable, in case the driver looks
@@ -128,7 +130,8 @@ call.refuses(
 )
 call.refuses("other_target", _OBJECT, *needs_of_target(TARGETS["3d"]), target=gl_enum("TEXTURE_3D"))
 call.refuses("negative_level", (_LEVEL, _OBJECT), no_extension("cl_khr_mipmap_image"), level=-1)
-call.refuses("level_below_base", _LEVEL, name=mip_chain(range(3), BASE_LEVEL=1))
+from_base = desktop_only("with ES, the levels that may be shared begin at 0")
+call.refuses("level_below_base", _LEVEL, from_base, name=mip_chain(range(3), BASE_LEVEL=1))
 two_in_use = mip_chain(range(3), MAX_LEVEL=1)
 call.refuses("level_above_max", (_LEVEL, _OPERATION), level=2, name=two_in_use)
 _NO_SUCH_LEVEL = (_LEVEL, _OPERATION, _OBJECT)

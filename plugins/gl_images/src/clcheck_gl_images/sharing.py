@@ -28,9 +28,11 @@ from clcheck import (
     name_of,
 )
 from clcheck.kit.images import image_needs
+from clcheck_gl_images.es import gl_needs
 from clcheck_gl_images.formats import CLFormat, Format, cl_names
 from clcheck_gl_images.programs import image_program, launch
-from clcheck_gl_images.surfaces import Buffer, Surface, enum
+from clcheck_gl_images.raw import enum
+from clcheck_gl_images.surfaces import Buffer, Surface
 from clcheck_gl_images.targets import RENDERBUFFER, Size, Target, padded, size_text
 from clcheck_gl_images.texels import POISON, blank
 
@@ -43,12 +45,12 @@ _NO_MIP_LEVELS = (CL.INVALID_OPERATION, CL.INVALID_MIP_LEVEL)
 
 def needs_of_target(target: Target) -> list[Requirement]:
     """What it takes to have such an image at all."""
-    return image_needs(target.kind)
+    return [*image_needs(target.kind), *gl_needs(target)]
 
 
 def needs_of(target: Target, format: Format, direction: str = "read") -> list[Requirement]:
     """What it takes to read or write such an image in a kernel."""
-    needs = [compiler(), *needs_of_target(target)]
+    needs = [compiler(), *image_needs(target.kind), *gl_needs(target, format)]
     if target.is_multisample:
         needs.append(extension("cl_khr_gl_msaa_sharing"))
     if format.is_depth:  # this extension brings the kernel's depth types with it

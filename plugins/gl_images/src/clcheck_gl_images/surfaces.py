@@ -1,7 +1,5 @@
 """GL's images: each knows how to allocate, upload and read itself back."""
 
-import ctypes
-import importlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -12,28 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from clcheck import GL, Array, GLContext, Rig, Skip
+from clcheck import CL, GL, Array, GLContext, Rig, Skip
 from clcheck.kit.images import random_codes
+from clcheck_gl_images.es import codes_of, fetch, gl_needs
 from clcheck_gl_images.formats import Format
+from clcheck_gl_images.raw import enum, plain, pointer
 from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, RENDERBUFFER, TEXTURE_2D, Size, Target
 from clcheck_gl_images.texels import blank, period_of
 
 _FEW_LAYERS = 32
-
-
-def enum(name: str) -> int:
-    """A GL enumerant, by its name less `GL_`."""
-    return int(getattr(GL, f"GL_{name}"))
-
-
-def _plain(function: str) -> Any:
-    """A pixel function without PyOpenGL's conversions, which do not know every pixel type."""
-    version = "1_2" if function.endswith("3D") else "1_1"
-    return getattr(importlib.import_module(f"OpenGL.raw.GL.VERSION.GL_{version}"), function)
-
-
-def _pointer(array: Array) -> ctypes.c_void_p:
-    return ctypes.c_void_p(array.ctypes.data)
+_DEPTH24_FETCH_ERROR = 2  # codes: a float does not hold each, so a shader may get a neighbour
 
 
 @contextmanager
@@ -47,10 +33,21 @@ def _staging(binding: int, size: int) -> Iterator[int]:
         GL.glDeleteBuffers(1, [name])
 
 
+@contextmanager
+def _if_gl_takes_it(what: str) -> Iterator[None]:
+    """Skip if GL does not know a format for this use."""
+    try:
+        yield
+    except GL.GLError as error:
+        if error.err != GL.GL_INVALID_ENUM:
+            raise
+        raise Skip(f"needs a GL {what}") from None
+
+
 def _repeat(binding: int, period: Array, size: int) -> None:
     """Fill the bound buffer with copies of the period. The GPU makes them, by doubling."""
     done = period.nbytes
-    GL.glBufferSubData(binding, 0, done, _pointer(period))
+    GL.glBufferSubData(binding, 0, done, pointer(period))
     while done < size:
         GL.glCopyBufferSubData(binding, binding, 0, done, min(done, size - done))
         done *= 2
@@ -60,8 +57,9 @@ class Buffer:
     """A GL buffer object that starts with these contents."""
 
     def __init__(self, rig: Rig, contents: Array, gl: GLContext | None = None) -> None:
+        self._gl = gl or rig.gl
         self.name, self._size = rig.gl_object("Buffer", gl), contents.nbytes
-        GL.glBufferData(self._bound(), contents.nbytes, _pointer(contents), GL.GL_DYNAMIC_COPY)
+        GL.glBufferData(self._bound(), contents.nbytes, pointer(contents), GL.GL_DYNAMIC_COPY)
 
     def upload(self, contents: Array) -> None:
         """Replace the contents, in the same store; shorter ones are repeated."""
@@ -69,7 +67,7 @@ class Buffer:
 
     def download(self, into: Array) -> Array:
         """Read the contents into the array, and return it."""
-        GL.glGetBufferSubData(self._bound(), 0, into.nbytes, _pointer(into))
+        self._gl.read_buffer(self._bound(), into)
         return into
 
     def _bound(self) -> Any:
@@ -87,7 +85,29 @@ class Surface(ABC):
     size: Size
     name: int
     level: int = 0
+    made_in: GLContext | None = None  # if not in rig.gl
     codes: Array = field(init=False)  # one period of what was last uploaded
+
+    def __post_init__(self) -> None:
+        for need in gl_needs(self.target, self.format):
+            if reason := need.missing(self.rig.device):
+                raise Skip(reason)
+
+    @property
+    def gl(self) -> GLContext:
+        """A context of its share group."""
+        return self.made_in or self.rig.gl
+
+    @property
+    def is_fetched(self) -> bool:
+        """Whether it is read back through a shader, which may flush subnormals."""
+        return self.gl.is_es
+
+    @property
+    def slack(self) -> int:
+        """By how many codes a read-back may be off."""
+        is_inexact = self.is_fetched and self.format.model.type == CL.UNORM_INT24
+        return _DEPTH24_FETCH_ERROR * is_inexact
 
     def fill(self, codes: Array | None = None) -> None:
         """Upload these codes, repeated, or else random ones."""
@@ -119,7 +139,7 @@ class Surface(ABC):
             self.rig.call.defer(GL.glDeleteFramebuffers, 1, [name])
             self._attach(enum(point), layer)
             if format.is_depth:
-                GL.glDrawBuffer(GL.GL_NONE)
+                GL.glDrawBuffers(1, [GL.GL_NONE])
                 GL.glReadBuffer(GL.GL_NONE)
             if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) != GL.GL_FRAMEBUFFER_COMPLETE:
                 raise Skip(f"needs a GL that can render to GL_{format.internal}")
@@ -151,29 +171,49 @@ class Texture(Surface):
 
     def allocate(self) -> None:
         """Define the level, with no contents."""
-        define_level = _plain(f"glTexImage{len(self.size)}D")
+        define_level = plain(f"glTexImage{len(self.size)}D")
         internal = enum(self.format.internal)
         define_level(self._bound(), self.level, internal, *self.size, 0, *self._transfer, None)
 
     def _upload(self, pixels: Array) -> None:
-        upload, origin = _plain(f"glTexSubImage{len(self.size)}D"), [0] * len(self.size)
+        upload, origin = plain(f"glTexSubImage{len(self.size)}D"), [0] * len(self.size)
         where = (self._bound(), self.level, *origin, *self.size, *self._transfer)
         if len(pixels) == math.prod(self.size) and not self._has_many_layers:
-            upload(*where, _pointer(pixels))
+            upload(*where, pointer(pixels))
             return
         total = math.prod(self.size) * pixels[0].nbytes
         with _staging(GL.GL_PIXEL_UNPACK_BUFFER, total) as buffer:
             _repeat(buffer, pixels, total)
             upload(*where, None)
 
+    def stencil(self) -> Array:
+        """The stencil of each texel of a 2D texture. ES must be 3.1 or later."""
+        if not self.gl.is_es:
+            return self.pixels()[:, -1] & 0xFF
+        mode = (self._bound(), GL.GL_DEPTH_STENCIL_TEXTURE_MODE)
+        GL.glTexParameteri(*mode, GL.GL_STENCIL_INDEX)
+        (bits,) = fetch(self.gl, self.target, self.level, self.size, "ui")
+        GL.glTexParameteri(*mode, GL.GL_DEPTH_COMPONENT)
+        return bits[:, 0]
+
     def _download(self, pixels: Array) -> None:
-        download = partial(_plain("glGetTexImage"), self._bound(), self.level, *self._transfer)
+        if self.gl.is_es:
+            self._fetch(pixels)
+            return
+        download = partial(plain("glGetTexImage"), self._bound(), self.level, *self._transfer)
         if not self._has_many_layers:
-            download(_pointer(pixels))
+            download(pointer(pixels))
             return
         with _staging(GL.GL_PIXEL_PACK_BUFFER, pixels.nbytes) as buffer:
             download(None)
-            GL.glGetBufferSubData(buffer, 0, pixels.nbytes, _pointer(pixels))
+            GL.glGetBufferSubData(buffer, 0, pixels.nbytes, pointer(pixels))
+
+    def _fetch(self, pixels: Array) -> None:
+        format = self.format
+        self._bound()
+        slices = fetch(self.gl, self.target, self.level, self.size, format.model.suffix)
+        for index, bits in enumerate(slices):
+            pixels[index * len(bits) :][: len(bits)] = format.packing.pack(codes_of(format, bits))
 
     @property
     def _has_many_layers(self) -> bool:
@@ -188,12 +228,16 @@ class Texture(Surface):
 class BufferTexture(Surface):
     """A texture whose texels are in a buffer."""
 
-    def allocate(self, gl: GLContext | None) -> None:
+    is_fetched = False
+
+    def allocate(self) -> None:
         """Give it a buffer."""
-        code_type = self.format.model.code_type
-        self._buffer = Buffer(self.rig, blank(self.size, self.format.channels, code_type), gl)
+        format = self.format
+        contents = blank(self.size, format.channels, format.model.code_type)
+        self._buffer = Buffer(self.rig, contents, self.gl)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self.name)
-        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, enum(self.format.internal), self._buffer.name)
+        with _if_gl_takes_it(f"with buffer textures of GL_{format.internal}"):
+            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, enum(format.internal), self._buffer.name)
 
     def _upload(self, pixels: Array) -> None:
         self._buffer.upload(pixels)
@@ -205,33 +249,39 @@ class BufferTexture(Surface):
 class Renderbuffer(Surface):
     """GL cannot upload to one, so its texels come by a blit from a texture."""
 
-    def allocate(self, gl: GLContext | None) -> None:
+    def allocate(self) -> None:
         """Give it storage."""
-        self._gl = gl
         GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self.name)
-        try:
+        with _if_gl_takes_it(f"that can render to GL_{self.format.internal}"):
             GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, enum(self.format.internal), *self.size)
-        except GL.GLError as error:
-            if error.err != GL.GL_INVALID_ENUM:
-                raise
-            raise Skip(f"needs a GL that can render to GL_{self.format.internal}") from None
 
     def _attach(self, point: int, layer: int) -> None:
         GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, point, GL.GL_RENDERBUFFER, self.name)
 
     def _upload(self, pixels: Array) -> None:
         with self.rig.call.scope():
-            (source,) = texture(self.rig, TEXTURE_2D, self.format, self.size, gl=self._gl)
+            (source,) = texture(self.rig, TEXTURE_2D, self.format, self.size, gl=self.gl)
             source._upload(pixels)
-            with source.attached() as reading, self.attached():
-                GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, reading)
-                whole = (0, 0, *self.size)
-                GL.glBlitFramebuffer(*whole, *whole, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+            _blit(source, self)
 
     def _download(self, pixels: Array) -> None:
+        if self.gl.is_es:
+            with self.rig.call.scope():
+                (copy,) = texture(self.rig, TEXTURE_2D, self.format, self.size, gl=self.gl)
+                _blit(self, copy)
+                copy._download(pixels)
+            return
         with self.attached():
             GL.glClampColor(GL.GL_CLAMP_READ_COLOR, GL.GL_FALSE)  # or SNORM would lose its sign
-            _plain("glReadPixels")(0, 0, *self.size, *self._transfer, _pointer(pixels))
+            plain("glReadPixels")(0, 0, *self.size, *self._transfer, pointer(pixels))
+
+
+def _blit(origin: Surface, destination: Surface) -> None:
+    with origin.attached() as reading, destination.attached():
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, reading)
+        whole = (0, 0, *origin.size)
+        part = GL.GL_DEPTH_BUFFER_BIT if origin.format.is_depth else GL.GL_COLOR_BUFFER_BIT
+        GL.glBlitFramebuffer(*whole, *whole, part, GL.GL_NEAREST)
 
 
 def texture(
@@ -245,7 +295,7 @@ def texture(
     """The levels of each face of a new, complete texture. `size` is that of level 0."""
     name, binding = rig.gl_object("Texture", gl), enum(target.binding)
     surfaces = [
-        Texture(rig, face, format, target.kind.level_size(size, level), name, level)
+        Texture(rig, face, format, target.kind.level_size(size, level), name, level, gl)
         for face in (FACES if target.is_face else [target])
         for level in levels
     ]
@@ -267,13 +317,15 @@ def allocate(
     """A new object of any target, with one level and no contents."""
     surface: BufferTexture | Renderbuffer
     if target is BUFFER_TEXTURE:
-        surface = BufferTexture(rig, target, format, size, rig.gl_object("Texture", gl))
+        surface = BufferTexture(rig, target, format, size, rig.gl_object("Texture", gl), made_in=gl)
     elif target is RENDERBUFFER:
-        surface = Renderbuffer(rig, target, format, size, rig.gl_object("Renderbuffer", gl))
+        surface = Renderbuffer(
+            rig, target, format, size, rig.gl_object("Renderbuffer", gl), made_in=gl
+        )
     else:
         faces = texture(rig, target, format, size, gl=gl)
         return next(face for face in faces if face.target is target)
-    surface.allocate(gl)
+    surface.allocate()
     return surface
 
 
@@ -288,9 +340,13 @@ def filled(
 
 def largest_size(rig: Rig, target: Target) -> Size:
     """The longest that both GL and the device allow each side to be."""
-    _ = rig.gl
+    is_fetched = rig.gl.is_es and target is not BUFFER_TEXTURE
     gl_limits = [target.gl_limit] * len(target.kind.axes)
     if target.kind.is_array:
         gl_limits[-1] = "MAX_ARRAY_TEXTURE_LAYERS"
-    gl_sides = (int(GL.glGetIntegerv(enum(limit))) for limit in gl_limits)
+    gl_sides = [int(GL.glGetIntegerv(enum(limit))) for limit in gl_limits]
+    if is_fetched:  # then each slice is drawn to a renderbuffer
+        most = int(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE))
+        viewport = GL.glGetIntegerv(GL.GL_MAX_VIEWPORT_DIMS).tolist()
+        gl_sides[:2] = map(min, gl_sides, viewport, (most, most))
     return tuple(map(min, gl_sides, target.kind.largest(rig.device)))

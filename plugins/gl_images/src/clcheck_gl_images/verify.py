@@ -1,8 +1,9 @@
 """Compares every texel of an image with what the specification allows."""
 
 import numpy as np
+from attrs import evolve
 
-from clcheck import Array, Rig, expect
+from clcheck import CL, Array, Rig, expect
 from clcheck.kit.images import Allowed, allowed_reads, allowed_writes
 from clcheck_gl_images.evidence import CHANNELS, patterns
 from clcheck_gl_images.pictures import attach_pictures
@@ -63,11 +64,16 @@ def _rejects(allowed: Allowed, part: Array) -> Array:
     return allowed.map(lambda period: period[: len(part)]).rejects(part)
 
 
-def expect_read(surface: Surface, got: Array, codes: Array | None = None) -> int:
-    """Check what a kernel read from a surface that holds these codes, or those last uploaded."""
+def expect_read(surface: Surface, got: Array, codes: Array | None = None, slack: int = 0) -> int:
+    """Check what a kernel read from a surface that holds these codes, or those last uploaded.
+
+    What it holds may be `slack` codes away from them.
+    """
     format = surface.format
     codes = surface.codes if codes is None else codes
     colours = allowed_reads(format.model, codes, surface.rig.device)
+    if slack:
+        colours = _widened(colours, slack / format.model.code_range[1])
     allowed = colours.map(lambda each: each[:, : format.channels])  # the rest has cases of its own
     present = np.ascontiguousarray(got[:, : format.channels])
     return expect_handed_over(surface, present, allowed, "read by a kernel")
@@ -75,7 +81,18 @@ def expect_read(surface: Surface, got: Array, codes: Array | None = None) -> int
 
 def expect_contents(surface: Surface, allowed: Allowed, what: str = "read back by GL") -> int:
     """Check what GL reads back from the surface."""
+    if surface.slack:
+        allowed = _widened(allowed, surface.slack)
+    if surface.is_fetched and surface.format.model.type == CL.HALF_FLOAT:
+        with np.errstate(invalid="ignore"):
+            is_tiny = np.minimum(abs(allowed.low), abs(allowed.high)) < np.finfo(np.float16).tiny
+        allowed = evolve(allowed, may_flush=allowed.may_flush | is_tiny)
     return expect_handed_over(surface, surface.download(), allowed, what)
+
+
+def _widened(allowed: Allowed, by: Array | int) -> Allowed:
+    low, high = (bound.astype(np.float64) for bound in (allowed.low, allowed.high))
+    return evolve(allowed, low=low - by, high=high + by)
 
 
 def expect_written(surface: Surface, values: Array) -> int:

@@ -1,5 +1,6 @@
 """The one operation that both APIs do in a race: sink = source * 3 + key, as slowly as asked."""
 
+import ctypes
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -7,7 +8,19 @@ from pathlib import Path
 import numpy as np
 from attrs import frozen
 
-from clcheck import CL, GL, Array, Context, GLContext, Handle, Requirement, Rig, images, opengl
+from clcheck import (
+    CL,
+    GL,
+    Array,
+    Context,
+    GLContext,
+    Handle,
+    Requirement,
+    Rig,
+    images,
+    opengl,
+    opengl_es,
+)
 from clcheck.kit.races import calibrate
 
 SIDE = 64
@@ -24,7 +37,8 @@ class Kind:
     needs: Sequence[Requirement]
 
 
-BUFFER = Kind("buffer", 430, [opengl("4.3")])  # a fragment shader reaches it as a storage buffer
+# A fragment shader reaches it as a storage buffer, which ES 3.1 need not allow.
+BUFFER = Kind("buffer", 430, [opengl("4.3", es=opengl_es("3.2"))])
 TEXTURE = Kind("texture", 330, [images()])
 KINDS = (BUFFER, TEXTURE)
 
@@ -51,28 +65,53 @@ def new_buffer(rig: Rig, gl: GLContext, data: Array) -> int:
 def new_texture(rig: Rig, gl: GLContext, data: Array) -> int:
     """A complete 2D texture with the data, which is four uints or floats for each texel."""
     name, (height, width, _) = rig.gl_object("Texture", gl), data.shape
-    internal, *transfer = {
-        "u": (GL.GL_RGBA32UI, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT),
-        "f": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
-    }[data.dtype.kind]
+    internal, *transfer = _format(data)
     GL.glBindTexture(GL.GL_TEXTURE_2D, name)
     for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
         GL.glTexParameteri(GL.GL_TEXTURE_2D, filter, GL.GL_NEAREST)
-    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, *transfer, data)
+    define = GL.glTexImage2D.wrappedOperation  # the wrapper sets pixel modes that ES lacks
+    define(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, *transfer, _address(data))
     return name
+
+
+def read_texture(gl: GLContext, name: int, into: Array) -> None:
+    """Read back what `new_texture` made of such an array. The context must be current."""
+    from OpenGL.raw.GL.VERSION.GL_1_0 import glReadPixels  # as in `new_texture`
+
+    (height, width, _), transfer = into.shape, _format(into)[1:]
+    if gl.is_es:
+        draw_into(framebuffer := GL.glGenFramebuffers(1), name, width, height)
+        glReadPixels(0, 0, width, height, *transfer, _address(into))
+        GL.glDeleteFramebuffers(1, [framebuffer])
+    else:
+        GL.glBindTexture(GL.GL_TEXTURE_2D, name)
+        GL.glGetTexImage(GL.GL_TEXTURE_2D, 0, *transfer, into)
+
+
+def _format(data: Array) -> tuple[int, int, int]:
+    """The internal format, and the format and type of a transfer."""
+    return {
+        "u": (GL.GL_RGBA32UI, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT),
+        "f": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
+    }[data.dtype.kind]
+
+
+def _address(data: Array) -> ctypes.c_void_p:
+    return ctypes.c_void_p(data.ctypes.data)
 
 
 def draw_into(framebuffer: int, texture: int, width: int, height: int) -> None:
     """Aim the draws that follow at a texture."""
     GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
-    GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, texture, 0)
+    where = (GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0)
+    GL.glFramebufferTexture2D(*where, GL.GL_TEXTURE_2D, texture, 0)
     GL.glViewport(0, 0, width, height)
 
 
 def slow_program(gl: GLContext, vertex: str, fragment: str, kind: Kind) -> int:
     """A program of two files, whose fragment shader may call `delay`."""
-    header = f"#version {kind.glsl}\n#define {kind.name.upper()}\n#define SIDE {SIDE}\n"
-    return gl.program(source(vertex), header + source("delay.glsl") + source(fragment))
+    header = f"{gl.preamble(kind.glsl)}#define {kind.name.upper()}\n#define SIDE {SIDE}\n"
+    return gl.program(header + source(vertex), header + source("delay.glsl") + source(fragment))
 
 
 def use(program: int, **uniforms: int) -> None:
@@ -122,10 +161,9 @@ class GLSide:
         if self._kind is BUFFER:
             GL.glMemoryBarrier(GL.GL_BUFFER_UPDATE_BARRIER_BIT)
             GL.glBindBuffer(GL.GL_ARRAY_BUFFER, name)
-            GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, got.nbytes, got.view(np.uint8))
+            self._gl.read_buffer(GL.GL_ARRAY_BUFFER, got)
         else:
-            GL.glBindTexture(GL.GL_TEXTURE_2D, name)
-            GL.glGetTexImage(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT, got)
+            read_texture(self._gl, name, got)
         return got
 
     def step(self, source: int, sink: int, key: int, spins: int = 0) -> None:

@@ -21,6 +21,8 @@ from clcheck import (
     compiler,
     detailed,
     expect_equal,
+    opengl,
+    opengl_es,
 )
 from clcheck.kit.races import race
 from clcheck_gl_sync.handover import EXPLICIT, IMPLICIT, Handover, RoundTrip
@@ -32,6 +34,7 @@ from clcheck_gl_sync.sides import (
     lead_in,
     new_buffer,
     new_texture,
+    read_texture,
     slow_program,
     source,
     use,
@@ -40,7 +43,13 @@ from clcheck_gl_sync.syncs import GL_EVENT, SHARES
 
 family = Family(
     "gl_sync.stripes",
-    needs=[*SHARES, compiler(), GL_EVENT, *BUFFER.needs],
+    needs=[
+        *SHARES,
+        compiler(),
+        GL_EVENT,
+        *BUFFER.needs,
+        opengl(es=opengl_es("3.2", "GL_EXT_float_blend")),
+    ],
     section="API#explicit-sync-using-opengl-fences",
 )
 
@@ -130,8 +139,7 @@ def _paint(
 
     got = np.zeros((HEIGHT, WIDTH, 4), np.float32)
     reader.make_current()
-    GL.glBindTexture(GL.GL_TEXTURE_2D, painter.picture)
-    GL.glGetTexImage(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA, GL.GL_FLOAT, got)
+    read_texture(reader, painter.picture, got)
     GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
     gl.make_current()
     expected = expected_picture()

@@ -9,10 +9,14 @@ from typing import Any, Protocol
 
 from clcheck import CL
 
-# Version 3.3 or later, core profile.
-_EGL_CORE = (0x3098, 3, 0x30FB, 3, 0x30FD, 1)
-_GLX_CORE = (0x2091, 3, 0x2092, 3, 0x9126, 1)
-_EGL_NONE, _EGL_CONFIG_ID, _EGL_OPENGL_API = 0x3038, 0x3028, 0x30A2
+# Tried in this order: a core profile of version 3.3 or later, and OpenGL ES 3.2.
+_EGL_OPENGL_API, _EGL_OPENGL_ES_API = 0x30A2, 0x30A0
+_EGL_KINDS = {
+    _EGL_OPENGL_API: (0x3098, 3, 0x30FB, 3, 0x30FD, 1),
+    _EGL_OPENGL_ES_API: (0x3098, 3, 0x30FB, 2),
+}
+_GLX_KINDS = ((0x2091, 3, 0x2092, 3, 0x9126, 1), (0x2091, 3, 0x2092, 2, 0x9126, 4))
+_EGL_NONE, _EGL_CONFIG_ID = 0x3038, 0x3028
 _GLX_SCREEN, _GLX_FBCONFIG_ID = 0x800C, 0x8013
 
 
@@ -84,12 +88,14 @@ class _EGL:
         if id.value:
             wanted = _ints(_EGL_CONFIG_ID, id.value, _EGL_NONE)
             self._egl("eglChooseConfig", display, wanted, byref(config), 1, byref(count))
-        self._egl("eglBindAPI", _EGL_OPENGL_API)
-        core = _ints(*_EGL_CORE, _EGL_NONE)
-        return int(self._egl("eglCreateContext", display, config, share, core))
+        for api, kind in _EGL_KINDS.items():
+            self._egl("eglBindAPI", api)
+            asked = _ints(*kind, _EGL_NONE)
+            if context := self._egl("eglCreateContext", display, config, share, asked):
+                return int(context)
+        return 0
 
     def bind(self, display: int, context: int) -> None:
-        self._egl("eglBindAPI", _EGL_OPENGL_API)
         self._egl("eglMakeCurrent", display, None, None, context)
 
     def destroy(self, display: int, context: int) -> None:
@@ -130,9 +136,10 @@ class _GLX:
             return 0
         prototype = ctypes.CFUNCTYPE(c_void_p, *[c_void_p] * 5)
         create = prototype(self.address(b"glXCreateContextAttribsARB"))
-        context = create(display, configs[0], share, True, _ints(*_GLX_CORE, 0))
+        tries = (create(display, configs[0], share, True, _ints(*kind, 0)) for kind in _GLX_KINDS)
+        context: int = next(filter(None, tries), 0)
         self._x11("XFree", configs)
-        return context or 0
+        return context
 
     def bind(self, display: int, context: int) -> None:
         self._glx("glXMakeContextCurrent", display, 0, 0, context)

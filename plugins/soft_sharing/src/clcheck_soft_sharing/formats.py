@@ -49,6 +49,22 @@ class Format:
     integer: bool
 
     @property
+    def sized(self) -> int:
+        """The internal format, as glTexStorage takes it."""
+        return gl("RGBA8") if self.internal == gl("RGBA") else self.internal
+
+    @property
+    def is_depth(self) -> bool:
+        """Whether it has depth, with or without stencil."""
+        return self.order in (CL.DEPTH, CL.DEPTH_STENCIL)
+
+    @property
+    def attachment(self) -> int:
+        """Where a framebuffer takes it."""
+        depth = "DEPTH_STENCIL_ATTACHMENT" if self.has_stencil else "DEPTH_ATTACHMENT"
+        return gl(depth if self.is_depth else "COLOR_ATTACHMENT0")
+
+    @property
     def has_stencil(self) -> bool:
         """Whether it is one of the two depth-stencil formats."""
         return self.order == CL.DEPTH_STENCIL

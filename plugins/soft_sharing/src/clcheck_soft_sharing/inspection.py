@@ -8,7 +8,8 @@ from functools import cache, partial
 from clcheck import CL, GL
 from clcheck_soft_sharing.answers import Refusal, require
 from clcheck_soft_sharing.formats import Format, formats, gl
-from clcheck_soft_sharing.stores import BufferStore, RenderbufferStore, Store, TextureStore, bound
+from clcheck_soft_sharing.reading import bound
+from clcheck_soft_sharing.stores import BufferStore, RenderbufferStore, Store, TextureStore
 
 _FACES = [f"CUBE_MAP_{sign}_{axis}" for axis in "XYZ" for sign in ("POSITIVE", "NEGATIVE")]
 

@@ -1,6 +1,5 @@
 """The GL side of a shared object: reading and writing its bytes, as CL lays them out."""
 
-import ctypes
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -11,19 +10,16 @@ import numpy as np
 
 from clcheck import CL, GL, Array
 from clcheck_soft_sharing.formats import Format
+from clcheck_soft_sharing.reading import (
+    address_of,
+    bound,
+    read_buffer,
+    read_texture,
+    temporary,
+    temporary_texture,
+)
 
 _TOP_DEPTH24 = 0xFFFFFF
-
-
-@contextmanager
-def bound(kind: str, target: int, name: int) -> Iterator[None]:
-    """Bind a "Texture", "Buffer" or "Renderbuffer" briefly: a binding would keep it alive."""
-    bind = getattr(GL, f"glBind{kind}")
-    bind(target, name)
-    try:
-        yield
-    finally:
-        bind(target, 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,13 +56,12 @@ class BufferStore(Store):
     offset: int = 0
 
     def read(self, data: Array) -> None:
-        with bound("Buffer", GL.GL_COPY_READ_BUFFER, self.buffer):
-            GL.glGetBufferSubData(GL.GL_COPY_READ_BUFFER, self.offset, data.nbytes, data)
+        read_buffer(self.buffer, self.offset, data)
 
     def write(self, data: Array) -> None:
         # Through a second buffer, as glBufferSubData is refused for immutable storage.
         with (
-            _temporary("Buffer") as source,
+            temporary("Buffer") as source,
             bound("Buffer", GL.GL_COPY_READ_BUFFER, source),
             bound("Buffer", GL.GL_COPY_WRITE_BUFFER, self.buffer),
         ):
@@ -102,7 +97,14 @@ class TextureStore(Store):
         # Beneath the wrapper, which knows too few types.
         put = getattr(GL, f"glTexSubImage{len(self.size)}D").wrappedOperation
         with bound("Texture", self.binding, self.name):
-            put(self.target, self.level, *origin, *self.size, *self.format.transfer, _at(data))
+            put(
+                self.target,
+                self.level,
+                *origin,
+                *self.size,
+                *self.format.transfer,
+                address_of(data),
+            )
 
     def _depth_and_stencil(self) -> Array:
         words = np.empty(math.prod(self.size) * self.format.size // 4, np.uint32)
@@ -110,10 +112,7 @@ class TextureStore(Store):
         return words
 
     def _get(self, data: Array) -> None:
-        from OpenGL.raw.GL.VERSION.GL_1_0 import glGetTexImage  # the wrapper knows too few types
-
-        with bound("Texture", self.binding, self.name):
-            glGetTexImage(self.target, self.level, *self.format.transfer, _at(data))
+        read_texture(self.name, self.binding, self.target, self.level, self.size, self.format, data)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,13 +132,8 @@ class RenderbufferStore(Store):
 
     @contextmanager
     def _as_texture(self) -> Iterator[TextureStore]:
-        target, format = GL.GL_TEXTURE_RECTANGLE, self.format
-        with _temporary("Texture") as name:
-            with bound("Texture", target, name):
-                define = GL.glTexImage2D.wrappedOperation  # the wrapper knows too few types
-                define(target, 0, format.internal, *self.size, 0, *format.transfer, None)
-                for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
-                    GL.glTexParameteri(target, filter, GL.GL_NEAREST)
+        target, format = GL.GL_TEXTURE_2D, self.format
+        with temporary_texture(format.sized, *self.size) as name:
             self._copy(self.name, GL.GL_RENDERBUFFER, name, target)
             yield TextureStore(
                 name=name,
@@ -156,17 +150,3 @@ class RenderbufferStore(Store):
         GL.glCopyImageSubData(
             source, source_target, *corner, sink, sink_target, *corner, *self.size, 1
         )
-
-
-@contextmanager
-def _temporary(kind: str) -> Iterator[int]:
-    name = int(getattr(GL, f"glGen{kind}s")(1))
-    try:
-        yield name
-    finally:
-        getattr(GL, f"glDelete{kind}s")(1, [name])
-
-
-def _at(data: Array) -> ctypes.c_void_p:
-    """PyOpenGL would convert an array to the transfer type; it leaves a pointer alone."""
-    return ctypes.c_void_p(data.ctypes.data)

@@ -13,7 +13,7 @@ from clcheck.kit.interop import Interop
 
 
 def choose_interop_device(config: Config, device: Device, interop: Interop) -> InteropDevice:
-    """The first binding and device that the CL device shares with, or else the first to open."""
+    """The best binding and device that the CL device shares with, or else the first to open."""
     obstacle = interop.cannot_share(device)
     tried: list[tuple[str, InteropDevice]] = []
     # First each binding's first device, which also tells how many more there are.
@@ -21,7 +21,7 @@ def choose_interop_device(config: Config, device: Device, interop: Interop) -> I
     while candidates:
         others = []
         for candidate, found in _try_each(config, device, interop, candidates):
-            if found.shares:
+            if found.shares and not found.rank:
                 return found
             if found.binding and obstacle:
                 return replace(found, problem=obstacle)
@@ -29,6 +29,8 @@ def choose_interop_device(config: Config, device: Device, interop: Interop) -> I
             if candidate.index == 0:
                 others += [replace(candidate, index=n) for n in range(1, found.device_count)]
         candidates = others
+    if sharing := [found for _, found in tried if found.shares]:
+        return min(sharing, key=lambda found: found.rank)
     problems = dict.fromkeys(f"{binding}: {found.problem}" for binding, found in tried)
     opened = next((found for _, found in tried if found.binding), InteropDevice())
     death = next((found.death for _, found in tried if found.death), None)

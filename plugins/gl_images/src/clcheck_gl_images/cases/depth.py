@@ -6,9 +6,10 @@ from clcheck import CL, Family, Rig, compiler, extension
 from clcheck.kit.images import Allowed
 from clcheck_gl_images.checks import check_write, small
 from clcheck_gl_images.drawing import draw_slanted_quad
+from clcheck_gl_images.es import on_es
 from clcheck_gl_images.formats import DEPTH_FORMATS, STENCIL, Format
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired
-from clcheck_gl_images.surfaces import allocate, filled
+from clcheck_gl_images.surfaces import allocate, texture
 from clcheck_gl_images.targets import RENDERBUFFER, TEXTURE_2D, Target
 from clcheck_gl_images.verify import expect_read, expect_texels
 
@@ -36,16 +37,21 @@ def drawn(rig: Rig, target: Target, format: Format) -> None:
             got = image.read()
         # Only now, since reading back makes a GPU resolve its compressed depth.
         codes = surface.download()
-        expect_read(surface, got, codes)
+        expect_read(surface, got, codes, surface.slack)
         if analytic.rejects(format.model.colours(codes)[:, :1]).any():
             raise RuntimeError("GL's own read-back is not the quad that we drew")
         expect_texels(rig, got, analytic, surface.size, "against the analytic depth")
 
 
-@family.case("stencil_kept.{format}", format=[each for each in DEPTH_FORMATS if each.has_stencil])
+@family.case(
+    "stencil_kept.{format}",
+    format=[each for each in DEPTH_FORMATS if each.has_stencil],
+    needs=[on_es("3.1")],
+)
 def stencil_kept(rig: Rig, format: Format) -> None:
     """write_imagef cannot write the stencil, so it should stay as it was."""
-    surface = filled(rig, TEXTURE_2D, format, small(TEXTURE_2D))
+    (surface,) = texture(rig, TEXTURE_2D, format, small(TEXTURE_2D))
+    surface.fill()
     check_write(surface)
-    if changed := np.count_nonzero(surface.pixels()[:, -1] & 0xFF != STENCIL):
+    if changed := np.count_nonzero(surface.stencil() != STENCIL):
         rig.warn(f"writing depth changed the stencil of {changed} texels")

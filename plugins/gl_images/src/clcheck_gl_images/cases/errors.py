@@ -4,6 +4,7 @@ from clcheck import CL, GL, Case, Family, Harm, Rig, expect_code, extension, ima
 from clcheck.kit.errors import Fixtures, Mistake
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.drawing import multisample_texture
+from clcheck_gl_images.es import gl_needs
 from clcheck_gl_images.formats import FORMATS
 from clcheck_gl_images.mistakes import table
 from clcheck_gl_images.sharing import SHARES, Image, acquired
@@ -23,12 +24,13 @@ def _check(rig: Rig, mistake: Mistake) -> None:
 family.cases(lambda: table.cases(Case, _check))
 
 _OPAQUE = {"depth_stencil": "cl_khr_gl_depth_images", "multisample": "cl_khr_gl_msaa_sharing"}
+_TARGETS = {"depth_stencil": TEXTURE_2D, "multisample": MULTISAMPLE_TARGETS[0]}
 
 
 @family.case(
     "host_commands.{kind}",
     kind=_OPAQUE,
-    needs=lambda kind: [images(), extension(_OPAQUE[kind])],
+    needs=lambda kind: [images(), extension(_OPAQUE[kind]), *gl_needs(_TARGETS[kind])],
     harm=Harm.INVALID,
     section="API#restrictions-on-depth-stencil-images",
 )
@@ -39,7 +41,7 @@ def host_commands(rig: Rig, kind: str) -> None:
 
     def shared() -> int:
         if kind == "multisample":
-            surface = multisample_texture(rig, MULTISAMPLE_TARGETS[0], FORMATS["rgba8"], size, 2)[0]
+            surface = multisample_texture(rig, _TARGETS[kind], FORMATS["rgba8"], size, 2)[0]
             return Image(surface).handle
         return Image(
             filled(rig, TEXTURE_2D, FORMATS["depth24_stencil8"], size), CL.MEM_READ_ONLY

@@ -31,12 +31,9 @@ def drawn_samples(rig: Rig, target: Target, format: Format, most: int) -> list[S
                 codes[~np.isfinite(codes) | (np.abs(codes) < np.finfo(codes.dtype).tiny)] = 1
         sample.fill(codes)
     for sample in samples:
-        # A float does not hold each 24-bit code, so GL may fetch a neighbour.
-        slack = 2 if format.name == "depth24_stencil8" else 0
         fetched = sample.download()
-        if not np.allclose(fetched, sample.codes, rtol=0, atol=slack):
+        if not np.allclose(fetched, sample.codes, rtol=0, atol=sample.slack):
             raise RuntimeError(f"GL does not fetch what we drew into sample {sample.sample}")
-        sample.codes = fetched
     return samples
 
 
@@ -61,4 +58,4 @@ def each_sample(rig: Rig, target: Target, format: Format) -> None:
                 expect_equal(count[0], len(samples), "CL_GL_NUM_SAMPLES")
             with acquired(rig.shared, image.handle):
                 for sample in samples:
-                    expect_read(sample, image.read(sample=sample.sample))
+                    expect_read(sample, image.read(sample=sample.sample), slack=sample.slack)

@@ -18,6 +18,7 @@ from clcheck import (
 )
 from clcheck_gl_images.checks import small
 from clcheck_gl_images.formats import FORMATS
+from clcheck_gl_images.raw import enum
 from clcheck_gl_images.sharing import (
     SHARES,
     SHARES_IMAGES,
@@ -26,7 +27,7 @@ from clcheck_gl_images.sharing import (
     needs_of_target,
     share_buffer,
 )
-from clcheck_gl_images.surfaces import Buffer, enum, filled, texture
+from clcheck_gl_images.surfaces import Buffer, filled, texture
 from clcheck_gl_images.targets import RENDERBUFFER, TARGETS, TEXTURE_2D, Target
 from clcheck_gl_images.texels import POISON
 

@@ -14,6 +14,7 @@ from clcheck import (
     expect_code,
     expect_equal,
     opengl,
+    opengl_es,
     predicate,
 )
 from clcheck.kit.images import Allowed, random_codes
@@ -28,8 +29,9 @@ from clcheck_gl_images.checks import (
 )
 from clcheck_gl_images.formats import Format, formats
 from clcheck_gl_images.programs import source
+from clcheck_gl_images.raw import enum
 from clcheck_gl_images.sharing import SHARES_IMAGES, Image, acquired, needs_of, share_buffer
-from clcheck_gl_images.surfaces import Buffer, Surface, Texture, enum, filled
+from clcheck_gl_images.surfaces import Buffer, Surface, Texture, filled
 from clcheck_gl_images.targets import DISTINCT_TARGETS, RENDERBUFFER, TEXTURE_2D, Target
 from clcheck_gl_images.verify import (
     expect_contents,
@@ -141,7 +143,8 @@ def another_is_bound(rig: Rig, target: Target) -> None:
 @family.case("several_objects", needs=[compiler()])
 def several_objects(rig: Rig) -> None:
     """One acquire takes images of many targets and a buffer; they may be released one by one."""
-    targets = [each for each in DISTINCT_TARGETS if each.kind is TEXTURE_2D.kind]
+    flat = [each for each in DISTINCT_TARGETS if each.kind is TEXTURE_2D.kind]
+    targets = [each for each in flat if not (rig.gl.is_es and each.name == "rectangle")]
     images = [
         Image(_surface(rig, each, format)) for each in targets for format in (_RGBA8, _RGBA32UI)
     ]
@@ -240,7 +243,7 @@ def in_place(rig: Rig) -> None:
 @family.case(
     "immutable_storage.{direction}",
     direction=CHECKS,
-    needs=[compiler(), opengl("3.3", "GL_ARB_texture_storage")],
+    needs=[compiler(), opengl("3.3", "GL_ARB_texture_storage", es=opengl_es())],
     group="2d.f",
 )
 def immutable_storage(rig: Rig, direction: str) -> None:

@@ -1,4 +1,3 @@
-#version 330 core
 // Copies a texture to the framebuffer, texel for texel. The host fills in each dollar name.
 
 uniform $sampler source;

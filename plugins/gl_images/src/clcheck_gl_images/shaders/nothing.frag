@@ -1,4 +1,3 @@
-#version 330 core
 // For drawing depth alone.
 
 void main()

@@ -1,4 +1,3 @@
-#version 330
 layout(location = 0) in vec4 corner;
 layout(location = 1) in vec4 colour;
 uniform vec2 size;
