@@ -19,6 +19,7 @@ from clcheck.engine.schedule.local import local_devices, run_locally
 from clcheck.errors import ExitCode, SetupError, UsageError
 from clcheck.files import read_text, write_atomically
 from clcheck.gl.context import GL, GLBinding, GLContext, GLUnavailable
+from clcheck.gl.egl_display import EGLDisplay
 from clcheck.gl.requirements import gl_sharing, opengl, opengl_es
 from clcheck.gl.rig import Bench, Rig
 from clcheck.hookspecs import hookimpl, hookspec
@@ -76,6 +77,7 @@ __all__ = [
     "Config",
     "Context",
     "Device",
+    "EGLDisplay",
     "Entry",
     "ExitCode",
     "Failure",

@@ -8,6 +8,8 @@ def clcheck_families() -> list[Family]:
     from clcheck_gl_images.cases import (
         buffers,
         depth,
+        egl,
+        egl_errors,
         errors,
         host,
         large,
@@ -19,5 +21,5 @@ def clcheck_families() -> list[Family]:
         usage,
     )
 
-    topics = (matrix, mipmaps, large, buffers, depth, multisample)
-    return [topic.family for topic in (*topics, usage, host, queries, lifetime, errors)]
+    topics = (matrix, mipmaps, large, buffers, depth, multisample, usage, host)
+    return [topic.family for topic in (*topics, queries, lifetime, errors, egl, egl_errors)]

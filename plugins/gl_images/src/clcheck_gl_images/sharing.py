@@ -60,15 +60,20 @@ def needs_of(target: Target, format: Format, direction: str = "read") -> list[Re
 
 
 @contextmanager
-def acquired(context: Context, *objects: int, queue: int = 0) -> Iterator[None]:
-    """The portable hand-over: finish GL, acquire, work, release, finish CL."""
+def acquired(
+    context: Context, *objects: int, queue: int = 0, kind: str = "GLObjects"
+) -> Iterator[None]:
+    """The portable hand-over: finish GL, acquire, work, release, finish CL.
+
+    `kind` ends the names of the two commands.
+    """
     arguments = (queue or context.queue, len(objects), objects, 0, None, None)
     GL.glFinish()
-    context.call.clEnqueueAcquireGLObjects(*arguments)
+    getattr(context.call, f"clEnqueueAcquire{kind}")(*arguments)
     try:
         yield
     finally:
-        context.call.clEnqueueReleaseGLObjects(*arguments)
+        getattr(context.call, f"clEnqueueRelease{kind}")(*arguments)
         context.finish(queue)
 
 

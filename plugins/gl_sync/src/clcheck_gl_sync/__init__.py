@@ -8,6 +8,7 @@ def clcheck_families() -> list[Family]:
     from clcheck_gl_sync import (
         cl_event,
         commands,
+        egl,
         fence_errors,
         fences,
         hazards,
@@ -17,4 +18,4 @@ def clcheck_families() -> list[Family]:
     )
 
     parts = (stripes, hazards, fences, fence_errors, commands, wait_lists, cl_event, ping_pong)
-    return [part.family for part in parts]
+    return [part.family for part in (*parts, egl)]

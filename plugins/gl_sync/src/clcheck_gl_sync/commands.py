@@ -6,7 +6,7 @@ from functools import partial
 
 from clcheck import CL, GL, Family, Harm, Rig, compiler, expect, expect_equal
 from clcheck.kit.races import expect_not_before, race, race_with_gate
-from clcheck_gl_sync.events import Callback, completion, expect_info, shared_buffer
+from clcheck_gl_sync.events import Callback, completion, context_of, expect_info, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.sides import BUFFER, SHAPE, CLSide, GLSide, new_buffer
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
@@ -60,10 +60,15 @@ def calls_back(rig: Rig, command: str) -> None:
 @family.case("{command}.wait_list.{position}", command=_TYPES, position=["only", "first", "last"])
 def waits_for_every_event(rig: Rig, command: str, position: str) -> None:
     """The command is queued or submitted until every event in its wait list is complete."""
-    cl, waiting = rig.shared, (CL.QUEUED, CL.SUBMITTED)
+    race_user_event(rig, command, position, partial(_ready_for, rig, command))
+
+
+def race_user_event(rig: Rig, command: str, position: str, ready: Callable[[], Handover]) -> None:
+    """Hold the command back by a user event. `ready` makes objects that it may be given."""
+    cl, waiting = context_of(rig), (CL.QUEUED, CL.SUBMITTED)
 
     def held(seconds: float) -> float:
-        handover = _ready_for(rig, command)
+        handover = ready()
         gate, done = cl.user_event(), cl.user_event()
         rig.call.clSetUserEventStatus(done, CL.COMPLETE)
         wait = {"only": [gate], "first": [gate, done], "last": [done, gate]}[position]

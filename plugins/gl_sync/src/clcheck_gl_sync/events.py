@@ -5,11 +5,16 @@ from concurrent.futures import Future
 
 import numpy as np
 
-from clcheck import CL, GL, Handle, Rig, expect_equal, name_of
+from clcheck import CL, GL, Context, Handle, Rig, expect_equal, name_of
 from clcheck.kit.errors import expect_constant
 from clcheck.kit.races import Callbacks, expect_soon
 from clcheck_gl_sync.sides import new_buffer
 from clcheck_gl_sync.syncs import Sync
+
+
+def context_of(rig: Rig) -> Context:
+    """The shared context. A device that shares EGL images alone has only a plain one."""
+    return rig.shared if rig.device.gl.shares else rig.cl
 
 
 def shared_buffer(rig: Rig) -> Handle:
@@ -35,9 +40,9 @@ def finished_events(rig: Rig) -> list[Handle]:
     return events
 
 
-def finished_fence(rig: Rig) -> Handle:
+def finished_fence(rig: Rig, kind: type[Sync] = Sync) -> Handle:
     """The event of a fence that is signalled."""
-    fence = Sync.fence(rig)
+    fence = kind.fence(rig)
     fence.wait()
     return fence.event(rig.shared)
 
@@ -47,7 +52,7 @@ def expect_info(rig: Rig, event: int, command: int, queue: int) -> None:
     for name, type, expected in (
         (CL.EVENT_COMMAND_TYPE, "cl_command_type", command),
         (CL.EVENT_COMMAND_QUEUE, "cl_command_queue", queue),
-        (CL.EVENT_CONTEXT, "cl_context", rig.shared.handle),
+        (CL.EVENT_CONTEXT, "cl_context", context_of(rig).handle),
     ):
         with rig.subcase(name_of(name)):
             expect_constant(rig.call.info("clGetEventInfo", event, name).number, expected, type)

@@ -69,13 +69,13 @@ def _acquired(rig: Rig) -> Handle:
     return shared
 
 
-_commands = CallTable()
+COMMANDS = CallTable()
 
 
 def _add(name: str, *arguments: object) -> Command:
     """No mistake changes the arguments between the queue and the wait list, so they are unnamed."""
     numbered = {f"argument_{index}": value for index, value in enumerate(arguments)}
-    return _commands.command(f"clEnqueue{name}", **numbered)
+    return COMMANDS.command(f"clEnqueue{name}", **numbered)
 
 
 _HOST, _ORIGIN, _TEXEL = Fixtures.host, [0, 0, 0], [1, 1, 1]
@@ -106,19 +106,23 @@ _add("BarrierWithWaitList")
 _add("ReleaseGLObjects", 1, [_acquired])
 
 
-def _signalled_fence(rig: Rig) -> Sync:
-    fence = Sync.fence(rig)
+def signalled_fence(rig: Rig, kind: type[Sync] = Sync) -> Sync:
+    """A fence that GL has passed."""
+    fence = kind.fence(rig)
     fence.wait()
     return fence
 
 
-@family.case(
-    "refused_by.{command.function}", needs=lambda command: command.needs, command=_commands
-)
+@family.case("refused_by.{command.function}", needs=lambda command: command.needs, command=COMMANDS)
 def only_an_acquire_may_wait(rig: Rig, command: Command) -> None:
     """Every enqueue but the acquire refuses to wait for a fence event, with CL_INVALID_EVENT."""
+    expect_refusal(rig, command, Sync)
+
+
+def expect_refusal(rig: Rig, command: Command, kind: type[Sync]) -> None:
+    """The command gives CL_INVALID_EVENT for the event of such a fence."""
     fixtures = Fixtures(rig, rig.shared)
-    fence = _signalled_fence(rig)  # so that a driver which takes the event cannot hang on it
+    fence = signalled_fence(rig, kind)  # so that a driver which takes the event cannot hang on it
     answer = command.prepare(fixtures, waits=1, wait=[lambda rig: fence.event(rig.shared)])()
     if isinstance(answer, Made) and answer.handle and answer.code == CL.SUCCESS:
         mapped = fixtures.get(command.arguments["argument_0"])
@@ -127,8 +131,9 @@ def only_an_acquire_may_wait(rig: Rig, command: Command) -> None:
     expect_code(answer, CL.INVALID_EVENT, what=f"{command.function} behind a fence event")
 
 
-def _deleted(rig: Rig) -> int:
-    fence = _signalled_fence(rig)
+def deleted_fence(rig: Rig, kind: type[Sync] = Sync) -> int:
+    """The address that a fence had."""
+    fence = signalled_fence(rig, kind)
     fence.delete()
     return fence.address
 
@@ -146,13 +151,13 @@ def _of_other_share_group(rig: Rig) -> int:
 _link = Call(
     "clCreateEventFromGLsyncKHR",
     context=Fixtures.context,
-    sync=lambda rig: _signalled_fence(rig).address,
+    sync=lambda rig: signalled_fence(rig).address,
 )
 _link.drop("valid")
 _link.refuses("plain_context", CL.INVALID_CONTEXT, context=lambda rig: rig.cl.handle)
 _link.refuses("null_sync", CL.INVALID_GL_OBJECT, sync=None)
 _link.refuses("not_a_sync", CL.INVALID_GL_OBJECT, sync=Fixtures.host)
-_link.refuses("deleted_sync", CL.INVALID_GL_OBJECT, sync=_deleted)
+_link.refuses("deleted_sync", CL.INVALID_GL_OBJECT, sync=deleted_fence)
 _link.refuses("other_share_group", CL.INVALID_GL_OBJECT, sync=_of_other_share_group)
 
 

@@ -29,7 +29,7 @@ class Mechanism:
 
 
 class Handover:
-    """Some shared objects, and a second thread for CL."""
+    """Some shared objects, and a second thread for CL. `commands` is as a `Kind` has it."""
 
     def __init__(
         self,
@@ -37,8 +37,9 @@ class Handover:
         objects: Sequence[int],
         gl: GLContext | None = None,
         cl: Context | None = None,
+        commands: str = "GLObjects",
     ) -> None:
-        self._rig, self._objects = rig, objects
+        self._rig, self._objects, self._commands = rig, objects, commands
         self._gl, self._cl = gl or rig.gl, cl or rig.shared
         self._thread = ThreadPoolExecutor(1, "cl-without-gl")
         rig.call.defer(self._thread.shutdown)
@@ -51,7 +52,7 @@ class Handover:
         What is still acquired when the scope ends is released, before GL touches it again.
         """
         arguments = (self._cl.queue, len(self._objects), list(self._objects))
-        event = self._rig.call.enqueue(f"clEnqueue{verb}GLObjects", *arguments, wait=wait)
+        event = self._rig.call.enqueue(f"clEnqueue{verb}{self._commands}", *arguments, wait=wait)
         self._acquired = verb == "Acquire"
         if self._acquired:
             self._rig.call.defer(self._give_back, arguments)
@@ -104,9 +105,9 @@ class Handover:
         self._cl.finish(other)
         return busy
 
-    def behind_fence(self, work: Work) -> bool:
+    def behind_fence(self, work: Work, kind: type[Sync] = Sync) -> bool:
         """An acquire that waits for a fence's event."""
-        fence = Sync.fence(self._rig, self._gl)
+        fence = kind.fence(self._rig, self._gl)
         event = fence.event(self._cl)
         enqueued = self.start(lambda: self._acquire_for(work, [event]))
         busy = not fence.signalled()
@@ -143,7 +144,7 @@ class Handover:
         if self._acquired:
             self._acquired = False
             # Its code is ignored: a case about errors may have released the objects already.
-            self._rig.raw.clEnqueueReleaseGLObjects(*arguments, 0, None, None)
+            getattr(self._rig.raw, f"clEnqueueRelease{self._commands}")(*arguments, 0, None, None)
             self._cl.finish()
 
     def _acquire_for(self, work: Work, wait: Sequence[int] = ()) -> None:

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from clcheck import GL, Array, Family, Requirement, Rig, compiler, expect_equal
 from clcheck.kit.races import race
-from clcheck_gl_sync.events import finished_events, finished_fence
+from clcheck_gl_sync.events import context_of, finished_events, finished_fence
 from clcheck_gl_sync.handover import TO_CL, TO_GL, Handover, Mechanism
 from clcheck_gl_sync.sides import BUFFER, KINDS, SHAPE, CLSide, GLSide, Kind, stepped
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
@@ -36,7 +36,7 @@ class _Access:
     def __init__(self, rig: Rig, side: GLSide | CLSide, shared: int, verb: str) -> None:
         self.name = "GL" if isinstance(side, GLSide) else "CL"
         self._side, self._reads = side, verb == "reads"
-        self._data, self._key = rig.random("uint", SHAPE), int(rig.random("uint", 1)[0])
+        self._data, self._key = rig.random(side.kind.element, SHAPE), int(rig.random("uint", 1)[0])
         self._own = side.new(self._data)
         ends = (shared, self._own) if self._reads else (self._own, shared)
         step: Callable[..., Any] = side.step
@@ -55,19 +55,19 @@ class _SharedObject:
     """A fresh shared object, with an access by each API."""
 
     def __init__(self, rig: Rig, gl: GLSide, cl: CLSide, gl_does: str, cl_does: str) -> None:
-        self._rig, self._gl = rig, gl
-        self._contents = rig.random("uint", SHAPE)
+        self._gl, self._cl = gl, cl.context
+        self._contents = rig.random(cl.kind.element, SHAPE)
         self._name = gl.new(self._contents)
         GL.glFinish()
-        shared = cl.share(self._name)
+        shared = cl.share(self._name, writes=cl_does != "reads")
         self.gl, self.cl = _Access(rig, gl, self._name, gl_does), _Access(rig, cl, shared, cl_does)
-        self.handover = Handover(rig, [shared])
+        self.handover = Handover(rig, [shared], cl=cl.context, commands=cl.kind.commands)
         GL.glFinish()
 
     def check(self, producer: _Access, consumer: _Access) -> None:
         """Everything must be as if the producer had finished before the consumer began."""
         GL.glFinish()
-        self._rig.shared.finish()
+        self._cl.finish()
         contents = producer.check(self._contents, f"before {consumer.name} was to write")
         contents = consumer.check(contents, f"after {producer.name} was to have written")
         expect_equal(self._gl.read(self._name), contents, "the object in the end")
@@ -88,7 +88,7 @@ def _needs(hazard: Hazard, kind: Kind, by: Mechanism) -> Sequence[Requirement]:
 )
 def gl_to_cl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
     """CL commands after an acquire touch an object only once GL's earlier commands have ended."""
-    gl, cl = GLSide(rig, kind), CLSide(rig, kind)
+    gl, cl = GLSide(rig, kind), CLSide(rig, kind, context_of(rig))
 
     def attempt(seconds: float) -> bool:
         spins = gl.spins(seconds)
@@ -113,7 +113,7 @@ def gl_to_cl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
 )
 def cl_to_gl(rig: Rig, hazard: Hazard, kind: Kind, by: Mechanism) -> None:
     """GL commands after a release touch an object only once CL's earlier commands have ended."""
-    gl, cl = GLSide(rig, kind), CLSide(rig, kind)
+    gl, cl = GLSide(rig, kind), CLSide(rig, kind, context_of(rig))
 
     def attempt(seconds: float) -> bool:
         spins = cl.spins(seconds)

@@ -11,12 +11,17 @@ from attrs import frozen
 from clcheck import (
     CL,
     GL,
+    SCALARS,
     Array,
+    CLError,
     Context,
+    EGLDisplay,
     GLContext,
     Handle,
     Requirement,
     Rig,
+    Skip,
+    extension,
     images,
     opengl,
     opengl_es,
@@ -24,8 +29,8 @@ from clcheck import (
 from clcheck.kit.races import calibrate
 
 SIDE = 64
-SHAPE = (SIDE, SIDE, 4)  # of every buffer and texture, in uints
-_LIKE = np.zeros(SHAPE, np.uint32)
+SHAPE = (SIDE, SIDE, 4)  # of every buffer and texture
+_EGL_TEXTURE_2D = 0x30B1
 
 
 @frozen
@@ -35,12 +40,21 @@ class Kind:
     name: str
     glsl: int
     needs: Sequence[Requirement]
+    element: str = "uint"
+    commands: str = "GLObjects"  # ends the names of its acquire and its release
+
+    @property
+    def zeros(self) -> Array:
+        """New contents for such an object."""
+        return np.zeros(SHAPE, SCALARS[self.element])
 
 
 # A fragment shader reaches it as a storage buffer, which ES 3.1 need not allow.
 BUFFER = Kind("buffer", 430, [opengl("4.3", es=opengl_es("3.2"))])
 TEXTURE = Kind("texture", 330, [images()])
 KINDS = (BUFFER, TEXTURE)
+# An EGL image of a texture. It is RGBA8, since few others become EGL images.
+IMAGE = Kind("image", 330, [images(), extension("cl_khr_egl_image")], "uchar", "EGLObjectsKHR")
 
 
 @cache
@@ -51,7 +65,7 @@ def source(name: str) -> str:
 
 def stepped(data: Array, key: int) -> Array:
     """What a step makes of the data."""
-    return data * np.uint32(3) + np.uint32(key)
+    return (data * np.uint32(3) + np.uint32(key)).astype(data.dtype)
 
 
 def new_buffer(rig: Rig, gl: GLContext, data: Array) -> int:
@@ -63,7 +77,7 @@ def new_buffer(rig: Rig, gl: GLContext, data: Array) -> int:
 
 
 def new_texture(rig: Rig, gl: GLContext, data: Array) -> int:
-    """A complete 2D texture with the data, which is four uints or floats for each texel."""
+    """A complete 2D texture with the data, which is four uchars, uints or floats for each texel."""
     name, (height, width, _) = rig.gl_object("Texture", gl), data.shape
     internal, *transfer = _format(data)
     GL.glBindTexture(GL.GL_TEXTURE_2D, name)
@@ -72,6 +86,26 @@ def new_texture(rig: Rig, gl: GLContext, data: Array) -> int:
     define = GL.glTexImage2D.wrappedOperation  # the wrapper sets pixel modes that ES lacks
     define(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, *transfer, _address(data))
     return name
+
+
+def share_through_egl(rig: Rig, cl: Context, texture: int, writes: bool) -> Handle:
+    """The CL image of a new EGL image of a texture. Its format, and writing, are optional."""
+    display = EGLDisplay(rig.gl, "EGL_KHR_gl_texture_2D_image")
+    if not (image := display.create_image(_EGL_TEXTURE_2D, texture)):
+        raise Skip("needs an EGL that makes images of GL_RGBA8")
+    rig.call.defer(display.call, "eglDestroyImageKHR", image)
+    flags = (CL.MEM_WRITE_ONLY if writes else CL.MEM_READ_ONLY) | CL.MEM_HOST_NO_ACCESS
+    try:
+        shared: Handle = cl.call.clCreateFromEGLImageKHR(
+            cl.handle, display.address, image, flags, None
+        )
+    except CLError as refusal:
+        if refusal.code == CL.IMAGE_FORMAT_NOT_SUPPORTED:
+            raise Skip("needs a driver that takes EGL images of GL_RGBA8") from None
+        if writes and refusal.code in (CL.INVALID_VALUE, CL.INVALID_OPERATION):
+            raise Skip("needs a driver that writes to EGL images") from None
+        raise
+    return shared
 
 
 def read_texture(gl: GLContext, name: int, into: Array) -> None:
@@ -91,9 +125,10 @@ def read_texture(gl: GLContext, name: int, into: Array) -> None:
 def _format(data: Array) -> tuple[int, int, int]:
     """The internal format, and the format and type of a transfer."""
     return {
-        "u": (GL.GL_RGBA32UI, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT),
-        "f": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
-    }[data.dtype.kind]
+        "uint8": (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
+        "uint32": (GL.GL_RGBA32UI, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT),
+        "float32": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
+    }[data.dtype.name]
 
 
 def _address(data: Array) -> ctypes.c_void_p:
@@ -144,21 +179,22 @@ class GLSide:
     """GL's objects of one kind, and its steps. Its context must be current."""
 
     def __init__(self, rig: Rig, kind: Kind, gl: GLContext | None = None) -> None:
-        self._rig, self._kind, self._gl = rig, kind, gl or rig.gl
+        self._rig, self.kind, self._gl = rig, kind, gl or rig.gl
         self._vertex_array = rig.gl_object("VertexArray", self._gl)
         self._framebuffer = rig.gl_object("Framebuffer", self._gl)
         self._program = slow_program(self._gl, "cover.vert", "step.frag", kind)
-        self._canvas = new_texture(rig, self._gl, _LIKE)  # drawn to when the sink is a buffer
+        self._canvas = new_texture(rig, self._gl, kind.zeros)  # drawn to when the sink is a buffer
         self._idle = (self.new(), self.new() if kind is BUFFER else self._canvas)
 
-    def new(self, data: Array = _LIKE) -> int:
-        """An object with the data."""
-        return (new_buffer if self._kind is BUFFER else new_texture)(self._rig, self._gl, data)
+    def new(self, data: Array | None = None) -> int:
+        """An object with the data, or with zeros."""
+        data = self.kind.zeros if data is None else data
+        return (new_buffer if self.kind is BUFFER else new_texture)(self._rig, self._gl, data)
 
     def read(self, name: int) -> Array:
         """An object's contents."""
-        got = np.zeros_like(_LIKE)
-        if self._kind is BUFFER:
+        got = self.kind.zeros
+        if self.kind is BUFFER:
             GL.glMemoryBarrier(GL.GL_BUFFER_UPDATE_BARRIER_BIT)
             GL.glBindBuffer(GL.GL_ARRAY_BUFFER, name)
             self._gl.read_buffer(GL.GL_ARRAY_BUFFER, got)
@@ -175,12 +211,12 @@ class GLSide:
 
     def _draw(self, source: int, sink: int, key: int, spins: int) -> None:
         # Every object is bound anew, as GL asks after a change from elsewhere.
-        if self._kind is BUFFER:
+        if self.kind is BUFFER:
             GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 0, source)
             GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 1, sink)
         else:
             GL.glBindTexture(GL.GL_TEXTURE_2D, source)
-        draw_into(self._framebuffer, self._canvas if self._kind is BUFFER else sink, SIDE, SIDE)
+        draw_into(self._framebuffer, self._canvas if self.kind is BUFFER else sink, SIDE, SIDE)
         GL.glBindVertexArray(self._vertex_array)
         use(self._program, key=key, spins=spins)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
@@ -191,39 +227,42 @@ class GLSide:
 
     def spins(self, seconds: float) -> int:
         """How many make a step last that long."""
-        return gl_spins(self._kind.name, seconds, self.idle)
+        return gl_spins(self.kind.name, seconds, self.idle)
 
 
 class CLSide:
     """CL's objects of one kind, and its steps."""
 
     def __init__(self, rig: Rig, kind: Kind, cl: Context | None = None) -> None:
-        self._kind, self._cl = kind, cl or rig.shared
-        self._program = self._cl.build(source("step.cl"), defines={kind.name.upper(): 1})
+        self._rig, self.kind, self.context = rig, kind, cl or rig.shared
+        self._program = self.context.build(source("step.cl"), defines={kind.name.upper(): 1})
         self._idle = (self.new(), self.new())
 
-    def new(self, data: Array = _LIKE) -> Handle:
-        """An object of CL's own with the data."""
-        if self._kind is BUFFER:
-            return self._cl.buffer(data)
-        format = (CL.RGBA, CL.UNSIGNED_INT32)
-        return self._cl.image(CL.MEM_OBJECT_IMAGE2D, format, (SIDE, SIDE), data)
+    def new(self, data: Array | None = None) -> Handle:
+        """An object of CL's own with the data, or with zeros."""
+        data = self.kind.zeros if data is None else data
+        if self.kind is BUFFER:
+            return self.context.buffer(data)
+        format = (CL.RGBA, CL.UNORM_INT8 if self.kind is IMAGE else CL.UNSIGNED_INT32)
+        return self.context.image(CL.MEM_OBJECT_IMAGE2D, format, (SIDE, SIDE), data)
 
-    def share(self, name: int) -> Handle:
-        """CL's view of a GL object."""
-        call, first = self._cl.call, (self._cl.handle, CL.MEM_READ_WRITE)
+    def share(self, name: int, writes: bool = True) -> Handle:
+        """CL's view of a GL object. That of an EGL image is either written or read."""
+        if self.kind is IMAGE:
+            return share_through_egl(self._rig, self.context, name, writes)
+        call, first = self.context.call, (self.context.handle, CL.MEM_READ_WRITE)
         shared: Handle = (
             call.clCreateFromGLBuffer(*first, name)
-            if self._kind is BUFFER
+            if self.kind is BUFFER
             else call.clCreateFromGLTexture(*first, GL.GL_TEXTURE_2D, 0, name)
         )
         return shared
 
     def read(self, memory: int) -> Array:
         """An object's contents."""
-        if self._kind is BUFFER:
-            return self._cl.read(memory, _LIKE)
-        return self._cl.read_image(memory, _LIKE, (SIDE, SIDE))
+        if self.kind is BUFFER:
+            return self.context.read(memory, self.kind.zeros)
+        return self.context.read_image(memory, self.kind.zeros, (SIDE, SIDE))
 
     def step(
         self,
@@ -239,12 +278,12 @@ class CLSide:
 
         def launch(*ends: Handle) -> Handle:
             numbers = map(np.uint32, (key, spins, 0))
-            kernel = self._cl.kernel(self._program, "advance", *ends, *numbers)
-            return self._cl.launch(kernel, (SIDE, SIDE), queue=queue, wait=wait)
+            kernel = self.context.kernel(self._program, "advance", *ends, *numbers)
+            return self.context.launch(kernel, (SIDE, SIDE), queue=queue, wait=wait)
 
         for _ in lead_in(spins):
             launch(*self._idle)
-            self._cl.call.clFlush(queue or self._cl.queue)
+            self.context.call.clFlush(queue or self.context.queue)
         return launch(source, sink)
 
     def idle(self, spins: int) -> Handle:
@@ -255,6 +294,6 @@ class CLSide:
         """How many make a step last that long. The queue must have nothing else to do."""
 
         def work(spins: int) -> None:
-            self._cl.wait(self.idle(spins))
+            self.context.wait(self.idle(spins))
 
-        return calibrate(("CL", self._kind.name), seconds, work)
+        return calibrate(("CL", self.kind.name), seconds, work)

@@ -1,15 +1,18 @@
-"""GL sync objects."""
+"""The sync objects of GL and of EGL."""
 
 import ctypes
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 from clcheck import (
     GL,
     Context,
+    EGLDisplay,
     Failure,
     GLContext,
     Handle,
     Rig,
+    Skip,
     device_version,
     extension,
     gl_sharing,
@@ -17,8 +20,11 @@ from clcheck import (
 )
 
 SHARES = (gl_sharing(), device_version("1.2"))
+EGL_EVENT = extension("cl_khr_egl_event")
 GL_EVENT = extension("cl_khr_gl_event")
 CL_EVENT = opengl("3.3", "GL_ARB_cl_event")
+
+_EGL_SYNC_FENCE, _EGL_SYNC_STATUS, _EGL_SIGNALED, _EGL_FOREVER = 0x30F9, 0x30F1, 0x30F2, 2**64 - 1
 
 
 class Sync:
@@ -32,7 +38,7 @@ class Sync:
         rig.call.defer(self.delete)
 
     @classmethod
-    def fence(cls, rig: Rig, gl: GLContext | None = None) -> "Sync":
+    def fence(cls, rig: Rig, gl: GLContext | None = None) -> Self:
         """Place a fence in the current context, without flushing."""
         gl = gl or rig.gl  # which may yet have to be made
         name = GL.glFenceSync(GL.GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
@@ -75,8 +81,54 @@ class Sync:
         """Delete it now."""
         if not self._deleted:
             self._deleted = True
-            self._gl.make_current()
-            GL.glDeleteSync(self.name)
+            self._destroy()
+
+    def _destroy(self) -> None:
+        self._gl.make_current()
+        GL.glDeleteSync(self.name)
+
+
+class EGLSync(Sync):
+    """The same of EGL."""
+
+    @classmethod
+    def fence(cls, rig: Rig, gl: GLContext | None = None) -> Self:
+        return cls.of_type(rig, _EGL_SYNC_FENCE, "EGL_KHR_fence_sync", gl)
+
+    @classmethod
+    def of_type(cls, rig: Rig, type: int, extension: str, gl: GLContext | None = None) -> Self:
+        """A sync object of the type that an EGL extension brings."""
+        display = EGLDisplay(gl or rig.gl, extension)
+        if not (address := display.call("eglCreateSyncKHR", type, None, returns=ctypes.c_size_t)):
+            raise Skip(f"needs a GL context for which {extension} makes sync objects")
+        return cls(rig, address, gl)
+
+    @cached_property
+    def display(self) -> EGLDisplay:
+        """The display that it belongs to."""
+        return EGLDisplay(self._gl)
+
+    def ask(self, name: int) -> int:
+        value = ctypes.c_int32()
+        if not self.display.call("eglGetSyncAttribKHR", self.address, name, ctypes.byref(value)):
+            raise Failure("expected the EGL sync object to remain, but EGL does not know it")
+        return value.value
+
+    def signalled(self) -> bool:
+        return self.ask(_EGL_SYNC_STATUS) == _EGL_SIGNALED
+
+    def wait(self) -> None:
+        GL.glFlush()
+        self.display.call("eglClientWaitSyncKHR", self.address, 0, _EGL_FOREVER)
+
+    def event(self, cl: Context) -> Handle:
+        GL.glFlush()
+        link = cl.call.clCreateEventFromEGLSyncKHR
+        event: Handle = link(cl.handle, self.address, self.display.address)
+        return event
+
+    def _destroy(self) -> None:
+        self.display.call("eglDestroySyncKHR", self.address)
 
 
 def sync_from_event(context: int, event: int, flags: int) -> tuple[int, int]:

@@ -29,7 +29,10 @@ class Binding(Protocol):
         """The calling thread's context."""
 
     def create(self, display: int, share: int) -> int:
-        """A context that shares with `share`, or 0 if that is no context of the display."""
+        """A context that shares with `share`, or 0 if that is no context of the display.
+
+        With EGL, a `share` of 0 begins a new group.
+        """
 
     def bind(self, display: int, context: int) -> None:
         """Make the context, or none, current on the calling thread."""
@@ -52,8 +55,14 @@ def finish_current_context() -> bool:
     if not binding().current():
         return False
     # Not through PyOpenGL, whose check would take an error flag from the application.
-    ctypes.CFUNCTYPE(None)(binding().address(b"glFinish"))()
+    call_by_name("glFinish", returns=None)
     return True
+
+
+def call_by_name(name: str, *arguments: object, returns: Any = c_int) -> Any:
+    """Call an extension's function, of GL or of the binding. Every int is as wide as a pointer."""
+    prototype = ctypes.CFUNCTYPE(returns, *[c_void_p] * len(arguments))
+    return prototype(binding().address(name.encode()))(*arguments)
 
 
 def _functions(library: str) -> Callable[..., Any]:
@@ -83,7 +92,7 @@ class _EGL:
     def create(self, display: int, share: int) -> int:
         id, config, count = c_int(), c_void_p(), c_int()
         query = (display, share, _EGL_CONFIG_ID, byref(id))
-        if not self._egl("eglQueryContext", *query, returns=c_int):
+        if share and not self._egl("eglQueryContext", *query, returns=c_int):
             return 0
         if id.value:
             wanted = _ints(_EGL_CONFIG_ID, id.value, _EGL_NONE)

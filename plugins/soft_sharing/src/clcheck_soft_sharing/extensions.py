@@ -13,16 +13,23 @@ from clcheck_soft_sharing.layer import Layer
 
 _NAME_VERSION = np.dtype([("version", np.uint32), ("name", "S64")])
 _VERSION_1_0_0 = 1 << 22
-_REPLACED = b"cl_khr_gl_"  # a driver's own sharing is out of reach beneath the emulation
+_EVERYWHERE = [b"cl_khr_gl_sharing", b"cl_khr_gl_event", b"cl_khr_egl_event"]
+_WITH_IMAGES = [
+    b"cl_khr_gl_depth_images",
+    b"cl_khr_gl_msaa_sharing",
+    b"cl_khr_egl_image",
+    b"cl_khr_srgb_image_writes",
+]
+# A driver's own sharing is out of reach beneath the emulation, and no name is to be listed twice.
+_REPLACED = (b"cl_khr_gl_", b"cl_khr_egl_", b"cl_khr_srgb_image_writes")
 
 
 def install(layer: Layer) -> None:
     """Wrap the device and platform queries."""
 
     def of_device(device: int) -> list[bytes]:
-        own = layer.call.info("clGetDeviceInfo", device, CL.DEVICE_EXTENSIONS).text.split()
-        depth = [b"cl_khr_gl_depth_images"] if "cl_khr_depth_images" in own else []
-        return [b"cl_khr_gl_sharing", b"cl_khr_gl_event", *depth]
+        has_images = layer.call.info("clGetDeviceInfo", device, CL.DEVICE_IMAGE_SUPPORT).number
+        return _EVERYWHERE + _WITH_IMAGES * bool(has_images)
 
     def of_platform(platform: int) -> list[bytes]:
         return min(map(of_device, devices_of(layer, platform)), key=len, default=[])

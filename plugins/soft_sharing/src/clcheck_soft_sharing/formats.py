@@ -25,7 +25,7 @@ _ORDERS = {"R": (CL.R, "RED"), "RG": (CL.RG, "RG"), "RGBA": (CL.RGBA, "RGBA")}
 _IRREGULAR = {
     "RGBA": (CL.RGBA, CL.UNORM_INT8, "RGBA", "UNSIGNED_BYTE", 4),  # the two packed rows
     "SRGB8_ALPHA8": (CL.sRGBA, CL.UNORM_INT8, "RGBA", "UNSIGNED_BYTE", 4),
-    "RGB10_A2": (CL.RGBA, CL.UNORM_INT_101010_2, "RGBA", "UNSIGNED_INT_10_10_10_2", 4),
+    "RGB10_A2": (CL.RGBA, CL.UNORM_INT_101010_2, "RGBA", "UNSIGNED_INT_2_10_10_10_REV", 4),
     "DEPTH_COMPONENT16": (CL.DEPTH, CL.UNORM_INT16, "DEPTH_COMPONENT", "UNSIGNED_SHORT", 2),
     "DEPTH_COMPONENT32F": (CL.DEPTH, CL.FLOAT, "DEPTH_COMPONENT", "FLOAT", 4),
     "DEPTH24_STENCIL8": (CL.DEPTH_STENCIL, CL.UNORM_INT24, "DEPTH_STENCIL", "UNSIGNED_INT_24_8", 4),
@@ -34,7 +34,6 @@ _IRREGULAR = {
         *("DEPTH_STENCIL", "FLOAT_32_UNSIGNED_INT_24_8_REV", 8),
     ),
 }
-FLOAT_DEPTH = (CL.DEPTH, CL.FLOAT)
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,11 @@ class Format:
     transfer: tuple[int, int]  # GL's format and type
     size: int  # of a texel, in bytes
     integer: bool
+
+    @property
+    def cl(self) -> tuple[int, int]:
+        """The CL format that the application is shown."""
+        return self.order, self.channel_type
 
     @property
     def sized(self) -> int:
@@ -68,16 +72,6 @@ class Format:
     def has_stencil(self) -> bool:
         """Whether it is one of the two depth-stencil formats."""
         return self.order == CL.DEPTH_STENCIL
-
-    @property
-    def kept_as(self) -> tuple[int, int]:
-        """The format of the image that the driver makes."""
-        return FLOAT_DEPTH if self.has_stencil else (self.order, self.channel_type)
-
-    @property
-    def kept_size(self) -> int:
-        """The bytes of a texel of that image."""
-        return 4 if self.has_stencil else self.size
 
 
 def gl(name: str) -> int:

@@ -8,6 +8,7 @@ from functools import cache, partial
 from clcheck import CL, GL
 from clcheck_soft_sharing.answers import Refusal, require
 from clcheck_soft_sharing.formats import Format, formats, gl
+from clcheck_soft_sharing.multisample import STRIDE, MultisampleStore
 from clcheck_soft_sharing.reading import bound
 from clcheck_soft_sharing.stores import BufferStore, RenderbufferStore, Store, TextureStore
 
@@ -30,6 +31,10 @@ _TARGETS = {
     "RECTANGLE": _Target(CL.GL_OBJECT_TEXTURE2D, CL.MEM_OBJECT_IMAGE2D, 2, 0),
     "2D_ARRAY": _Target(CL.GL_OBJECT_TEXTURE2D_ARRAY, CL.MEM_OBJECT_IMAGE2D_ARRAY, 3, 2),
     "3D": _Target(CL.GL_OBJECT_TEXTURE3D, CL.MEM_OBJECT_IMAGE3D, 3, 3),
+    "2D_MULTISAMPLE": _Target(CL.GL_OBJECT_TEXTURE2D, CL.MEM_OBJECT_IMAGE2D_ARRAY, 2, 0),
+    "2D_MULTISAMPLE_ARRAY": _Target(
+        CL.GL_OBJECT_TEXTURE2D_ARRAY, CL.MEM_OBJECT_IMAGE2D_ARRAY, 3, 0
+    ),
     **{face: _Target(CL.GL_OBJECT_TEXTURE2D, CL.MEM_OBJECT_IMAGE2D, 2, 2) for face in _FACES},
 }
 
@@ -87,6 +92,9 @@ def texture(target: int, level: int, name: int, *, must_be_complete: bool = True
         if target == GL.GL_TEXTURE_BUFFER:
             require(level == 0, CL.INVALID_MIP_LEVEL)
             return _buffer_texture(name)
+        if target in (GL.GL_TEXTURE_2D_MULTISAMPLE, GL.GL_TEXTURE_2D_MULTISAMPLE_ARRAY):
+            require(level == 0, CL.INVALID_MIP_LEVEL)
+            return _multisample_texture(target, name)
         if must_be_complete:
             levels = _complete_levels(binding, faces if target in faces else [target])
             require(level in levels, CL.INVALID_MIP_LEVEL)
@@ -107,6 +115,8 @@ def texture(target: int, level: int, name: int, *, must_be_complete: bool = True
 
 def still_there(store: Store) -> bool:
     """Whether the object has been neither deleted nor redefined since it was shared."""
+    if not store.gl_type:  # the sibling of an EGL image is the emulation's own
+        return True
     try:
         if store.target:
             return store == texture(store.target, store.level, store.name, must_be_complete=False)
@@ -129,6 +139,23 @@ def _buffer_texture(name: int) -> Store:
         target=target,
         buffer=behind.name,
         offset=ask("BUFFER_OFFSET"),
+    )
+
+
+def _multisample_texture(target: int, name: int) -> Store:
+    internal, size = _image(target, 0)
+    require(all(size), CL.INVALID_GL_OBJECT)
+    samples, layers = _of_level(target, 0, "SAMPLES"), (*size, 0)[2]
+    require(samples <= STRIDE, CL.OUT_OF_RESOURCES)
+    return MultisampleStore(
+        name=name,
+        gl_type=_targets()[target].gl_type,
+        cl_type=_targets()[target].cl_type,
+        size=(*size[:2], max(layers - 1, 0) * STRIDE + samples),
+        format=_format(internal, _of_level(target, 0, "RED_SIZE")),
+        target=target,
+        samples=samples,
+        layers=layers,
     )
 
 

@@ -1,13 +1,17 @@
 """What the emulation knows of the application's objects, and how it joins the table."""
 
+import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from clcheck import CL, Api, Array, Calls, CLError, Entry, Made
 from clcheck_soft_sharing.answers import Refusal, require
+from clcheck_soft_sharing.keeping import Conversion
 from clcheck_soft_sharing.share_group import ShareGroup
 from clcheck_soft_sharing.stores import Store
 
@@ -30,7 +34,33 @@ class SharedObject:
     group: ShareGroup
     store: Store
     memory: int  # what is copied to and from: the object, or the buffer behind a 1D buffer image
+    conversion: Conversion | None
+    source: str  # "GL" or "EGL"
+    host_flags: int = 0  # CL.MEM_HOST_...
     acquired: Array | None = field(default=None, init=False)  # its bytes at the last acquire
+
+    def blank(self) -> Array:
+        """Room for the CL object's bytes."""
+        if self.conversion:
+            return np.zeros(math.prod(self.store.size) * self.conversion.size, np.uint8)
+        return self.store.blank()
+
+    def read_gl(self, data: Array) -> None:
+        """Fill such an array from GL, in a current context of the group."""
+        if self.conversion:
+            data.view(np.float32)[:] = self.conversion.to_floats(self._in_gl()).ravel()
+        else:
+            self.store.read(data)
+
+    def write_gl(self, data: Array) -> None:
+        """Give such an array to GL."""
+        if self.conversion:
+            data = self.conversion.from_floats(data.view(np.float32), self._in_gl)
+        self.store.write(data)
+
+    def _in_gl(self) -> Array:
+        self.store.read(data := self.store.blank())
+        return data
 
 
 class Counted(Generic[_Record]):

@@ -1,4 +1,4 @@
-"""The GL side of a shared object: reading and writing its bytes, as CL lays them out."""
+"""The GL side of a shared object: reading and writing its bytes, tightly packed."""
 
 import math
 from abc import ABC, abstractmethod
@@ -19,15 +19,13 @@ from clcheck_soft_sharing.reading import (
     temporary_texture,
 )
 
-_TOP_DEPTH24 = 0xFFFFFF
-
 
 @dataclass(frozen=True, kw_only=True)
 class Store(ABC):
     """A GL object's data. Reading and writing need a current context of its share group."""
 
     name: int
-    gl_type: int  # CL.GL_OBJECT_...
+    gl_type: int  # CL.GL_OBJECT_..., or 0 for an EGL image
     cl_type: int  # CL.MEM_OBJECT_...
     size: tuple[int, ...]  # texels along each axis, or the bytes of a buffer
     format: Format | None = None
@@ -36,7 +34,7 @@ class Store(ABC):
 
     def blank(self) -> Array:
         """Room for the bytes."""
-        texel = self.format.kept_size if self.format else 1
+        texel = self.format.size if self.format else 1
         return np.zeros(math.prod(self.size) * texel, np.uint8)
 
     @abstractmethod
@@ -78,21 +76,10 @@ class TextureStore(Store):
     binding: int  # the target, or GL_TEXTURE_CUBE_MAP for a face
 
     def read(self, data: Array) -> None:
-        if not self.format.has_stencil:
-            self._get(data)
-        elif self.format.channel_type == CL.FLOAT:
-            data.view(np.uint32)[:] = self._depth_and_stencil()[::2]
-        else:
-            data.view(np.float32)[:] = (self._depth_and_stencil() >> 8) / _TOP_DEPTH24
+        where = (self.name, self.binding, self.target, self.level)
+        read_texture(*where, self.size, self.format, data)
 
     def write(self, data: Array) -> None:
-        if self.format.has_stencil:
-            depth, data = data.view(np.float32), self._depth_and_stencil()
-            if self.format.channel_type == CL.FLOAT:
-                data[::2] = depth.view(np.uint32)
-            else:
-                unit = np.fmin(np.fmax(depth, 0), 1).astype(np.float64)
-                data = np.rint(unit * _TOP_DEPTH24).astype(np.uint32) << 8 | data & 0xFF
         origin = [0] * len(self.size)
         # Beneath the wrapper, which knows too few types.
         put = getattr(GL, f"glTexSubImage{len(self.size)}D").wrappedOperation
@@ -105,14 +92,6 @@ class TextureStore(Store):
                 *self.format.transfer,
                 address_of(data),
             )
-
-    def _depth_and_stencil(self) -> Array:
-        words = np.empty(math.prod(self.size) * self.format.size // 4, np.uint32)
-        self._get(words)
-        return words
-
-    def _get(self, data: Array) -> None:
-        read_texture(self.name, self.binding, self.target, self.level, self.size, self.format, data)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,21 +111,27 @@ class RenderbufferStore(Store):
 
     @contextmanager
     def _as_texture(self) -> Iterator[TextureStore]:
-        target, format = GL.GL_TEXTURE_2D, self.format
-        with temporary_texture(format.sized, *self.size) as name:
-            self._copy(self.name, GL.GL_RENDERBUFFER, name, target)
-            yield TextureStore(
-                name=name,
-                gl_type=CL.GL_OBJECT_TEXTURE2D,
-                cl_type=self.cl_type,
-                size=self.size,
-                format=format,
-                target=target,
-                binding=target,
-            )
+        with temporary_store(self.format, self.size) as texture:
+            self._copy(self.name, GL.GL_RENDERBUFFER, texture.name, texture.target)
+            yield texture
 
     def _copy(self, source: int, source_target: int, sink: int, sink_target: int) -> None:
         corner = (0, 0, 0, 0)  # level, x, y, z
         GL.glCopyImageSubData(
             source, source_target, *corner, sink, sink_target, *corner, *self.size, 1
+        )
+
+
+@contextmanager
+def temporary_store(format: Format, size: tuple[int, ...]) -> Iterator[TextureStore]:
+    """That of a new 2D texture, until the block ends."""
+    with temporary_texture(format.sized, *size) as name:
+        yield TextureStore(
+            name=name,
+            gl_type=CL.GL_OBJECT_TEXTURE2D,
+            cl_type=CL.MEM_OBJECT_IMAGE2D,
+            size=size,
+            format=format,
+            target=GL.GL_TEXTURE_2D,
+            binding=GL.GL_TEXTURE_2D,
         )

@@ -17,7 +17,6 @@ import numpy as np
 from clcheck import CL, GL, Array, Entry
 from clcheck_soft_sharing.answers import handles_at, require, store
 from clcheck_soft_sharing.bindings import binding, finish_current_context
-from clcheck_soft_sharing.events import refuse_fences
 from clcheck_soft_sharing.inspection import still_there
 from clcheck_soft_sharing.layer import Layer, SharedObject
 from clcheck_soft_sharing.objects import shared_object
@@ -27,22 +26,27 @@ _LONGEST_NAP = 0.001
 
 
 def install(layer: Layer) -> None:
-    """Provide the two commands."""
+    """Provide the four commands."""
     transfers = _Transfers(layer)
-    layer.wraps("clEnqueueAcquireGLObjects")(partial(transfers.enqueue, _Acquire))
-    layer.wraps("clEnqueueReleaseGLObjects")(partial(transfers.enqueue, _Release))
+    for function, *command in (
+        ("clEnqueueAcquireGLObjects", _Acquire, "GL", CL.COMMAND_ACQUIRE_GL_OBJECTS),
+        ("clEnqueueReleaseGLObjects", _Release, "GL", CL.COMMAND_RELEASE_GL_OBJECTS),
+        ("clEnqueueAcquireEGLObjectsKHR", _Acquire, "EGL", CL.COMMAND_ACQUIRE_EGL_OBJECTS_KHR),
+        ("clEnqueueReleaseEGLObjectsKHR", _Release, "EGL", CL.COMMAND_RELEASE_EGL_OBJECTS_KHR),
+    ):
+        layer.wraps(function)(partial(transfers.enqueue, *command))
     layer.before_release.append(transfers.forget_finished)
 
 
 class _Transfer(ABC):
     """One command. It owns its events, and the host memory that the driver copies through."""
 
-    command_type: int
-
     def __init__(self, layer: Layer, queue: int, objects: list[SharedObject]) -> None:
         self.layer = layer
         self.queue = queue
-        self.copies = [(each, each.store.blank()) for each in objects]
+        self.copies = [(each, each.blank()) for each in objects]
+        self.groups = list(dict.fromkeys(each.group for each in objects))
+        self.is_implicit = all(each.source == "GL" for each in objects)  # EGL has no such rule
         self.events: list[int] = []
         self.gl_half: Future[None] | None = None
 
@@ -54,8 +58,14 @@ class _Transfer(ABC):
         """
 
     @abstractmethod
-    def copy_gl(self) -> None:
-        """GL's half, in a current context."""
+    def copy_gl(self, copies: list[tuple[SharedObject, Array]]) -> None:
+        """GL's half for some objects, in a current context of their group."""
+
+    def copy_gl_here(self) -> None:
+        """GL's half for all, on the calling thread, which must be one of `threads`."""
+        for group in self.groups:
+            with group.current():
+                self.copy_gl([each for each in self.copies if each[0].group is group])
 
     def barrier(self, wait: Sequence[int]) -> int:
         """Enqueue a barrier."""
@@ -76,23 +86,24 @@ class _Transfer(ABC):
 
     def copy_gl_now(self) -> None:
         """Do GL's half, and wait for it."""
-        self.copies[0][0].group.run(self.copy_gl)
+        threads.submit(self.copy_gl_here).result()
 
     def copy_gl_after(self, events: Sequence[int]) -> int:
         """Have GL's half done once the events are complete; return the gate that opens then."""
-        context, group = self.copies[0][0].context, self.copies[0][0].group
-        gate = self.layer.make("clCreateUserEvent", context)
+        gate = self.layer.make("clCreateUserEvent", self.copies[0][0].context)
         self.events.append(gate)
 
         def work() -> None:
             try:
                 if all(self._await(event) == CL.COMPLETE for event in events):
-                    group.current()(self.copy_gl)()
+                    self.copy_gl_here()
             finally:
-                group.let_go()
+                for group in self.groups:
+                    group.let_go()
                 self.layer.driver.clSetUserEventStatus(gate, CL.COMPLETE)
 
-        group.hold()
+        for group in self.groups:
+            group.hold()
         self.gl_half = threads.submit(work)
         return gate
 
@@ -131,31 +142,28 @@ class _Transfer(ABC):
 
 
 class _Acquire(_Transfer):
-    command_type = CL.COMMAND_ACQUIRE_GL_OBJECTS
-
     def enqueue(self, wait: list[int], gl_is_settled: bool) -> int:
         ready = [self.barrier(wait)]
-        if finish_current_context() and gl_is_settled and not wait:  # nothing can change GL now
+        is_finished = self.is_implicit and finish_current_context()
+        if is_finished and gl_is_settled and not wait:  # nothing can change GL now
             self.copy_gl_now()
         else:
             ready.append(self.copy_gl_after(tuple(ready)))
         return self.barrier(self.copy_cl("Write", ready))
 
-    def copy_gl(self) -> None:
-        for shared, data in self.copies:
+    def copy_gl(self, copies: list[tuple[SharedObject, Array]]) -> None:
+        for shared, data in copies:
             if still_there(shared.store):
-                shared.store.read(data)
+                shared.read_gl(data)
             elif shared.acquired is not None:
                 data[:] = shared.acquired
             shared.acquired = data
 
 
 class _Release(_Transfer):
-    command_type = CL.COMMAND_RELEASE_GL_OBJECTS
-
     def enqueue(self, wait: list[int], gl_is_settled: bool) -> int:
         reads = self.copy_cl("Read", [self.barrier(wait)])
-        if not binding().current():
+        if not (self.is_implicit and binding().current()):
             return self.barrier([*reads, self.copy_gl_after(reads)])
         # Later GL commands of this thread must wait, and blocking is the only way to make them.
         done = self.barrier(reads)
@@ -163,11 +171,11 @@ class _Release(_Transfer):
             self.copy_gl_now()
         return done
 
-    def copy_gl(self) -> None:
-        for shared, data in self.copies:
+    def copy_gl(self, copies: list[tuple[SharedObject, Array]]) -> None:
+        for shared, data in copies:
             # What CL left alone is not written: another CL object may stand for the same store.
             if _differ(data, shared.acquired) and still_there(shared.store):
-                shared.store.write(data)
+                shared.write_gl(data)
             shared.acquired = data
         GL.glFinish()
 
@@ -183,6 +191,8 @@ class _Transfers:
     def enqueue(
         self,
         kind: type[_Transfer],
+        source: str,
+        command_type: int,
         _: Entry,
         queue: int,
         count: int,
@@ -195,17 +205,17 @@ class _Transfers:
         layer = self._layer
         context = layer.call.info("clGetCommandQueueInfo", queue, CL.QUEUE_CONTEXT).number
         require(bool(count) == bool(memories), CL.INVALID_VALUE)
-        if count:
+        if count and source == "GL":
             layer.group_of(context)
         objects = [
-            shared_object(layer, each) for each in dict.fromkeys(handles_at(memories, count))
+            shared_object(layer, each, source)
+            for each in dict.fromkeys(handles_at(memories, count))
         ]
-        require(all(each.context == context for each in objects), CL.INVALID_CONTEXT)
+        foreign = CL.INVALID_CONTEXT if source == "GL" else CL.INVALID_MEM_OBJECT
+        require(all(each.context == context for each in objects), foreign)
         require(bool(waits) == bool(wait_list), CL.INVALID_EVENT_WAIT_LIST)
         wait = handles_at(wait_list, waits)
         require(all(wait), CL.INVALID_EVENT_WAIT_LIST)
-        if kind is _Release:
-            refuse_fences(layer, wait)
 
         self.forget_finished()
         transfer = kind(layer, queue, objects)
@@ -215,7 +225,7 @@ class _Transfers:
             done = transfer.enqueue(wait, settled) if objects else transfer.barrier(wait)
             if event:
                 layer.call.clRetainEvent(done)
-                layer.command_types.add(done, kind.command_type)
+                layer.command_types.add(done, command_type)
                 store(event, np.uintp(done))
         finally:
             with self._lock:

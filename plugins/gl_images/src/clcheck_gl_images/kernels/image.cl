@@ -39,6 +39,18 @@ kernel void read_texels(read_only IMAGE image, global TEXEL *texels, int4 origin
 #endif
 }
 
+#if MULTISAMPLE
+kernel void measure(read_only IMAGE image, global int *sizes)
+{
+    sizes[0] = get_image_num_samples(image);
+    sizes[1] = get_image_width(image);
+    sizes[2] = get_image_height(image);
+#if AXES == 3
+    sizes[3] = get_image_array_size(image);
+#endif
+}
+#endif
+
 #if WRITABLE
 #if AXES == 3 && defined(cl_khr_3d_image_writes)
 #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable

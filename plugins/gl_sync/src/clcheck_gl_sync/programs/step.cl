@@ -19,6 +19,11 @@ kernel void advance(read_only image2d_t source, write_only image2d_t sink, uint 
                     uint zero) {
     int2 at = (int2)(get_global_id(0), get_global_id(1));
     int late = delay(at.y * get_global_size(0) + at.x, spins, zero);
+#ifdef IMAGE // of RGBA8, so the sum keeps its low byte
+    uint4 codes = convert_uint4_rte(read_imagef(source, exact, at + late) * 255.0f);
+    write_imagef(sink, at, convert_float4((codes * 3u + key) & 255u) / 255.0f);
+#else
     write_imageui(sink, at, read_imageui(source, exact, at + late) * 3u + key);
+#endif
 }
 #endif
