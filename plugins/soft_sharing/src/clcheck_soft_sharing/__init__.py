@@ -19,9 +19,6 @@ def clcheck_emulation(config: Config) -> str | None:
 def clcheck_wrap_api(api: Api, config: Config) -> None:
     if config.option.soft_sharing:
         # Imported late, so that only the runs that use it pay for it.
-        from . import contexts, depth_stencil, events, extensions, objects, transfers
-        from .layer import Layer
+        from . import opengl
 
-        layer = Layer(api)
-        for part in (extensions, contexts, objects, depth_stencil, transfers, events):
-            part.install(layer)
+        opengl.install(api)
