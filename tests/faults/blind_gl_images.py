@@ -87,7 +87,7 @@ def integer_renderbuffer_through_float(api):
     )
 
 
-@fault("gl_images.write.2d_array.depth16", driver="intel", flags=SOFT)
+@fault("gl_images.write.2d_array.depth16", flags=SOFT)
 def depth16_array_loses_low_bit(api):
     """Release clears the lowest bit of each 16-bit depth in an array texture's layers after 0."""
 
@@ -158,7 +158,7 @@ def multisample_renderbuffer_code(api):
         return Made(0, CL.INVALID_GL_OBJECT) if made.code == CL.INVALID_OPERATION else made
 
 
-@fault("gl_images.errors.host_commands.depth_stencil", driver="intel", flags=SOFT)
+@fault("gl_images.errors.host_commands.depth_stencil", flags=SOFT)
 def upload_to_depth_stencil_accepted(api):
     """clEnqueueCopyBufferToImage accepts a depth-stencil image, and does nothing to it."""
 

@@ -181,10 +181,42 @@ def packed_triples_overrun(api):
     miscompile(api, store, store + b"if (i == count - 1) ((global uchar *)out)[count * 6] ^= 1;")
 
 
-@_caught_by("depth.drawn.renderbuffer.depth32f", "intel")
+@_caught_by("depth.drawn.renderbuffer.depth32f")
 def depth_read_upside_down(api):
     """A drawn depth buffer is read with its rows reversed."""
     miscompile(api, _READ, b"at.y = region.y - 1 - at.y;" + _READ)
+
+
+@_caught_by("multisample.2d_array.rgba16f")
+def last_sample_is_its_neighbour(api):
+    """Sample 3 of a multisample image reads as sample 2."""
+    miscompile(api, b"origin.w);", b"min(origin.w, 2));")
+
+
+@_caught_by("multisample.kernel_queries.2d.depth32f")
+def one_sample_counted(api):
+    """get_image_num_samples gives 1."""
+    miscompile(api, b"get_image_num_samples(image)", b"1")
+
+
+@_caught_by("write.2d.srgb8_alpha8")
+def srgb_written_with_plain_gamma(api):
+    """Writes to sRGB images use the power 1 / 2.2 for the curve of the specification."""
+    encoded = b"float3 c = pow(clamp(value.xyz, 0.f, 1.f), (float3)(1 / 2.2f));"
+    undone = b"c > 0.04045f ? pow((c + 0.055f) / 1.055f, (float3)(2.4f)) : c / 12.92f;"
+    _before_writing(api, encoded + b"value.xyz = " + undone)
+
+
+@_caught_by("write.2d.rgb10_a2")
+def ten_bits_written_as_eight(api):
+    """Writes to RGB10_A2 go through 8 bits."""
+    _before_writing(api, b"value = rint(clamp(value, 0.f, 1.f) * 255) / 255;")
+
+
+@fault("gl_images.write.cube_pos_y.rgba16", flags=[*_SHARING, "--gl-api", "es"])
+def es_face_written_upside_down(api):
+    """With OpenGL ES, a kernel writes a cube map's face with its rows reversed."""
+    _before_writing(api, b"at.y = region.y - 1 - at.y;")
 
 
 @_caught_by("queries.texture_info.cube_pos_y")

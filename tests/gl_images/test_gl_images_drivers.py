@@ -42,7 +42,7 @@ def test_intel_holds_its_baseline(clcheck):
     patterns = [f"gl_images.{topic}" for topic in topics]
     like_2d = ("-x", "*.cube_*", "-x", "*.rectangle.*")
     run = clcheck.holds_baseline(*patterns, *like_2d, *SHARING, driver="intel")
-    # What the embedded driver has to skip.
+    # What the embedded driver has to skip, or has only through a format that stands in.
     assert passes(run) >= {
         "gl_images.read.2d.srgb8_alpha8",
         "gl_images.write.3d.rg16f",
@@ -145,7 +145,7 @@ TEN_BITS = """
 """
 
 
-def test_gl_agrees_on_rgb10_a2_which_no_driver_here_shares(clcheck):
+def test_gl_agrees_on_rgb10_a2(clcheck):
     run = clcheck.install("ten_bits", TEN_BITS).run("ten_bits", "-j", 1)
     assert run.statuses == {"ten_bits.meaning": "pass"}, run.text
 

@@ -1,4 +1,4 @@
-"""No driver at hand shares multisample textures, so each half is checked on its own."""
+"""The emulation replaces the multisample types, so a real compiler has to see the kernels too."""
 
 import shutil
 import subprocess
@@ -9,28 +9,6 @@ from clcheck_gl_images.formats import formats
 from clcheck_gl_images.programs import image_defines, source
 from clcheck_gl_images.targets import MULTISAMPLE_TARGETS
 from harness import need
-
-GL_HALF = """
-    from clcheck import Family, expect, opengl
-    from clcheck_gl_images.cases.multisample import FORMATS, drawn_samples
-    from clcheck_gl_images.targets import MULTISAMPLE_TARGETS
-
-    family = Family("samples", [opengl()])
-
-    @family.case("{target}.{format}", target=MULTISAMPLE_TARGETS, format=FORMATS)
-    def drawn(rig, target, format):
-        samples = drawn_samples(rig, target, format, 4)
-        distinct = {sample.download().tobytes() for sample in samples}
-        expect(len(distinct) == len(samples) > 1, "the samples do not differ")
-
-    def clcheck_families():
-        return [family]
-"""
-
-
-def test_gl_fetches_each_sample_as_it_was_drawn(clcheck):
-    run = clcheck.install("samples", GL_HALF).run("samples", "-j", 1)
-    assert list(run.statuses.values()) == ["pass"] * 28, run.text
 
 
 @pytest.mark.parametrize("target", MULTISAMPLE_TARGETS, ids=str)

@@ -162,6 +162,18 @@ def depth_stencil(rig):
     expect_equal(got, old, "depth and stencil")
 
 
+@family.case("programs")
+def programs(rig):
+    def source_of(cl, text):
+        return rig.call.info("clGetProgramInfo", cl.build(text), CL.PROGRAM_SOURCE).text
+
+    plain = "kernel void k(read_only image2d_t image) {}"
+    expect(source_of(rig.shared, plain) == plain, "a program with nothing emulated was changed")
+    rig.cl.build("#if !cl_khr_gl_msaa_sharing || __LINE__ != 1\n#error\n#endif\n" + plain)
+    log = rig.shared.expect_build_failure(plain.replace(")", ", image2d_msaa_t samples)"))
+    expect("no other image type" in log, log)
+
+
 # The sides of a texture's levels, its minifying filter, the level to share, and the answer.
 LEVELS = {
     "whole_chain": ([4, 2, 1], "NEAREST_MIPMAP_NEAREST", 2, CL.SUCCESS),

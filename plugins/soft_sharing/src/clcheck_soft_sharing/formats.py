@@ -53,9 +53,9 @@ class Format:
         return self.order, self.channel_type
 
     @property
-    def sized(self) -> int:
-        """The internal format, as glTexStorage takes it."""
-        return gl("RGBA8") if self.internal == gl("RGBA") else self.internal
+    def is_sized(self) -> bool:
+        """An unsized format can be copied to no other."""
+        return self.internal != gl("RGBA")
 
     @property
     def is_depth(self) -> bool:

@@ -50,7 +50,21 @@ def temporary_texture(internal: int, width: int, height: int) -> Iterator[int]:
     """A complete 2D texture, until the block ends."""
     with temporary("Texture") as name:
         with bound("Texture", GL.GL_TEXTURE_2D, name):
-            GL.glTexStorage2D(GL.GL_TEXTURE_2D, 1, internal, width, height)
+            if internal == GL.GL_RGBA:  # which is unsized
+                define = GL.glTexImage2D.wrappedOperation
+                define(
+                    GL.GL_TEXTURE_2D,
+                    0,
+                    internal,
+                    width,
+                    height,
+                    0,
+                    internal,
+                    GL.GL_UNSIGNED_BYTE,
+                    None,
+                )
+            else:
+                GL.glTexStorage2D(GL.GL_TEXTURE_2D, 1, internal, width, height)
             for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
                 GL.glTexParameteri(GL.GL_TEXTURE_2D, filter, GL.GL_NEAREST)
         yield name
@@ -95,13 +109,14 @@ def read_texture(
         return
     width, height, depth = (*size, 1)[:3]
     carrier, code = _CARRIERS[format.size]
-    internal = format.internal if format.is_depth else gl(carrier)
+    as_it_is = format.is_depth or not format.is_sized  # depth by GL_NV_read_depth_stencil
+    internal = format.internal if as_it_is else gl(carrier)
     face = target - GL.GL_TEXTURE_CUBE_MAP_POSITIVE_X if binding != target else 0
     with temporary_texture(internal, width, height) as copy:
         for z, slice in enumerate(data.view(np.uint8).reshape(depth, -1), face):
             ends = (name, binding, level, 0, 0, z, copy, GL.GL_TEXTURE_2D, 0, 0, 0, 0)
             GL.glCopyImageSubData(*ends, width, height, 1)
-            if format.is_depth:  # by GL_NV_read_depth_stencil
+            if as_it_is:
                 _read_pixels(copy, format.attachment, width, height, format.transfer, slice)
                 continue
             words = np.empty((width * height, 4), np.uint32)

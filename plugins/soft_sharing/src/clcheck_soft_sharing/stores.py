@@ -125,7 +125,7 @@ class RenderbufferStore(Store):
 @contextmanager
 def temporary_store(format: Format, size: tuple[int, ...]) -> Iterator[TextureStore]:
     """That of a new 2D texture, until the block ends."""
-    with temporary_texture(format.sized, *size) as name:
+    with temporary_texture(format.internal, *size) as name:
         yield TextureStore(
             name=name,
             gl_type=CL.GL_OBJECT_TEXTURE2D,

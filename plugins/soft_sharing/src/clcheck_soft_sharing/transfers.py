@@ -172,12 +172,15 @@ class _Release(_Transfer):
         return done
 
     def copy_gl(self, copies: list[tuple[SharedObject, Array]]) -> None:
+        has_written = False
         for shared, data in copies:
             # What CL left alone is not written: another CL object may stand for the same store.
             if _differ(data, shared.acquired) and still_there(shared.store):
                 shared.write_gl(data)
+                has_written = True
             shared.acquired = data
-        GL.glFinish()
+        if has_written:  # llvmpipe's glFinish would wait for the application's draws too
+            GL.glFinish()
 
 
 class _Transfers:
