@@ -61,6 +61,30 @@ def test_es_through_glx_because_there_is_nothing_else(clcheck, display):
     assert "GL through glfw" in run.stdout and ", OpenGL ES 3.2" in run.stdout
 
 
+def test_a_device_that_shares_egl_images_alone(clcheck):
+    mobile = """
+        from clcheck import CL
+        from faults.tools import alter_answer
+
+        def clcheck_wrap_api(api):
+            def unlist(_, text):
+                text[:] = list(text.tobytes().replace(b"cl_khr_gl_", b"cl_xyz_gl_"))
+
+            alter_answer(api, "Device", CL.DEVICE_EXTENSIONS, "u1", unlist)
+    """
+    fence = "gl_sync.egl.fence.info"
+    cases = (
+        "gl_images.egl.part",
+        "gl_sync.egl.release",
+        "gl_sync.egl.*_reads_*.image.finish",
+        fence,
+    )
+    run = clcheck.install("mobile", mobile).run(
+        *cases, *SOFT, env={"MESA_GL_VERSION_OVERRIDE": "2.1"}
+    )
+    assert skips(run) == {fence: "needs cl_khr_gl_sharing"}
+
+
 SEVERAL = """
     from clcheck import CL, GLBinding, GLUnavailable
     from clcheck.gl import egl, trial

@@ -26,7 +26,7 @@ class EGLDisplay:
         self._context = properties[CL.GL_CONTEXT_KHR]
         from OpenGL import EGL
 
-        self._egl = EGL
+        self._egl: Any = EGL
         display = ctypes.cast(self.address, EGL.EGLDisplay)
         listed = EGL.eglQueryString(display, EGL.EGL_EXTENSIONS).decode().split()
         for name in extensions:

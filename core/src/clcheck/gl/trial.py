@@ -34,7 +34,7 @@ def probe(bench: Bench) -> InteropDevice:
     option, candidate = bench.config.option, bench.device.gl
     if option.gl_device is not None:
         candidate = replace(candidate, index=option.gl_device)
-    dialects, trials = DIALECTS[option.gl_api], []
+    dialects, trials = DIALECTS[option.gl_api], list[InteropDevice]()
     for rank, dialect in enumerate(dialects):
         if trials:
             bench.tear_down()

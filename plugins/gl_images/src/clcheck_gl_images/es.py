@@ -20,6 +20,7 @@ from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, Size, Target, padde
 
 _DESKTOP_ONLY = ("TEXTURE_1D", "TEXTURE_1D_ARRAY", "TEXTURE_RECTANGLE", "UNSIGNED_INT_8_8_8_8_REV")
 _SHAPES = {"TEXTURE_2D_ARRAY": "2DArray", "TEXTURE_3D": "3D", "TEXTURE_CUBE_MAP": "Cube"}
+_BAND = 1 << 18  # texels that the host converts at once
 _NORM16 = (CL.UNORM_INT16, CL.SNORM_INT16)
 
 
@@ -46,7 +47,7 @@ def gl_needs(target: Target, format: Format | None = None) -> tuple[Requirement,
 
 
 def fetch(gl: GLContext, target: Target, level: int, size: Size, suffix: str) -> Iterator[Array]:
-    """The bits of the colours of each slice of the bound texture, as four uints for each texel."""
+    """The bits of the bound texture's colours: four uints for each texel, some rows at a time."""
     binding, (width, height, slices) = enum(target.binding), padded(size, 1)
     fragment = Template(source("shaders/fetch.frag")).substitute(
         sampler=f"{PREFIXES[suffix]}sampler{_SHAPES.get(target.binding, '2D')}",
@@ -55,13 +56,15 @@ def fetch(gl: GLContext, target: Target, level: int, size: Size, suffix: str) ->
         as_bits="floatBitsToUint" if suffix == "f" else "uvec4",
     )
     base = int(GL.glGetTexParameteriv(binding, GL.GL_TEXTURE_BASE_LEVEL))
+    band, transfer = max(_BAND // width, 1), (GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT)
     with _canvas(width, height), quad(gl, fragment) as program:
         for layer in [FACES.index(target)] if target.is_face else range(slices):
             draw(program, layer=layer, level=level - base)
-            bits = np.empty((width * height, 4), np.uint32)
-            transfer = (GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT)
-            plain("glReadPixels")(0, 0, width, height, *transfer, pointer(bits))
-            yield bits
+            for row in range(0, height, band):
+                rows = min(band, height - row)
+                bits = np.empty((width * rows, 4), np.uint32)
+                plain("glReadPixels")(0, row, width, rows, *transfer, pointer(bits))
+                yield bits
 
 
 def codes_of(format: Format, bits: Array) -> Array:

@@ -192,7 +192,7 @@ class Texture(Surface):
             return self.pixels()[:, -1] & 0xFF
         mode = (self._bound(), GL.GL_DEPTH_STENCIL_TEXTURE_MODE)
         GL.glTexParameteri(*mode, GL.GL_STENCIL_INDEX)
-        (bits,) = fetch(self.gl, self.target, self.level, self.size, "ui")
+        bits = np.vstack([*fetch(self.gl, self.target, self.level, self.size, "ui")])
         GL.glTexParameteri(*mode, GL.GL_DEPTH_COMPONENT)
         return bits[:, 0]
 
@@ -209,11 +209,11 @@ class Texture(Surface):
             GL.glGetBufferSubData(buffer, 0, pixels.nbytes, pointer(pixels))
 
     def _fetch(self, pixels: Array) -> None:
-        format = self.format
+        format, done = self.format, 0
         self._bound()
-        slices = fetch(self.gl, self.target, self.level, self.size, format.model.suffix)
-        for index, bits in enumerate(slices):
-            pixels[index * len(bits) :][: len(bits)] = format.packing.pack(codes_of(format, bits))
+        for bits in fetch(self.gl, self.target, self.level, self.size, format.model.suffix):
+            pixels[done : done + len(bits)] = format.packing.pack(codes_of(format, bits))
+            done += len(bits)
 
     @property
     def _has_many_layers(self) -> bool:

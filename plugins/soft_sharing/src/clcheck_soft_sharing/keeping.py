@@ -58,7 +58,8 @@ def _to_srgb(floats: Array, _: Previous) -> Array:
 
 
 def _from_ten_bits(data: Array) -> Array:
-    return (data.view(np.uint32)[:, None] >> _TEN_BIT_SHIFTS & _TEN_BIT_TOPS) / _TEN_BIT_TOPS
+    codes: Array = data.view(np.uint32)[:, None] >> _TEN_BIT_SHIFTS & _TEN_BIT_TOPS
+    return np.asarray(codes / _TEN_BIT_TOPS)
 
 
 def _to_ten_bits(floats: Array, _: Previous) -> Array:

@@ -28,13 +28,13 @@ _LONGEST_NAP = 0.001
 def install(layer: Layer) -> None:
     """Provide the four commands."""
     transfers = _Transfers(layer)
-    for function, *command in (
+    for function, kind, source, command_type in (
         ("clEnqueueAcquireGLObjects", _Acquire, "GL", CL.COMMAND_ACQUIRE_GL_OBJECTS),
         ("clEnqueueReleaseGLObjects", _Release, "GL", CL.COMMAND_RELEASE_GL_OBJECTS),
         ("clEnqueueAcquireEGLObjectsKHR", _Acquire, "EGL", CL.COMMAND_ACQUIRE_EGL_OBJECTS_KHR),
         ("clEnqueueReleaseEGLObjectsKHR", _Release, "EGL", CL.COMMAND_RELEASE_EGL_OBJECTS_KHR),
     ):
-        layer.wraps(function)(partial(transfers.enqueue, *command))
+        layer.wraps(function)(partial(transfers.enqueue, kind, source, command_type))
     layer.before_release.append(transfers.forget_finished)
 
 

@@ -29,6 +29,7 @@ family = Family(
 _RGBA8 = FORMATS["rgba8"]
 _FORMATS = formats("r8 rg8 rgba8 r16 rgba16f rgba32f rgba8ui srgb8_alpha8 rgb10_a2")
 _SIZES = ((1, 1), (31, 17), (64, 32))
+_LIFETIME = "API#_lifetime_of_shared_eglimage_objects"
 _ACQUIRING = "API#clEnqueueAcquireEGLObjectsKHR"
 
 
@@ -131,26 +132,24 @@ def host_read(rig: Rig) -> None:
         expect_equal(rig.cl.read_image(image.handle, surface.codes, surface.size), codes, "texels")
 
 
-@family.case(
-    "outlives.{gone}",
-    gone=("egl_image", "egl_image_and_texture"),
-    group="2d.f",
-    section="API#_lifetime_of_shared_eglimage_objects",
-)
-def outlives(rig: Rig, gone: str) -> None:
-    """The CL image is a sibling: it stays valid after the EGL image and the texture are gone."""
-    context = rig.cl
+@family.case("outlives.egl_image", group="2d.f", section=_LIFETIME)
+def outlives_the_egl_image(rig: Rig) -> None:
+    """The CL image is a sibling of the texture, and stays one after the EGL image is destroyed."""
+    image = EGLImage(Source(_surface(rig)), READ)
+    image.source.destroy()
+    image.surface.fill()
+    _expect_readable(image)
+
+
+@family.case("outlives.egl_image_and_texture", group="2d.f", section=_LIFETIME)
+def outlives_the_texture(rig: Rig) -> None:
+    """The CL image keeps its contents when it is the last sibling."""
     with rig.call.scope():
-        image = EGLImage(source := Source(_surface(rig)), READ)
+        image = EGLImage(Source(_surface(rig)), READ)
         rig.call.clRetainMemObject(image.handle)
-        if gone == "egl_image":
-            source.destroy()
-            image.surface.fill()
-            _expect_readable(image)
-    image.handle = context.call.own(int(image.handle), "MemObject")
-    if gone != "egl_image":
-        _surface(rig)  # which may be given the storage, if that was freed
-        _expect_readable(image)
+    image.handle = rig.call.own(int(image.handle), "MemObject")
+    _surface(rig)  # which may be given the storage, if that was freed
+    _expect_readable(image)
 
 
 @family.case("memory_info", harm=Harm.QUERY, section="API#clGetMemObjectInfo")
