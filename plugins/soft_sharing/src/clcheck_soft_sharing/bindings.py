@@ -9,10 +9,14 @@ from typing import Any, Protocol
 
 from clcheck import CL
 
-# Version 3.3 or later, core profile.
-_EGL_CORE = (0x3098, 3, 0x30FB, 3, 0x30FD, 1)
-_GLX_CORE = (0x2091, 3, 0x2092, 3, 0x9126, 1)
-_EGL_NONE, _EGL_CONFIG_ID, _EGL_OPENGL_API = 0x3038, 0x3028, 0x30A2
+# Tried in this order: a core profile of version 3.3 or later, and OpenGL ES 3.2.
+_EGL_OPENGL_API, _EGL_OPENGL_ES_API = 0x30A2, 0x30A0
+_EGL_KINDS = {
+    _EGL_OPENGL_API: (0x3098, 3, 0x30FB, 3, 0x30FD, 1),
+    _EGL_OPENGL_ES_API: (0x3098, 3, 0x30FB, 2),
+}
+_GLX_KINDS = ((0x2091, 3, 0x2092, 3, 0x9126, 1), (0x2091, 3, 0x2092, 2, 0x9126, 4))
+_EGL_NONE, _EGL_CONFIG_ID = 0x3038, 0x3028
 _GLX_SCREEN, _GLX_FBCONFIG_ID = 0x800C, 0x8013
 
 
@@ -25,7 +29,10 @@ class Binding(Protocol):
         """The calling thread's context."""
 
     def create(self, display: int, share: int) -> int:
-        """A context that shares with `share`, or 0 if that is no context of the display."""
+        """A context that shares with `share`, or 0 if that is no context of the display.
+
+        With EGL, a `share` of 0 begins a new group.
+        """
 
     def bind(self, display: int, context: int) -> None:
         """Make the context, or none, current on the calling thread."""
@@ -48,8 +55,14 @@ def finish_current_context() -> bool:
     if not binding().current():
         return False
     # Not through PyOpenGL, whose check would take an error flag from the application.
-    ctypes.CFUNCTYPE(None)(binding().address(b"glFinish"))()
+    call_by_name("glFinish", returns=None)
     return True
+
+
+def call_by_name(name: str, *arguments: object, returns: Any = c_int) -> Any:
+    """Call an extension's function, of GL or of the binding. Every int is as wide as a pointer."""
+    prototype = ctypes.CFUNCTYPE(returns, *[c_void_p] * len(arguments))
+    return prototype(binding().address(name.encode()))(*arguments)
 
 
 def _functions(library: str) -> Callable[..., Any]:
@@ -79,17 +92,19 @@ class _EGL:
     def create(self, display: int, share: int) -> int:
         id, config, count = c_int(), c_void_p(), c_int()
         query = (display, share, _EGL_CONFIG_ID, byref(id))
-        if not self._egl("eglQueryContext", *query, returns=c_int):
+        if share and not self._egl("eglQueryContext", *query, returns=c_int):
             return 0
         if id.value:
             wanted = _ints(_EGL_CONFIG_ID, id.value, _EGL_NONE)
             self._egl("eglChooseConfig", display, wanted, byref(config), 1, byref(count))
-        self._egl("eglBindAPI", _EGL_OPENGL_API)
-        core = _ints(*_EGL_CORE, _EGL_NONE)
-        return int(self._egl("eglCreateContext", display, config, share, core))
+        for api, kind in _EGL_KINDS.items():
+            self._egl("eglBindAPI", api)
+            asked = _ints(*kind, _EGL_NONE)
+            if context := self._egl("eglCreateContext", display, config, share, asked):
+                return int(context)
+        return 0
 
     def bind(self, display: int, context: int) -> None:
-        self._egl("eglBindAPI", _EGL_OPENGL_API)
         self._egl("eglMakeCurrent", display, None, None, context)
 
     def destroy(self, display: int, context: int) -> None:
@@ -130,9 +145,10 @@ class _GLX:
             return 0
         prototype = ctypes.CFUNCTYPE(c_void_p, *[c_void_p] * 5)
         create = prototype(self.address(b"glXCreateContextAttribsARB"))
-        context = create(display, configs[0], share, True, _ints(*_GLX_CORE, 0))
+        tries = (create(display, configs[0], share, True, _ints(*kind, 0)) for kind in _GLX_KINDS)
+        context: int = next(filter(None, tries), 0)
         self._x11("XFree", configs)
-        return context or 0
+        return context
 
     def bind(self, display: int, context: int) -> None:
         self._glx("glXMakeContextCurrent", display, 0, 0, context)

@@ -1,6 +1,5 @@
-"""The GL side of a shared object: reading and writing its bytes, as CL lays them out."""
+"""The GL side of a shared object: reading and writing its bytes, tightly packed."""
 
-import ctypes
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -11,19 +10,14 @@ import numpy as np
 
 from clcheck import CL, GL, Array
 from clcheck_soft_sharing.formats import Format
-
-_TOP_DEPTH24 = 0xFFFFFF
-
-
-@contextmanager
-def bound(kind: str, target: int, name: int) -> Iterator[None]:
-    """Bind a "Texture", "Buffer" or "Renderbuffer" briefly: a binding would keep it alive."""
-    bind = getattr(GL, f"glBind{kind}")
-    bind(target, name)
-    try:
-        yield
-    finally:
-        bind(target, 0)
+from clcheck_soft_sharing.reading import (
+    address_of,
+    bound,
+    read_buffer,
+    read_texture,
+    temporary,
+    temporary_texture,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +25,7 @@ class Store(ABC):
     """A GL object's data. Reading and writing need a current context of its share group."""
 
     name: int
-    gl_type: int  # CL.GL_OBJECT_...
+    gl_type: int  # CL.GL_OBJECT_..., or 0 for an EGL image
     cl_type: int  # CL.MEM_OBJECT_...
     size: tuple[int, ...]  # texels along each axis, or the bytes of a buffer
     format: Format | None = None
@@ -40,7 +34,7 @@ class Store(ABC):
 
     def blank(self) -> Array:
         """Room for the bytes."""
-        texel = self.format.kept_size if self.format else 1
+        texel = self.format.size if self.format else 1
         return np.zeros(math.prod(self.size) * texel, np.uint8)
 
     @abstractmethod
@@ -60,13 +54,12 @@ class BufferStore(Store):
     offset: int = 0
 
     def read(self, data: Array) -> None:
-        with bound("Buffer", GL.GL_COPY_READ_BUFFER, self.buffer):
-            GL.glGetBufferSubData(GL.GL_COPY_READ_BUFFER, self.offset, data.nbytes, data)
+        read_buffer(self.buffer, self.offset, data)
 
     def write(self, data: Array) -> None:
         # Through a second buffer, as glBufferSubData is refused for immutable storage.
         with (
-            _temporary("Buffer") as source,
+            temporary("Buffer") as source,
             bound("Buffer", GL.GL_COPY_READ_BUFFER, source),
             bound("Buffer", GL.GL_COPY_WRITE_BUFFER, self.buffer),
         ):
@@ -83,37 +76,22 @@ class TextureStore(Store):
     binding: int  # the target, or GL_TEXTURE_CUBE_MAP for a face
 
     def read(self, data: Array) -> None:
-        if not self.format.has_stencil:
-            self._get(data)
-        elif self.format.channel_type == CL.FLOAT:
-            data.view(np.uint32)[:] = self._depth_and_stencil()[::2]
-        else:
-            data.view(np.float32)[:] = (self._depth_and_stencil() >> 8) / _TOP_DEPTH24
+        where = (self.name, self.binding, self.target, self.level)
+        read_texture(*where, self.size, self.format, data)
 
     def write(self, data: Array) -> None:
-        if self.format.has_stencil:
-            depth, data = data.view(np.float32), self._depth_and_stencil()
-            if self.format.channel_type == CL.FLOAT:
-                data[::2] = depth.view(np.uint32)
-            else:
-                unit = np.fmin(np.fmax(depth, 0), 1).astype(np.float64)
-                data = np.rint(unit * _TOP_DEPTH24).astype(np.uint32) << 8 | data & 0xFF
         origin = [0] * len(self.size)
         # Beneath the wrapper, which knows too few types.
         put = getattr(GL, f"glTexSubImage{len(self.size)}D").wrappedOperation
         with bound("Texture", self.binding, self.name):
-            put(self.target, self.level, *origin, *self.size, *self.format.transfer, _at(data))
-
-    def _depth_and_stencil(self) -> Array:
-        words = np.empty(math.prod(self.size) * self.format.size // 4, np.uint32)
-        self._get(words)
-        return words
-
-    def _get(self, data: Array) -> None:
-        from OpenGL.raw.GL.VERSION.GL_1_0 import glGetTexImage  # the wrapper knows too few types
-
-        with bound("Texture", self.binding, self.name):
-            glGetTexImage(self.target, self.level, *self.format.transfer, _at(data))
+            put(
+                self.target,
+                self.level,
+                *origin,
+                *self.size,
+                *self.format.transfer,
+                address_of(data),
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,23 +111,9 @@ class RenderbufferStore(Store):
 
     @contextmanager
     def _as_texture(self) -> Iterator[TextureStore]:
-        target, format = GL.GL_TEXTURE_RECTANGLE, self.format
-        with _temporary("Texture") as name:
-            with bound("Texture", target, name):
-                define = GL.glTexImage2D.wrappedOperation  # the wrapper knows too few types
-                define(target, 0, format.internal, *self.size, 0, *format.transfer, None)
-                for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
-                    GL.glTexParameteri(target, filter, GL.GL_NEAREST)
-            self._copy(self.name, GL.GL_RENDERBUFFER, name, target)
-            yield TextureStore(
-                name=name,
-                gl_type=CL.GL_OBJECT_TEXTURE2D,
-                cl_type=self.cl_type,
-                size=self.size,
-                format=format,
-                target=target,
-                binding=target,
-            )
+        with temporary_store(self.format, self.size) as texture:
+            self._copy(self.name, GL.GL_RENDERBUFFER, texture.name, texture.target)
+            yield texture
 
     def _copy(self, source: int, source_target: int, sink: int, sink_target: int) -> None:
         corner = (0, 0, 0, 0)  # level, x, y, z
@@ -159,14 +123,15 @@ class RenderbufferStore(Store):
 
 
 @contextmanager
-def _temporary(kind: str) -> Iterator[int]:
-    name = int(getattr(GL, f"glGen{kind}s")(1))
-    try:
-        yield name
-    finally:
-        getattr(GL, f"glDelete{kind}s")(1, [name])
-
-
-def _at(data: Array) -> ctypes.c_void_p:
-    """PyOpenGL would convert an array to the transfer type; it leaves a pointer alone."""
-    return ctypes.c_void_p(data.ctypes.data)
+def temporary_store(format: Format, size: tuple[int, ...]) -> Iterator[TextureStore]:
+    """That of a new 2D texture, until the block ends."""
+    with temporary_texture(format.internal, *size) as name:
+        yield TextureStore(
+            name=name,
+            gl_type=CL.GL_OBJECT_TEXTURE2D,
+            cl_type=CL.MEM_OBJECT_IMAGE2D,
+            size=size,
+            format=format,
+            target=GL.GL_TEXTURE_2D,
+            binding=GL.GL_TEXTURE_2D,
+        )
