@@ -9,7 +9,7 @@ import numpy as np
 from clcheck import CL, Array, Case, Device, Requirement, Rig
 from clcheck.kit.types import DOUBLE, FLOAT, HALF, TYPES, Type, c_std, pragmas
 
-from .advertised.names import EXTENSIONS, FEATURES
+from .advertised.names import EXTENSIONS, FEATURES, FLOAT_ATOMICS
 from .common import STANDARDS, Version, family, standard
 from .probes import Probe, at_least, expect_probes
 
@@ -93,7 +93,8 @@ def _extensions(device: Device, version: Version) -> Iterator[Probe]:
 def _features(device: Device, version: Version) -> Iterator[Probe]:
     """An optional feature's macro is 1 if the device lists it, and else not defined."""
     if version >= (3, 0):
-        for name in sorted(device.c_features.union(FEATURES)):
+        # The macros of cl_ext_float_atomics follow its own queries, and need not be listed.
+        for name in sorted(device.c_features.union(FEATURES - FLOAT_ATOMICS.keys())):
             if name.isidentifier():
                 yield value_of(name, at_least(1) if name in device.c_features else None)
 
