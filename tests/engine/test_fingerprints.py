@@ -50,6 +50,7 @@ def test_the_toolkits_failures_survive_another_seed(given):
             with rig.subcase(f"at {id(rig):#x}"): expect_equal(data, rig.random("float", 64), "sum")
             with rig.subcase("one"): expect_ulp(data[:1], np.float32([1]), 0)
             with rig.subcase("code"): expect_code(-9999, CL.INVALID_VALUE, what="clFlush")
+            with rig.subcase("stray"): expect_code(1, CL.INVALID_VALUE, what="clFlush")
             with rig.subcase("own"): raise Failure("", symptoms=["width 8", "width 16"])
             rig.call.clCreateBuffer(rig.cl.handle, 0, 0, None)
         """)
@@ -58,6 +59,7 @@ def test_the_toolkits_failures_survive_another_seed(given):
             "at #: sum: wrong values",
             "one: wrong values",
             "code: clFlush gave -9999",
+            "stray: clFlush gave 0x1",
             "own: width 8",
             "own: width 16",
             "clCreateBuffer gave CL_INVALID_BUFFER_SIZE",

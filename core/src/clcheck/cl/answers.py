@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from clcheck.cl.constants import CL, name_of
+from clcheck.cl.constants import CL, lasting_name_of_code, name_of
 from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.recording import WrongCode, demand
 from clcheck.cl.registry import ERROR_CODE, Revision
@@ -37,7 +37,7 @@ class CLError(Failure):
 
     def __init__(self, function: str, code: int, log: str = "") -> None:
         message = f"{function}: {_REFUSAL}{name_of(code, ERROR_CODE)}"
-        symptom = f"{function} gave {name_of(code)}"
+        symptom = f"{function} gave {lasting_name_of_code(code)}"
         super().__init__(
             f"{message}\n{log}" if log else message, symptoms=[symptom], harm=Harm.REFUSED
         )

@@ -54,6 +54,11 @@ def name_of(value: int, group: str = "") -> str:
     return hex(value) if names and value > 0 else str(value)
 
 
+def lasting_name_of_code(code: int) -> str:
+    """For a symptom. A driver's stray 1 is no CL_TRUE."""
+    return hex(code) if code > 0 else name_of(code)
+
+
 def learn_names(declared: Registry) -> None:
     """Have `name_of` name a vendor's constants too, in this process."""
     global _known

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clcheck.cl.api import Made
-from clcheck.cl.constants import CL, name_of
+from clcheck.cl.constants import CL, lasting_name_of_code, name_of
 from clcheck.cl.recording import WrongCode, demand
 from clcheck.cl.registry import ERROR_CODE
 from clcheck.harms import Harm
@@ -52,7 +52,7 @@ def expect_code(answer: int | Made, *accepted: int, what: str = "") -> None:
     where = f"{what}: " if what else ""
     wanted = " or ".join(name_of(each, ERROR_CODE) for each in accepted)
     named = name_of(code, ERROR_CODE)
-    symptom = f"{without_values(what) or 'the call'} gave {name_of(code)}"
+    symptom = f"{without_values(what) or 'the call'} gave {lasting_name_of_code(code)}"
     # Only a failed link may hand out an object, for its log.
     has_an_object = isinstance(answer, Made) and code != CL.LINK_PROGRAM_FAILURE
     made = answer.handle if isinstance(answer, Made) else 0
