@@ -60,6 +60,10 @@ def portable(rig):
 def python(rig):
     rig.cl.finish()
     expect(False, "by a rule of its own")
+@case("outside")
+def outside(rig):
+    from clcheck import ChildProgram
+    ChildProgram("sh", "-c", "kill -SEGV $$").run(rig, seconds=60)
 @case("passes")
 def passing(rig): passes()
 """
@@ -141,6 +145,12 @@ def test_the_struct_of_an_extension_is_declared(export, clcheck):
     assert "expected 7, got 9" in done.text
     assert "} cl_mutable_dispatch_config_khr;" in text
     assert run_on("oclgrind", clcheck.folder).returncode == 77
+
+
+def test_the_death_of_an_outside_program_is_not_put_on_other_calls(given, export):
+    given(CASES)
+    done, text = export("s.outside")
+    assert done.code == 1 and "comes from no call" in done.text and "clCreate" not in text
 
 
 def test_what_cannot_be_exported_gives_its_calls(given, export):

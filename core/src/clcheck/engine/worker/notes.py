@@ -19,6 +19,7 @@ from clcheck.cl.api import Entry, Made
 from clcheck.cl.khronos import KHRONOS
 from clcheck.cl.parameters import is_output
 from clcheck.cl.recording import Answered, Began, Block, Called, Demand, Failed, Note, Stored
+from clcheck.config import Config
 from clcheck.engine.worker.shared_memory import SharedMemory
 from clcheck.hookspecs import hookimpl
 from clcheck.kit.bench import BaseBench
@@ -30,6 +31,13 @@ FOLDER = "clcheck_recording"  # the option that names where the files go
 _WAITS = ("clFinish", "clWaitForEvents")
 _MOST_BYTES = 1 << 30  # of a file
 _notaries: list["_Notary"] = []
+
+
+def clcheck_run_started(config: Config) -> None:
+    """What has been noted so far is the health check and the trials, and no part of the case."""
+    if folder := getattr(config.option, FOLDER, None):
+        for path in folder.glob("*.notes"):
+            path.unlink()
 
 
 def clcheck_worker_started(bench: BaseBench) -> None:
