@@ -13,6 +13,7 @@ import attrs
 
 from clcheck.errors import UsageError
 from clcheck.files import read_text
+from clcheck.harms import Harm, checked_harm
 from clcheck.results import fingerprints
 from clcheck.results.records import Suite
 from clcheck.results.result import Result
@@ -101,6 +102,8 @@ class Bug:
     where: str
     reason: str = attrs.field(validator=_text)
     link: str = attrs.field(default="", validator=_text)
+    harm: Harm | None = attrs.field(default=None, converter=checked_harm)
+    confirmed: str = attrs.field(default="", validator=_text)
     when: Mapping[str, Texts] = attrs.field(factory=dict, converter=_conditions)
     may_pass: Texts = attrs.field(default=False, converter=_may_pass)
     cases: Mapping[str, Texts] = attrs.field(converter=_cases)

@@ -12,6 +12,7 @@ from tomlkit.items import Array
 
 from clcheck.errors import UsageError
 from clcheck.files import write_atomically, writing
+from clcheck.harms import Harm
 from clcheck.results.baseline import Bug, Texts, is_toml, parse_bugs, parse_versions, read_source
 
 _PREAMBLE = "# Known driver bugs, for `clcheck run --baseline`. `clcheck baseline` updates them.\n"
@@ -62,11 +63,12 @@ class BaselineFile:
                 raise UsageError(f"{bug.where}: cannot update this bug: {error}") from None
             self._tails[bug] = tail
 
-    def add(self, reason: str, when: Mapping[str, str]) -> Bug:
+    def add(self, reason: str, harm: Harm | None, when: Mapping[str, str]) -> Bug:
         """Append a bug that has no case yet."""
-        bug = Bug(where=str(self._path), reason=reason, when=dict(when), cases={})
+        bug = Bug(where=str(self._path), reason=reason, harm=harm, when=dict(when), cases={})
         conditions = "".join(f"when.{tomlkit.dumps({name: when[name]})}" for name in when)
-        text = f"\n[[bug]]\n{tomlkit.dumps({'reason': reason})}{conditions}[bug.cases]\n"
+        keys = {"reason": reason} | ({"harm": str(harm)} if harm else {})
+        text = f"\n[[bug]]\n{tomlkit.dumps(keys)}{conditions}[bug.cases]\n"
         self._documents[bug], self._tails[bug] = tomlkit.parse(text), ""
         self.bugs.append(bug)
         return bug

@@ -8,6 +8,7 @@ from pathlib import Path
 import attrs
 
 from clcheck.errors import UsageError
+from clcheck.harms import worst_harm
 from clcheck.results import fingerprints
 from clcheck.results.baseline import Bug, KnownBugs, is_glob
 from clcheck.results.baseline_file import BaselineFile
@@ -167,7 +168,7 @@ def _add_new(
             said = " ".join(fingerprints.as_ascii(said[:_LONGEST_REASON]).split())
             reason = unexplained.setdefault(frozenset(symptoms), f"Unexplained: {said or id}")
         if reason not in bugs:
-            bugs[reason] = file.add(reason, when)
+            bugs[reason] = file.add(reason, worst_harm(e.harm for e in results if e.symptoms), when)
         bug = bugs[reason]
         file.set_case(bug, id, (*bug.symptoms_of(id), *symptoms))
         if (keep or _passed(results)) and not bug.lets_pass(id):
