@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
@@ -24,7 +25,8 @@ _CONSUMERS = {
     "clEnqueueAcquireEGLObjectsKHR": {_EGL_FENCE},
     "clEnqueueReleaseEGLObjectsKHR": {_EGL_FENCE},
 }
-_EGL_SYNC_TYPE, _EGL_SYNC_FENCE, _EGL_TIMEOUT_EXPIRED = 0x30F7, 0x30F9, 0x30F5
+_EGL_SYNC_TYPE, _EGL_SYNC_FENCE, _EGL_SYNC_STATUS, _EGL_UNSIGNALED = 0x30F7, 0x30F9, 0x30F1, 0x30F3
+_POLL_SECONDS = 0.0005
 _HOUR = 3600 * 10**9  # in nanoseconds
 _SECONDS_TO_START_WAITING = 0.002
 
@@ -42,10 +44,8 @@ def install(layer: Layer) -> None:
     @layer.wraps("clCreateEventFromEGLSyncKHR")
     def from_egl(_: Entry, context: int, sync: int, display: int) -> Made:
         layer.group_of(context)
-        kind = ctypes.c_int32()
-        if binding().display_property == CL.EGL_DISPLAY_KHR:
-            call_by_name("eglGetSyncAttribKHR", display, sync, _EGL_SYNC_TYPE, ctypes.byref(kind))
-        require(kind.value == _EGL_SYNC_FENCE, CL.INVALID_EGL_OBJECT_KHR)
+        kind = _ask_egl(display, sync, _EGL_SYNC_TYPE)
+        require(kind == _EGL_SYNC_FENCE, CL.INVALID_EGL_OBJECT_KHR)
         return _linked_event(layer, context, _EGL_FENCE, partial(_await_egl_fence, display, sync))
 
     @layer.wraps("clGetEventInfo")
@@ -86,7 +86,7 @@ def _linked_event(layer: Layer, context: int, kind: int, await_fence: Callable[[
         try:
             with group.current():
                 about_to_wait.set()
-                if not await_fence():
+                if not await_fence():  # llvmpipe's glFinish waits for every context's draws
                     GL.glFinish()
         finally:
             about_to_wait.set()
@@ -97,7 +97,7 @@ def _linked_event(layer: Layer, context: int, kind: int, await_fence: Callable[[
     group.hold()
     layer.call.clRetainEvent(event)
     watcher: Future[None] = threads.submit(watch)
-    # A blocked wait is the only reference that GL and EGL let us place on a sync object.
+    # A blocked wait is the only reference that GL lets us place on a sync object.
     about_to_wait.wait()
     if wait([watcher], _SECONDS_TO_START_WAITING).done:
         watcher.result()
@@ -114,10 +114,18 @@ def _await_gl_fence(sync: int) -> bool:
 
 
 def _await_egl_fence(display: int, sync: int) -> bool:
-    status = _EGL_TIMEOUT_EXPIRED
-    while status == _EGL_TIMEOUT_EXPIRED:
-        status = call_by_name("eglClientWaitSyncKHR", display, sync, 0, _HOUR)
+    # Polled: Mesa frees a sync object that is destroyed during a wait, and then writes to it.
+    while (status := _ask_egl(display, sync, _EGL_SYNC_STATUS)) == _EGL_UNSIGNALED:
+        time.sleep(_POLL_SECONDS)
     return bool(status)
+
+
+def _ask_egl(display: int, sync: int, name: int) -> int:
+    """An attribute of a sync object, or 0 if the display has no such object."""
+    value = ctypes.c_int32()
+    if binding().display_property == CL.EGL_DISPLAY_KHR:
+        call_by_name("eglGetSyncAttribKHR", display, sync, name, ctypes.byref(value))
+    return value.value
 
 
 def _as_sync(address: int) -> Any:

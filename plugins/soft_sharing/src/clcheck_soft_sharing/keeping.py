@@ -47,7 +47,7 @@ def _from_srgb(data: Array) -> Array:
     colours = data.reshape(-1, 4) / 255
     rgb = colours[:, :3]
     rgb[:] = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-    return colours
+    return np.asarray(colours)
 
 
 def _to_srgb(floats: Array, _: Previous) -> Array:

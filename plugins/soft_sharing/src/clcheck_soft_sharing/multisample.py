@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from clcheck import Array
 from clcheck_soft_sharing.drawing import copying
 from clcheck_soft_sharing.formats import Format
-from clcheck_soft_sharing.reading import (
-    attached,
-    bound,
-)
+from clcheck_soft_sharing.reading import attached, bound
 from clcheck_soft_sharing.stores import Store, temporary_store
 
 STRIDE = 8  # sample s of layer n is the slice n * STRIDE + s; so it is also the most samples
