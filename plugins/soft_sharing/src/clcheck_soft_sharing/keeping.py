@@ -47,14 +47,14 @@ def _from_srgb(data: Array) -> Array:
     colours = data.reshape(-1, 4) / 255
     rgb = colours[:, :3]
     rgb[:] = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-    return np.asarray(colours)
+    return colours
 
 
 def _to_srgb(floats: Array, _: Previous) -> Array:
     colours = _saturated(floats).reshape(-1, 4)
     rgb = colours[:, :3]
     rgb[:] = np.where(rgb >= 0.0031308, 1.055 * rgb ** (5 / 12) - 0.055, rgb * 12.92)
-    return np.rint(colours * 255).astype(np.uint8)
+    return np.asarray(np.rint(colours * 255), np.uint8)
 
 
 def _from_ten_bits(data: Array) -> Array:
