@@ -118,6 +118,49 @@ def test_a_careless_driver_fails_where_it_should_and_is_always_released(clcheck)
     assert "1.0.1 or later; the device has 1.0.0" in results[rest[1]].message
 
 
+def test_a_call_that_blocks_keeps_the_order_or_is_named(clcheck):
+    race, kept = "hazards.vulkan_reads_cl_writes", "kept the order"
+    expected = {
+        f"{race}.buffer.kernel": ("pass", f"{altered.SIGNAL} {kept}"),
+        f"{race}.image.kernel": ("pass", f"{altered.RELEASE} {kept}"),
+        "hazards.vulkan_overwrites_cl_reads.buffer.copy": ("pass", "made the access itself"),
+        "semaphores.several.signal.last": ("pass", f"{altered.SIGNAL} {kept}"),
+        f"{race}.buffer.out_of_order": ("warn", "the launch of the slow kernel, which blocked"),
+    }
+    run = clcheck.run(*(f"vk_sharing.{id}" for id in expected), *SOFT, simulate=altered.blocking)
+    for id, (status, words) in expected.items():
+        result = short(run)[id]
+        assert result.status == status and words in result.message, result
+
+
+def test_an_early_signal_is_caught_though_copies_block(clcheck):
+    hazards = ("reads_cl_writes", "overwrites_cl_reads")
+    cases = (f"vk_sharing.hazards.vulkan_{each}.*.copy" for each in hazards)
+    run = clcheck.run(*cases, *SOFT, fault=altered.blocking_but_for_the_signal)
+    assert list(run.statuses.values()) == ["fail"] * 4, run.text
+
+
+def test_lifetimes_time_stamps_and_colours_can_fail(clcheck):
+    ways = ("before_import", "memory", "device")
+    expected = {
+        **{f"lifetimes.vulkan_first.buffer.{gone}": "what CL read" for gone in ways},
+        "lifetimes.vulkan_first.image.memory": "what CL read",
+        "lifetimes.cl_first.buffer": "what Vulkan read",
+        "lifetimes.cl_first.image": "what Vulkan read",
+        "lifetimes.cl_in_flight.buffer": "what Vulkan read",
+        "lifetimes.cl_in_flight.image": "what Vulkan read",
+        "events.acquire.profiling": "times that never fall",
+        "events.signal.profiling": "times that never fall",
+        "images.formats.to_cl.2d.b8g8r8a8_unorm": "the colours that a kernel read",
+    }
+    controls = ("buffers.size.4096", "images.partial.2d")
+    cases = (f"vk_sharing.{id}" for id in (*expected, *controls))
+    results = short(clcheck.run(*cases, *SOFT, fault=altered.forgetful))
+    for id, words in expected.items():
+        assert results[id].status == "fail" and words in results[id].message, results[id]
+    assert [results[id].status for id in controls] == ["pass"] * len(controls)
+
+
 def test_images_are_linear_where_the_driver_says_so(clcheck):
     run = clcheck.run("vk_sharing.images.partial", *SOFT, simulate=altered.linear)
     assert list(run.statuses.values()) == ["pass"] * 5, run.text

@@ -4,6 +4,7 @@ An access is prepared ahead, so that enqueuing it builds and allocates nothing.
 """
 
 import ctypes
+import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib import resources
@@ -39,6 +40,9 @@ class Access:
     result: Callable[[], Array]
 
 
+Way = str | Callable[..., Access]  # one of `WAYS`, or what `late` gives
+
+
 def needs_of(shape: Shape, way: str = "host") -> Sequence[Requirement]:
     """What a device must have to read and write it in that way."""
     if way != "kernel":
@@ -53,17 +57,31 @@ def source(name: str) -> str:
 
 
 def reader(
-    cl: Context, memory: Handle, shape: Shape, like: Array, way: str, queue: int = 0
+    cl: Context, memory: Handle, shape: Shape, like: Array, way: Way, queue: int = 0
 ) -> Access:
     """Reads it all. What is left out is unlike `like`."""
-    return _WAYS[way](cl, queue or cl.queue, memory, shape, unlike(like), False)
+    return _prepare(way)(cl, queue or cl.queue, memory, shape, unlike(like), False)
 
 
 def writer(
-    cl: Context, memory: Handle, shape: Shape, data: Array, way: str, queue: int = 0
+    cl: Context, memory: Handle, shape: Shape, data: Array, way: Way, queue: int = 0
 ) -> Access:
     """Writes it all."""
-    return _WAYS[way](cl, queue or cl.queue, memory, shape, data.copy(), True)
+    return _prepare(way)(cl, queue or cl.queue, memory, shape, data.copy(), True)
+
+
+def late(turns: int) -> Way:
+    """By a kernel that first spins for so many turns. An image must be like `shapes.IMAGE`."""
+
+    def prepare(
+        cl: Context, queue: int, memory: Handle, shape: Shape, data: Array, writes: bool
+    ) -> Access:
+        own, name = cl.buffer(data), f"{'store' if writes else 'load'}_{shape}"
+        numbers = np.uint32(math.prod(shape.size)), np.uint32(turns)
+        kernel = cl.kernel(cl.build(source("delay.cl")), name, memory, own, *numbers)
+        return Access(partial(cl.launch, kernel, 1, queue=queue), lambda: cl.read(own, data))
+
+    return prepare
 
 
 def expect_in_cl(
@@ -98,6 +116,10 @@ def image_kernel(cl: Context, image: Handle, shape: Shape, colours: Handle, writ
     program = cl.build(text + source("image.cl"), defines=defines)
     type = np.int32(ord(shape.format.colour_type.kind))
     return cl.kernel(program, "store" if writes else "load", image, colours, type)
+
+
+def _prepare(way: Way) -> Callable[..., Access]:
+    return _WAYS[way] if isinstance(way, str) else way
 
 
 def _by_kernel(

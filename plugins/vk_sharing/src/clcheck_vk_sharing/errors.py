@@ -44,7 +44,7 @@ _TOO_LARGE = WarnOnly(
 _NO_CODE = WarnOnly("the specification forbids it, and gives no code")
 _TERMINATED = WarnOnly("a failed event leaves its context implementation-defined", may_crash=True)
 _STRAY = WarnOnly("a driver need not detect a stray pointer", may_crash=True)
-_ONE_DEVICE = WarnOnly("it may be read as naming exactly one device", codes=(CL.SUCCESS,))
+_ONE_DEVICE = WarnOnly("it may be read as naming exactly one device", codes=(CL.SUCCESS, _VALUE))
 _ROOM = fixture(lambda fixtures: np.zeros(1 << 20, np.uint8))  # for a whole buffer or image
 
 
@@ -135,7 +135,8 @@ _refuses_imports(call)
 _FORMAT, _DESCRIPTOR = CL.INVALID_IMAGE_FORMAT_DESCRIPTOR, CL.INVALID_IMAGE_DESCRIPTOR
 _SIZE = (CL.INVALID_IMAGE_SIZE, _DESCRIPTOR)
 call.refuses("null_format", _FORMAT, format=None)
-call.refuses("unknown_format", _FORMAT, format=ImageFormat(_UNKNOWN, _UNKNOWN))
+_NO_FORMAT = (_FORMAT, CL.IMAGE_FORMAT_NOT_SUPPORTED)  # an extension may define the values
+call.refuses("unknown_format", _NO_FORMAT, format=ImageFormat(_UNKNOWN, _UNKNOWN))
 call.refuses("unsupported_format", CL.IMAGE_FORMAT_NOT_SUPPORTED, format=given.unsupported_format)
 call.refuses("null_description", _DESCRIPTOR, description=None)
 call.refuses("unknown_type", _DESCRIPTOR, description=fixture(_description, {"type": _UNKNOWN}))
@@ -161,7 +162,10 @@ for function, ready, for_one in (
     codes = (CL.INVALID_CONTEXT, CL.INVALID_MEM_OBJECT, _QUEUE)
     call.refuses("foreign_object", codes, _NO_CODE, objects=[foreign(ready)])
     codes_for_event = (CL.INVALID_CONTEXT, CL.INVALID_EVENT_WAIT_LIST)
-    call.refuses("foreign_event", codes_for_event, _NO_CODE, waits=1, wait=[foreign(given.event)])
+    apart: dict[str, Any] = {"wait": [foreign(given.event)]}
+    if function == ACQUIRE:  # in the context that ends with the case, should it keep the object
+        apart = {"queue": foreign(given.queue), "objects": [foreign(ready)], "wait": [given.event]}
+    call.refuses("foreign_event", codes_for_event, _NO_CODE, waits=1, **apart)
     _refuses_failed_events(call)
 
 _IMPORTED = [*BINARY, SEMAPHORE_HANDLE, given.semaphore_fd]
@@ -176,14 +180,15 @@ call = table.add(
 )
 _refuses_handles(call, "cl_khr_external_semaphore", _IMPORTED, CL.SEMAPHORE_HANDLE_SYNC_FD_KHR)
 call.refuses("no_type", _VALUE, properties=[*_IMPORTED[2:], 0])
-call.refuses("no_device", _DEVICE, properties=[*_IMPORTED, _DEVICES, 0, 0])
+_BAD_LIST = (_DEVICE, _PROPERTY)  # it is also an invalid value of a property
+call.refuses("no_device", _BAD_LIST, properties=[*_IMPORTED, _DEVICES, 0, 0])
 _twice = [_DEVICES, given.device, given.device, 0]
-call.refuses("device_twice", _DEVICE, _ONE_DEVICE, properties=[*_IMPORTED, *_twice, 0])
+call.refuses("device_twice", _BAD_LIST, _ONE_DEVICE, properties=[*_IMPORTED, *_twice, 0])
 call.refuses("foreign_device", _DEVICE, properties=[*_IMPORTED, _DEVICES, given.other_device, 0, 0])
 _of_two = fixture(lambda fixtures: fixtures.two_devices.cl.handle)
 call.refuses("no_device_of_two", _PROPERTY, context=_of_two)
 _both = [_DEVICES, given.device, given.other_device, 0]
-call.refuses("two_devices", _DEVICE, context=_of_two, properties=[*_IMPORTED, *_both, 0])
+call.refuses("two_devices", _BAD_LIST, context=_of_two, properties=[*_IMPORTED, *_both, 0])
 # To a device that does not export a type, that is also an invalid value of a property.
 _OR_PROPERTY = (CL.INVALID_OPERATION, _PROPERTY)
 call.refuses("import_and_export", _OR_PROPERTY, properties=[*_IMPORTED, *EXPORTABLE, 0])

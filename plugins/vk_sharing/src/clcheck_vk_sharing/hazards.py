@@ -17,11 +17,12 @@ from clcheck import (
     expect_equal,
     predicate,
 )
-from clcheck.kit.races import race, race_with_gate
-from clcheck_vk_sharing.access import needs_of, reader, writer
-from clcheck_vk_sharing.holding import delay, holding, is_running
+from clcheck.kit.races import race_with_gate
+from clcheck_vk_sharing.access import Way, needs_of, reader, writer
+from clcheck_vk_sharing.holding import holding
 from clcheck_vk_sharing.interop import MEMORY, SEMAPHORES
 from clcheck_vk_sharing.layer import Read, Write
+from clcheck_vk_sharing.producer import Producer
 from clcheck_vk_sharing.shapes import BUFFER, IMAGE, Shape
 from clcheck_vk_sharing.sharing import Shared, Sharing
 
@@ -88,18 +89,19 @@ class _Round:
         queue: int,
         cl_does: str,
         vulkan_does: str,
+        way: Way,
     ) -> None:
         self._both, self._shared, self._queue = both, shared, queue
-        self._setting, shape, way = setting, setting.shape, setting.way
+        self._setting, shape = setting, setting.shape
         self._written = {
             name: both.random(shape)
             for name, verb in (("CL", cl_does), ("Vulkan", vulkan_does))
             if verb != "reads"
         }
         if "CL" in self._written:
-            self._access = writer(both.cl, shared.cl, shape, self._written["CL"], way, queue)
+            self.access = writer(both.cl, shared.cl, shape, self._written["CL"], way, queue)
         else:
-            self._access = reader(both.cl, shared.cl, shape, shared.contents, way, queue)
+            self.access = reader(both.cl, shared.cl, shape, shared.contents, way, queue)
         written = self._written.get("Vulkan")
         self.job = both.record(Read(shared.vk) if written is None else Write(shared.vk, written))
 
@@ -108,7 +110,7 @@ class _Round:
         both, memory, queue = self._both, self._shared.cl, self._queue
         for step in (
             partial(both.acquire, memory, queue=queue),
-            self._access.enqueue,
+            self.access.enqueue,
             partial(both.release, memory, queue=queue),
         ):
             event = step(wait=self._setting.after(event))
@@ -129,7 +131,7 @@ class _Round:
         self._both.expect_in_vulkan(shared, "the object in the end")
 
     def _read_by(self, name: str) -> Array:
-        return self._access.result() if name == "CL" else self.job.results()[0]
+        return self.access.result() if name == "CL" else self.job.results()[0]
 
 
 def _needs(hazard: Hazard, setting: Setting) -> Sequence[Requirement]:
@@ -150,7 +152,7 @@ def vulkan_to_cl(rig: Rig, hazard: Hazard, setting: Setting) -> None:
 
     def held(seconds: float) -> float:
         gate = both.own(vulkan.new_timeline(0))
-        round = _Round(both, shared, setting, queue, hazard.consumer, hazard.producer)
+        round = _Round(both, shared, setting, queue, hazard.consumer, hazard.producer, setting.way)
         both.submit(round.job, signal=[link], gate=gate)
         with holding(seconds, partial(vulkan.signal_timeline, gate, 1)) as hold:
             released = round.enqueue(both.wait(link, queue=queue))
@@ -178,15 +180,13 @@ def cl_to_vulkan(rig: Rig, hazard: Hazard, setting: Setting) -> None:
     ended."""
     both, queue = Sharing(rig), rig.cl.new_queue(setting.bits)
     link, shared = both.link(setting.origin), both.share(setting.shape)
+    producer = Producer(both, shared, setting.way, queue, is_in_order=not setting.bits)
 
-    def attempt(seconds: float) -> bool:
-        round = _Round(both, shared, setting, queue, hazard.producer, hazard.consumer)
-        busy = delay(rig.cl, seconds, queue)()
-        signalled = both.signal(link, queue=queue, wait=setting.after(round.enqueue(busy)))
-        both.submit(round.job, wait=[link])
-        was_open = is_running(rig.cl, busy)
-        rig.cl.wait(signalled)
+    def attempt(way: Way) -> bool:
+        round = _Round(both, shared, setting, queue, hazard.producer, hazard.consumer, way)
+        submit = partial(both.submit, round.job, wait=[link])
+        was_open = producer.hand_over(round.access, [link], submit)
         round.check("CL", "Vulkan")
         return was_open
 
-    race(rig, attempt)
+    producer.race(attempt)

@@ -5,13 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
-
-import numpy as np
-
-from clcheck import CL, Context, Handle
-from clcheck.kit.races import calibrate
-from clcheck_vk_sharing.access import source
 
 _BLOCKED_SECONDS = 0.1  # after which an enqueue that has not returned is taken to be waiting
 
@@ -42,24 +35,3 @@ def holding(seconds: float, open_gate: Callable[[], object]) -> Iterator[Hold]:
         opening = thread.submit(wait_and_open)
         yield hold
     opening.result()
-
-
-def delay(cl: Context, seconds: float, queue: int = 0) -> Callable[[], Handle]:
-    """A function that enqueues a kernel which lasts about so long.
-
-    A user event would not do: a driver may block in a signal that one holds back, and Vulkan may
-    not be told to wait before that call has returned.
-    """
-    result = cl.buffer(np.ones(1, np.uint32))
-    kernel = cl.kernel(cl.build(source("delay.cl")), "delay")
-
-    def launch(turns: int) -> Handle:
-        cl.set_arguments(kernel, result, np.uint32(turns))
-        return cl.launch(kernel, 1, queue=queue)
-
-    return partial(launch, calibrate(__name__, seconds, lambda turns: cl.wait(launch(turns))))
-
-
-def is_running(cl: Context, event: int) -> bool:
-    """Whether a command has yet to complete."""
-    return cl.status(event) > CL.COMPLETE

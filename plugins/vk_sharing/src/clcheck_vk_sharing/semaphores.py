@@ -3,11 +3,12 @@
 from functools import partial
 
 from clcheck import CL, Family, Rig, compiler, detailed, expect, expect_equal
-from clcheck.kit.races import race, race_with_gate
-from clcheck_vk_sharing.access import expect_in_cl, needs_of, reader, writer
-from clcheck_vk_sharing.holding import delay, holding, is_running
+from clcheck.kit.races import race_with_gate
+from clcheck_vk_sharing.access import Way, expect_in_cl, needs_of, reader, writer
+from clcheck_vk_sharing.holding import holding
 from clcheck_vk_sharing.interop import MEMORY, SEMAPHORES, lists
 from clcheck_vk_sharing.layer import Read, Write
+from clcheck_vk_sharing.producer import SUBMIT, Producer
 from clcheck_vk_sharing.shapes import BUFFER, IMAGE, Shape
 from clcheck_vk_sharing.sharing import ORIGINS, SIGNAL, WAIT, Link, Sharing
 
@@ -94,22 +95,18 @@ def signals_all(rig: Rig, watched: str) -> None:
     both = Sharing(rig)
     links, shared = [both.link() for _ in _PLACES], both.share(BUFFER)
     one = links[_PLACES[watched]]
+    # A release that blocks would leave the signal untried.
+    producer = Producer(both, shared, "copy", rig.cl.queue, may_block=(SIGNAL, SUBMIT))
 
-    def attempt(seconds: float) -> bool:
+    def attempt(way: Way) -> bool:
         data, job = both.random(BUFFER), both.record(Read(shared.vk))
-        write = writer(rig.cl, shared.cl, BUFFER, data, "copy")
-        busy = delay(rig.cl, seconds)()
-        both.acquire(shared.cl)
-        write.enqueue()
-        both.release(shared.cl)
-        both.signal(*links)
-        both.submit(job, wait=[one])
-        was_open = is_running(rig.cl, busy)
+        write = writer(rig.cl, shared.cl, BUFFER, data, way)
+        was_open = producer.hand_over(write, links, partial(both.submit, job, wait=[one]))
         both.run(wait=[each for each in links if each is not one])
         expect_equal(job.results()[0], data, "what Vulkan read after its wait")
         return was_open
 
-    race(rig, attempt)
+    producer.race(attempt)
 
 
 @family.case(

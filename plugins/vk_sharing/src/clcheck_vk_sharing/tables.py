@@ -11,7 +11,7 @@ from clcheck.kit.errors import Call, CallTable, Command, Fixture, Fixtures, fixt
 from clcheck_vk_sharing.descriptors import close_if_open, set_apart
 from clcheck_vk_sharing.layer import Resource, Semaphore
 from clcheck_vk_sharing.shapes import IMAGE, Shape
-from clcheck_vk_sharing.sharing import EXPORTABLE, Link, Sharing
+from clcheck_vk_sharing.sharing import ACQUIRE, EXPORTABLE, Link, Sharing
 
 SMALL_BUFFER = Shape((4096,))
 _RARE_FORMATS = ((CL.RGB, CL.UNORM_INT_101010), (CL.RA, CL.SNORM_INT16), (CL.ARGB, CL.SIGNED_INT8))
@@ -156,7 +156,11 @@ class Import(Call):
 
 
 class Transfer(Command):
-    """An acquire or a release. What it acquires, rightly or not, is released in the end."""
+    """An acquire or a release. What it acquires, rightly or not, is released in the end.
+
+    After an acquire that should have been refused, its objects and their context are leaked too.
+    NVIDIA's driver crashes or hangs when they go, even after the release.
+    """
 
     def prepare(self, fixtures: Any, /, **changes: Any) -> Callable[[], int | Made]:
         make, given = super().prepare(fixtures, **changes), self.arguments | changes
@@ -167,6 +171,10 @@ class Transfer(Command):
             answer = make()
             if answer == CL.SUCCESS and given["queue"]:
                 fixtures.both.note_transfer(self.function, fixtures.get(given["queue"]), objects)
+                if changes and self.function == ACQUIRE:
+                    fixtures.rig.raw.clRetainContext(fixtures.context)
+                    for each in objects:
+                        fixtures.rig.raw.clRetainMemObject(each)
             return answer
 
         return make_and_note
