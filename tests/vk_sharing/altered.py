@@ -19,6 +19,7 @@ from faults.vk_sharing import (
 )
 
 HANDLE = CL.EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR
+COPIES = ("clEnqueueCopyBuffer", "clEnqueueCopyBufferToImage", "clEnqueueCopyImageToBuffer")
 NAME_VERSION = np.dtype([("version", np.uint32), ("name", "S64")])
 
 
@@ -90,7 +91,7 @@ def _cannot_free_what_it_wrongly_acquired(api):
 
 def blocking(api):
     """A correct driver whose calls wait: most for their queue, and some launches for themselves."""
-    _waits_first(api, ACQUIRE, SIGNAL, "clEnqueueCopyBuffer")
+    _waits_first(api, ACQUIRE, SIGNAL, *COPIES)
 
     @api.wraps(RELEASE)
     def release(inner, queue, count, objects, *events):
@@ -108,8 +109,7 @@ def blocking(api):
 
 def blocking_but_for_the_signal(api):
     """Only an access that is itself slow can show that this one's signal comes too soon."""
-    copies = ("Buffer", "BufferToImage", "ImageToBuffer")
-    _waits_first(api, ACQUIRE, *(f"clEnqueueCopy{each}" for each in copies))
+    _waits_first(api, ACQUIRE, *COPIES)
     signal_overtakes_its_queue(api)
 
 
