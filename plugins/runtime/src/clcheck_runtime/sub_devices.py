@@ -4,8 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clcheck import CL, Calls, Context, Device, Handle, Harm, Rig, compiler, expect_equal, predicate
-from clcheck.kit.errors import CallTable, Fixtures
+from clcheck import (
+    CL,
+    Calls,
+    Context,
+    Device,
+    Handle,
+    Harm,
+    Rig,
+    Skip,
+    compiler,
+    expect_equal,
+    predicate,
+)
+from clcheck.kit.errors import CallTable, Fixture, Fixtures, WarnOnly, fixture
 from clcheck_runtime.common import (
     UNKNOWN,
     area,
@@ -17,14 +29,18 @@ from clcheck_runtime.common import (
 )
 from clcheck_runtime.tables import add_table
 
-_EQUALLY = CL.DEVICE_PARTITION_EQUALLY
+_EQUALLY, _BY_COUNTS = CL.DEVICE_PARTITION_EQUALLY, CL.DEVICE_PARTITION_BY_COUNTS
+_BY_DOMAIN = CL.DEVICE_PARTITION_BY_AFFINITY_DOMAIN
 _ITEMS = 64
 
 
+def _has_scheme(device: Device, scheme: int) -> bool:
+    return scheme in device.info(CL.DEVICE_PARTITION_PROPERTIES).array()
+
+
 def _is_divisible(device: Device) -> bool:
-    schemes = device.info(CL.DEVICE_PARTITION_PROPERTIES).array()
     limits = (CL.DEVICE_PARTITION_MAX_SUB_DEVICES, CL.DEVICE_MAX_COMPUTE_UNITS)
-    return _EQUALLY in schemes and min(device.limits[each] for each in limits) >= 2
+    return _has_scheme(device, _EQUALLY) and min(device.limits[each] for each in limits) >= 2
 
 
 DIVISIBLE = predicate("a device that can be partitioned equally", _is_divisible)
@@ -126,6 +142,24 @@ def outlives_its_handle(rig: Rig) -> None:
     expect_holds(cl, buffer, stepped(values, 1))
 
 
+def _units(more: int) -> Fixture[int]:
+    return fixture(lambda fixtures: fixtures.rig.device.limits[CL.DEVICE_MAX_COMPUTE_UNITS] + more)
+
+
+@fixture
+def _too_many_counts(fixtures: Fixtures) -> list[int]:
+    most = fixtures.rig.device.limits[CL.DEVICE_PARTITION_MAX_SUB_DEVICES]
+    return [_BY_COUNTS, *[1] * (most + 1), 0, 0]
+
+
+@fixture
+def _unlisted_domain(fixtures: Fixtures) -> int:
+    listed = fixtures.rig.device.limits[CL.DEVICE_PARTITION_AFFINITY_DOMAIN]
+    if not (unlisted := ~listed & (CL.DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE - 1)):
+        raise Skip("needs an affinity domain that the device does not list")
+    return unlisted & -unlisted
+
+
 _table = CallTable()
 _call = _table.call(
     "clCreateSubDevices",
@@ -137,4 +171,20 @@ _call = _table.call(
 )
 _call.refuses("unknown_scheme", CL.INVALID_VALUE, properties=[UNKNOWN, 1, 0])
 _call.refuses("too_little_room", CL.INVALID_VALUE, room=1, parts=Fixtures.host)
+_call.refuses("no_room", CL.INVALID_VALUE, parts=Fixtures.host)
+_call.refuses("null_properties", CL.INVALID_VALUE, properties=None)
+_call.refuses("no_scheme", CL.INVALID_VALUE, properties=[0])
+_FAILED, _COUNT = CL.DEVICE_PARTITION_FAILED, CL.INVALID_DEVICE_PARTITION_COUNT
+_IMPOSSIBLE = (CL.INVALID_VALUE, _FAILED, _COUNT)  # the texts of all three fit
+_call.refuses("equally_no_units", _IMPOSSIBLE, properties=[_EQUALLY, 0, 0])
+_call.refuses("equally_too_many_units", _IMPOSSIBLE, properties=[_EQUALLY, _units(1), 0])
+_WHOLE = WarnOnly("one sub-device with all units may count as a partition", codes=(CL.SUCCESS,))
+_call.refuses("equally_all_units", _FAILED, _WHOLE, properties=[_EQUALLY, _units(0), 0])
+_COUNTS = predicate("partitions by counts", lambda device: _has_scheme(device, _BY_COUNTS))
+for _name, _counts in {"too_many_units": [_units(0), 1], "negative": [-1]}.items():
+    _call.refuses(f"counts_{_name}", _COUNT, _COUNTS, properties=[_BY_COUNTS, *_counts, 0, 0])
+_call.refuses("too_many_counts", _COUNT, _COUNTS, properties=_too_many_counts)
+_call.refuses(
+    "unlisted_domain", (CL.INVALID_VALUE, _FAILED), properties=[_BY_DOMAIN, _unlisted_domain, 0]
+)
 add_table(family, _table)

@@ -10,6 +10,7 @@ def clcheck_families() -> list[Family]:
     from clcheck_probes.api import (
         arguments,
         buffers,
+        completion,
         events,
         platforms,
         programs,
@@ -18,22 +19,28 @@ def clcheck_families() -> list[Family]:
         several,
     )
     from clcheck_probes.api.errors import cases as errors
-    from clcheck_probes.api.images import regions, samplers, texels
+    from clcheck_probes.api.images import arguments as image_arguments
+    from clcheck_probes.api.images import regions, samplers, storage, texels
     from clcheck_probes.api.info import cases as info
+    from clcheck_probes.api.info import features
 
     return [
         info.family,
+        features.family,
         platforms.family,
         several.family,
         references.family,
         programs.family,
         buffers.family,
         regions.family,
+        storage.family,
         texels.family,
         samplers.family,
         arguments.family,
+        image_arguments.family,
         ranges.family,
         events.family,
+        completion.family,
         errors.family,
     ]
 

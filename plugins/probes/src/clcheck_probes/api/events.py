@@ -18,12 +18,13 @@ from clcheck import (
     expect_equal,
 )
 from clcheck.kit.errors import Command, expect_event, expect_stamps_in_order, time_stamps, warn_only
-from clcheck.kit.races import Callbacks, expect_held, expect_terminated
+from clcheck.kit.races import Callbacks, expect_held, expect_soon, expect_terminated
 from clcheck_probes.api import kit
 from clcheck_probes.api.errors.cases import COMMANDS
 from clcheck_probes.api.fixtures import Fixtures
 
 family = kit.area("events", smoke=["*"], section="API#event-objects")
+_AFTER_TERMINATION = "after a command is terminated, its context is implementation-defined"
 
 
 def _needs(command: Command) -> list[Requirement]:
@@ -215,3 +216,21 @@ def terminates_what_waits(rig: Rig) -> None:
     rig.call.clSetUserEventStatus(gate, -99)
     expect_terminated(rig, event, host.copy, "the target of a terminated read")
     expect(cl.status(event) < 0, f"expected a negative status, got {cl.status(event)}")
+
+
+@family.case(
+    "failed_user_event.command_callback", fresh_process=True, section="API#clSetEventCallback"
+)
+def reports_the_termination(rig: Rig) -> None:
+    """A command that has been terminated calls back, with an error."""
+    fixtures, seen = Fixtures(rig, rig.new_context()), Callbacks.for_events(rig)
+    event = fixtures.write_on(fixtures.queue, fixtures.user_event)
+    rig.call.clSetEventCallback(event, CL.COMPLETE, seen.function, 1)
+    rig.call.clSetUserEventStatus(fixtures.user_event, -99)
+    rig.undefined(_AFTER_TERMINATION)
+    rig.raw.clFlush(fixtures.queue)
+    expect_soon(lambda: rig.cl.status(event) < 0, "the command's termination", 1)  # a wait may hang
+    rig.end_undefined()  # the callback is promised for just this
+    status = seen.wait(1, seconds=1)[0][1]
+    expect(status < 0, f"expected the callback to get an error, got the status {status}")
+    rig.undefined(_AFTER_TERMINATION)

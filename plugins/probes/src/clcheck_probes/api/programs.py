@@ -1,11 +1,23 @@
 """Programs: source, options, failing builds, binaries, and compiling and linking."""
 
 import ctypes
+import time
 from typing import Any
 
 import numpy as np
 
-from clcheck import CL, Handle, Harm, Rig, compiler, expect, expect_code, expect_equal
+from clcheck import (
+    CL,
+    Handle,
+    Harm,
+    Rig,
+    compiler,
+    device_version,
+    expect,
+    expect_code,
+    expect_equal,
+)
+from clcheck.kit.errors import warn_only
 from clcheck.kit.races import Callbacks
 from clcheck.kit.types import c_std
 from clcheck_probes.api import kit
@@ -34,6 +46,8 @@ _INVALID = {
     "undefined_function": "int absent(void);\nkernel void answer(global int *o) { *o = absent(); }",
 }
 _NO_DIAGNOSIS = "C leaves that undefined, and asks for no diagnosis"
+_UNLINKABLE = {"undefined": ["caller.cl"], "defined_twice": ["caller.cl", "helper.cl", "helper.cl"]}
+_NULL_OR_NOT = "the text promises a program once linking can begin, but also NULL with this code"
 
 
 def _expect_answer(rig: Rig, program: int, answer: int = 42) -> None:
@@ -138,6 +152,39 @@ def builds_again(rig: Rig) -> None:
     for options in ("", "-D ANSWER=7"):
         expect_code(_build(rig, program, options), CL.SUCCESS, what=f"building with {options!r}")
         _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_SUCCESS)
+    _expect_answer(rig, program, 7)
+
+
+@family.case(
+    "rebuild_after.{use}",
+    use=["kernel", "all_kernels", "clone", "launch"],
+    needs=lambda use: [device_version("2.1")] * (use == "clone"),
+)
+def builds_once_its_kernels_are_gone(rig: Rig, use: str) -> None:
+    """A program can be built again once its kernels have been released and have ended."""
+    program = rig.cl.build(kit.source("answer.cl"), cache=False)
+    with rig.call.scope():
+        if use == "launch":
+            _expect_answer(rig, program)
+        elif use == "all_kernels":
+            rig.call.own(kit.listed(rig, "clCreateKernelsInProgram", program)[0], "Kernel")
+        elif use == "clone":
+            rig.call.clCloneKernel(rig.cl.kernel(program, "answer"))
+        else:
+            rig.cl.kernel(program, "answer")
+
+    def build() -> int:
+        return _build(rig, program, "-D ANSWER=7")
+
+    code, deadline = build(), time.monotonic() + 1
+    is_late = code == CL.INVALID_OPERATION
+    while code == CL.INVALID_OPERATION and time.monotonic() < deadline:
+        time.sleep(0.01)
+        rig.cl.finish()
+        code = build()
+    expect_code(code, CL.SUCCESS, what="clBuildProgram")
+    if is_late:
+        rig.warn("a released kernel stayed attached for a moment (no time is given for its end)")
     _expect_answer(rig, program, 7)
 
 
@@ -248,6 +295,44 @@ def fails_to_link(rig: Rig) -> None:
         rig.warn(f"a program that calls an undefined function links ({_NO_DIAGNOSIS})")
     elif program:
         _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR)
+
+
+@family.case(
+    "link.failed.{mistake}", mistake=_UNLINKABLE, harm=Harm.INVALID, section="API#clLinkProgram"
+)
+def returns_the_failed_program(rig: Rig, mistake: str) -> None:
+    """A link that fails gives a program that tells so. NULL, or no log, is a warning."""
+    made = _link(rig.raw, rig, "", *(_compiled(rig, name) for name in _UNLINKABLE[mistake]))
+    expect_code(made, CL.LINK_PROGRAM_FAILURE, CL.SUCCESS, what="clLinkProgram")
+    program = made.handle and rig.call.own(made.handle, "Program")
+    if made.code == CL.SUCCESS:
+        rig.warn(f"the program links ({_NO_DIAGNOSIS})")
+    elif not program:
+        rig.warn(f"the program is NULL, so there is no log ({_NULL_OR_NOT})")
+    else:
+        _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR)
+        expect_code(rig.raw.clCreateKernel(program, "answer"), CL.INVALID_PROGRAM_EXECUTABLE)
+        if not rig.cl.build_log(program):
+            rig.warn("the log of a failed link is empty")
+
+
+@family.case("link.callback.{outcome}", outcome=["success", "error"], section="API#clLinkProgram")
+def calls_back_after_linking(rig: Rig, outcome: str) -> None:
+    """The callback of a link gets the new program and its data, whether or not it succeeds."""
+    fails, seen = outcome == "error", Callbacks(rig, ctypes.c_size_t, ctypes.c_size_t)
+    inputs = [_compiled(rig, name) for name in ["caller.cl"] + ["helper.cl"] * (not fails)]
+    made = rig.raw.clLinkProgram(rig.cl.handle, 0, None, "", len(inputs), inputs, seen.function, 77)
+    expect_code(made, CL.SUCCESS, *[CL.LINK_PROGRAM_FAILURE] * fails, what="clLinkProgram")
+    if made.code != CL.SUCCESS and not made.handle:
+        rig.warn(f"the program is NULL ({_NULL_OR_NOT})")
+        return
+    program = rig.call.own(made.handle, "Program")
+    kit.expect_same(seen.wait(1, seconds=20), [(program, 77)], "the callback's arguments")
+    if fails:
+        with warn_only(rig, _NO_DIAGNOSIS):
+            _expect_build_info(rig, program, "BUILD_STATUS", CL.BUILD_ERROR)
+    else:
+        _expect_answer(rig, program, _LINKED)
 
 
 @family.case("compile.header_in_folder", section="API#clCompileProgram")

@@ -15,6 +15,7 @@ from clcheck import (
     compiler,
     device_version,
     expect,
+    expect_code,
     expect_equal,
 )
 from clcheck.kit.types import newest_c_std
@@ -158,3 +159,23 @@ def runs_the_required_size(rig: Rig) -> None:
     )
     rig.cl.launch(fixtures.shaped_kernel, [4, 2, 1], [4, 2, 1])
     kit.expect_holds(rig.cl, output, expected)
+
+
+@family.case("required_size_unsaid.{dimensions}d", dimensions=_SHAPES)
+def chooses_the_required_size(rig: Rig, dimensions: int) -> None:
+    """Without a local size, a kernel runs with the one that it requires, or is refused."""
+    size, local, _ = _SHAPES[dimensions]
+    required = ",".join(map(str, [*local, 1, 1][:3]))
+    kernel, buffer, blank = _locator(rig, math.prod(size), f"-D REQUIRED={required}")
+    Fixtures(rig).need_groups(kernel, local)
+    shape = (dimensions, None, size, None)
+    code = rig.raw.clEnqueueNDRangeKernel(rig.cl.queue, kernel, *shape, *kit.NO_EVENTS)
+    expect_code(code, CL.SUCCESS, CL.INVALID_WORK_GROUP_SIZE, what="clEnqueueNDRangeKernel")
+    if code == CL.SUCCESS:
+        _expect_records(rig.cl.read(buffer, blank), size, local, [])
+        return
+    kit.expect_holds(rig.cl, buffer, blank, "the output of a refused launch")
+    if rig.device.version >= (3, 0):  # older texts list the error
+        rig.warn(
+            "the launch is refused (no error is listed for it, but OpenCL C asks for the size)"
+        )

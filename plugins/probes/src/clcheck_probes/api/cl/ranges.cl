@@ -12,6 +12,9 @@
     } while (0)
 
 // Each work-item counts its visit and writes down where it is. `room` is the number of records.
+#ifdef REQUIRED
+__attribute__((reqd_work_group_size(REQUIRED)))
+#endif
 kernel void locate(global uint *records, uint room) {
     size_t item = (PLACE(2) * get_global_size(1) + PLACE(1)) * get_global_size(0) + PLACE(0);
     global uint *record = records + 23 * min(item, (size_t)room - 1);

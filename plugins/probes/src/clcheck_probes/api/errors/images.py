@@ -11,7 +11,7 @@ from clcheck_probes.api.errors.buffers import (
     add_flag_mistakes,
     add_map_mistakes,
 )
-from clcheck_probes.api.errors.table import UNKNOWN, WRONG_TYPE, Table
+from clcheck_probes.api.errors.table import NOT_BOOLEAN, UNKNOWN, WRONG_TYPE, Table
 from clcheck_probes.api.fixtures import FORMAT, SIDE, SIZE, Fixtures
 from clcheck_probes.api.images.formats import PLAIN_TYPES
 
@@ -133,6 +133,7 @@ _STATE = {"normalized": CL.TRUE, "addressing": CL.ADDRESS_CLAMP, "filter": CL.FI
 call = table.call("clCreateSampler", context=Fixtures.context, **_STATE)
 call.refuses("unknown_addressing", _VALUE, addressing=UNKNOWN)
 call.refuses("unknown_filter", _VALUE, filter=UNKNOWN)
+call.refuses("normalized_of_2", _VALUE, NOT_BOOLEAN, normalized=2)
 
 _LINEAR = (CL.SAMPLER_FILTER_MODE, CL.FILTER_LINEAR)
 call = table.call(
@@ -144,3 +145,5 @@ call = table.call(
 call.refuses("unknown_property", _VALUE, list=kit.properties(UNKNOWN, 1))
 call.refuses("unknown_filter", _VALUE, list=kit.properties(CL.SAMPLER_FILTER_MODE, UNKNOWN))
 call.refuses("repeated_property", _VALUE, list=kit.properties(*_LINEAR, *_LINEAR))
+_TWO = kit.properties(CL.SAMPLER_NORMALIZED_COORDS, 2)
+call.refuses("normalized_of_2", _VALUE, NOT_BOOLEAN, list=_TWO)

@@ -5,7 +5,7 @@ from typing import Any
 from clcheck import CL, device_version, predicate
 from clcheck.kit.errors import Call, fixture, foreign
 from clcheck_probes.api import kit
-from clcheck_probes.api.errors.table import UNKNOWN, UNKNOWN_BIT, WRONG_TYPE, Table
+from clcheck_probes.api.errors.table import NOT_BOOLEAN, UNKNOWN, UNKNOWN_BIT, WRONG_TYPE, Table
 from clcheck_probes.api.fixtures import Fixtures
 from clcheck_probes.api.info.table import QUERIES
 
@@ -28,6 +28,10 @@ def _context(function: str, **choice: Any) -> Call:
     call = table.call(function, properties=[*_PLATFORM, 0], **choice, notify=None, data=None)
     call.refuses("unknown_property", CL.INVALID_PROPERTY, properties=[*_PLATFORM, UNKNOWN, 1, 0])
     call.refuses("repeated_property", CL.INVALID_PROPERTY, properties=[*_PLATFORM, *_PLATFORM, 0])
+    sync = [*_PLATFORM, CL.CONTEXT_INTEROP_USER_SYNC]
+    twice = [*sync, CL.FALSE, CL.CONTEXT_INTEROP_USER_SYNC, CL.FALSE, 0]
+    call.refuses("repeated_user_sync", CL.INVALID_PROPERTY, properties=twice)
+    call.refuses("user_sync_of_2", CL.INVALID_PROPERTY, NOT_BOOLEAN, properties=[*sync, 2, 0])
     call.refuses("data_without_callback", CL.INVALID_VALUE, data=Fixtures.host)
     return call
 

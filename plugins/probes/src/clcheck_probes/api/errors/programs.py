@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from clcheck import CL, compiler, device_version, platform_version
-from clcheck.kit.errors import Call, fixture, foreign
+from clcheck.kit.errors import Call, WarnOnly, fixture, foreign
 from clcheck_probes.api.errors.table import WRONG_TYPE, Table
 from clcheck_probes.api.fixtures import Fixtures
 
@@ -116,6 +116,17 @@ call.refuses(
     size=_HANDLE,
     value=[foreign(Fixtures.buffer)],
 )
+_AS_BUFFER: dict[str, Any] = {"index": 0, "size": _HANDLE, "value": [Fixtures.image]}
+call.refuses("image_as_buffer", _BAD_IMAGE, until_3_1, **_AS_BUFFER)
+_ANY_VALUE = WarnOnly(
+    "before 3.1 the text of that code fits too", before="3.1", codes=(CL.INVALID_ARG_VALUE,)
+)
+for index, name, code in ((0, "image", CL.INVALID_MEM_OBJECT), (2, "sampler", CL.INVALID_SAMPLER)):
+    valid, at = getattr(Fixtures, name), _OBJECT | {"index": index}
+    call.refuses(f"null_value_for_{name}", code, _ANY_VALUE, **at, value=None)
+    call.refuses(f"{name}_too_small", CL.INVALID_ARG_SIZE, **at | {"size": 2}, value=[valid])
+    since = platform_version("3.1")
+    call.refuses(f"foreign_{name}", CL.INVALID_CONTEXT, since, **at, value=[foreign(valid)])
 
 
 @fixture

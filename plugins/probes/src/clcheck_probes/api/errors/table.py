@@ -9,6 +9,7 @@ UNKNOWN = 0x7F00  # no enumerant of any version or extension
 UNKNOWN_BIT = 1 << 27
 # Of the handles that are no "valid image" or no "valid buffer", a driver must detect only NULL.
 WRONG_TYPE = WarnOnly("only a NULL object must be detected", may_crash=True)
+NOT_BOOLEAN = WarnOnly("no text says that a cl_bool must be 0 or 1", codes=(CL.SUCCESS,))
 
 # A driver that mishandles a wait list or a NULL object tends to do so in every command.
 _REPRESENTATIVES = ("clEnqueueReadBuffer", "clEnqueueNDRangeKernel", "clEnqueueMarkerWithWaitList")
