@@ -68,6 +68,7 @@ def test_what_rusticl_gets_wrong(clcheck):
         "images.storage.map.1d.tight": "fail",
         "images.storage.map.2d.padded": "pass",
         "ranges.required_size_unsaid.2d": "fail",
+        "ranges.chosen_size.2d": "fail",
         "events.failed_user_event.command_callback": "fail",
         "programs.rebuild_after.kernel": "pass",
         "programs.rebuild_after.clone": "fail",

@@ -34,6 +34,8 @@ _SHAPES = {
     2: ([12, 10], [4, 5], [7, 70000]),
     3: ([6, 6, 10], [3, 2, 2], [5, 0, 9]),
 }
+# More work-items than a group can have on most devices.
+_LARGE = {1: [10240], 2: [80, 128], 3: [16, 20, 32]}
 
 
 def work_items(
@@ -100,6 +102,21 @@ def runs_each_work_item(rig: Rig, dimensions: int, groups: str, start: str) -> N
 def divides_a_prime(rig: Rig) -> None:
     """The driver finds a uniform local size for a large prime global size."""
     _expect_range(rig, [8209])
+
+
+@family.case("chosen_size.{dimensions}d", dimensions=_LARGE, group="locate")
+def chooses_within_its_limits(rig: Rig, dimensions: int) -> None:
+    """A local size that the driver chooses is within the limits that it tells for the kernel."""
+    size = _LARGE[dimensions]
+    kernel, buffer, blank = _locator(rig, math.prod(size))
+    rig.cl.launch(kernel, size)
+    _expect_records(records := rig.cl.read(buffer, blank), size, [], [])
+    local = records[0, 2:].reshape(-1, 3)[_FUNCTIONS.index("local_size")]
+    most, sides = Fixtures(rig).group_limit(kernel), rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()
+    expect(
+        local.prod() <= most and all(local <= sides[:3]),
+        f"expected a local size within the limits\ngot {local}, for {most} in all and {sides}",
+    )
 
 
 @family.case("variable_dimension", group="locate", section="C#work-item-functions")
