@@ -181,8 +181,8 @@ _call.refuses("equally_too_many_units", _IMPOSSIBLE, properties=[_EQUALLY, _unit
 _WHOLE = WarnOnly("one sub-device with all units may count as a partition", codes=(CL.SUCCESS,))
 _call.refuses("equally_all_units", _FAILED, _WHOLE, properties=[_EQUALLY, _units(0), 0])
 _COUNTS = predicate("partitions by counts", lambda device: _has_scheme(device, _BY_COUNTS))
-for _name, _counts in {"too_many_units": [_units(0), 1], "negative": [-1]}.items():
-    _call.refuses(f"counts_{_name}", _COUNT, _COUNTS, properties=[_BY_COUNTS, *_counts, 0, 0])
+_call.refuses("counts_too_many_units", _COUNT, _COUNTS, properties=[_BY_COUNTS, _units(0), 1, 0, 0])
+_call.refuses("counts_negative", _COUNT, _COUNTS, properties=[_BY_COUNTS, -1, 0, 0])
 _call.refuses("too_many_counts", _COUNT, _COUNTS, properties=_too_many_counts)
 _call.refuses(
     "unlisted_domain", (CL.INVALID_VALUE, _FAILED), properties=[_BY_DOMAIN, _unlisted_domain, 0]
