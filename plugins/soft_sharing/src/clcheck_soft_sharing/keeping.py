@@ -54,7 +54,7 @@ def _to_srgb(floats: Array, _: Previous) -> Array:
     colours = _saturated(floats).reshape(-1, 4)
     rgb = colours[:, :3]
     rgb[:] = np.where(rgb >= 0.0031308, 1.055 * rgb ** (5 / 12) - 0.055, rgb * 12.92)
-    return np.rint(colours * 255).astype(np.uint8)
+    return np.asarray(np.rint(colours * 255), np.uint8)
 
 
 def _from_ten_bits(data: Array) -> Array:
