@@ -15,6 +15,7 @@ from clcheck import (
     compiler,
     device_version,
     expect,
+    expect_code,
     expect_equal,
 )
 from clcheck.kit.types import newest_c_std
@@ -33,6 +34,8 @@ _SHAPES = {
     2: ([12, 10], [4, 5], [7, 70000]),
     3: ([6, 6, 10], [3, 2, 2], [5, 0, 9]),
 }
+# More work-items than a group can have on most devices.
+_LARGE = {1: [10240], 2: [80, 128], 3: [16, 20, 32]}
 
 
 def work_items(
@@ -101,6 +104,21 @@ def divides_a_prime(rig: Rig) -> None:
     _expect_range(rig, [8209])
 
 
+@family.case("chosen_size.{dimensions}d", dimensions=_LARGE, group="locate")
+def chooses_within_its_limits(rig: Rig, dimensions: int) -> None:
+    """A local size that the driver chooses is within the limits that it tells for the kernel."""
+    size = _LARGE[dimensions]
+    kernel, buffer, blank = _locator(rig, math.prod(size))
+    rig.cl.launch(kernel, size)
+    _expect_records(records := rig.cl.read(buffer, blank), size, [], [])
+    local = records[0, 2:].reshape(-1, 3)[_FUNCTIONS.index("local_size")]
+    most, sides = Fixtures(rig).group_limit(kernel), rig.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()
+    expect(
+        local.prod() <= most and all(local <= sides[:3]),
+        f"expected a local size within the limits\ngot {local}, for {most} in all and {sides}",
+    )
+
+
 @family.case("variable_dimension", group="locate", section="C#work-item-functions")
 def takes_a_variable_dimension(rig: Rig) -> None:
     """The work-item functions give the same answers when their argument is no constant."""
@@ -158,3 +176,23 @@ def runs_the_required_size(rig: Rig) -> None:
     )
     rig.cl.launch(fixtures.shaped_kernel, [4, 2, 1], [4, 2, 1])
     kit.expect_holds(rig.cl, output, expected)
+
+
+@family.case("required_size_unsaid.{dimensions}d", dimensions=_SHAPES)
+def chooses_the_required_size(rig: Rig, dimensions: int) -> None:
+    """Without a local size, a kernel runs with the one that it requires, or is refused."""
+    size, local, _ = _SHAPES[dimensions]
+    required = ",".join(map(str, [*local, 1, 1][:3]))
+    kernel, buffer, blank = _locator(rig, math.prod(size), f"-D REQUIRED={required}")
+    Fixtures(rig).need_groups(kernel, local)
+    shape = (dimensions, None, size, None)
+    code = rig.raw.clEnqueueNDRangeKernel(rig.cl.queue, kernel, *shape, *kit.NO_EVENTS)
+    expect_code(code, CL.SUCCESS, CL.INVALID_WORK_GROUP_SIZE, what="clEnqueueNDRangeKernel")
+    if code == CL.SUCCESS:
+        _expect_records(rig.cl.read(buffer, blank), size, local, [])
+        return
+    kit.expect_holds(rig.cl, buffer, blank, "the output of a refused launch")
+    if rig.device.version >= (3, 0):  # older texts list the error
+        rig.warn(
+            "the launch is refused (no error is listed for it, but OpenCL C asks for the size)"
+        )
