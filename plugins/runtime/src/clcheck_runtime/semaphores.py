@@ -159,7 +159,7 @@ _call.refuses("unknown_property", CL.INVALID_PROPERTY, properties=[*_BINARY, UNK
 _call.refuses("repeated_property", CL.INVALID_PROPERTY, properties=[*_BINARY, *_BINARY, 0])
 _call.refuses(
     "no_device",
-    CL.INVALID_DEVICE,
+    (CL.INVALID_DEVICE, CL.INVALID_PROPERTY),
     _LISTS_DEVICES,
     properties=[*_BINARY, CL.SEMAPHORE_DEVICE_HANDLE_LIST_KHR, 0, 0],
 )

@@ -110,17 +110,16 @@ def signals_all(rig: Rig, watched: str) -> None:
 
 
 @family.case(
-    "relay.{shape}.{semaphores}",
+    "relay.{shape}",
     shape=[BUFFER, IMAGE],
-    semaphores=["one", "two"],
-    needs=lambda shape, semaphores: [*MEMORY, *needs_of(shape, "kernel")],
+    needs=lambda shape: [*MEMORY, *needs_of(shape, "kernel")],
 )
-def is_reused_without_the_host(rig: Rig, shape: Shape, semaphores: str) -> None:
-    """The APIs hand an object to and fro, by one semaphore or one each way, and the host only
-    submits. Each reads what the other wrote last."""
+def is_reused_without_the_host(rig: Rig, shape: Shape) -> None:
+    """The APIs hand an object to and fro, and the host only submits. Each reads what the other
+    wrote last."""
     both, cl = Sharing(rig), rig.cl
-    to_cl, shared = both.link(), both.share(shape)
-    to_vulkan = to_cl if semaphores == "one" else both.link()
+    # With one for both ways, a side's next wait could take its own signal: on NVIDIA's it does.
+    to_cl, to_vulkan, shared = both.link(), both.link(), both.share(shape)
     rounds, last = [], shared.contents
     for _ in range(100 if rig.full else 12):
         by_vulkan, by_cl = both.random(shape), both.random(shape)
