@@ -52,6 +52,7 @@ def test_each_lie_fails_its_case(clcheck):
         "info.features.extension_list",
         "events.completion.marker",
         "events.completion.wait_list",
+        "events.completion.finish",
         "programs.link.failed.undefined",
         "programs.link.callback.success",
         "arguments.image.1d_array",

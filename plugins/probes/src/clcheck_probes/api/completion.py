@@ -78,3 +78,20 @@ def completes_what_it_waited_for(rig: Rig, last: str) -> None:
                 statuses = [rig.cl.status(each) for each in reversed(earlier)]
                 rig.cl.finish(queue)
                 expect(not any(statuses), f"expected complete earlier commands\ngot {statuses}")
+
+
+@family.case("finish", harm=Harm.WRONG, section="API#clFinish")
+def finish_waits_for_flushed_commands(rig: Rig) -> None:
+    """clFinish waits for every command, whether or not a clFlush has issued it already."""
+    queue, large = rig.cl.queue, rig.call.clCreateBuffer(rig.cl.handle, 0, _LARGE, None)
+    fill = ("clEnqueueFillBuffer", queue, large, kit.noise(rig, 128), 128, 0, _LARGE)
+    for label, flushes in {"not flushed": 0, "flushed": 1, "flushed twice": 2}.items():
+        with rig.subcase(label):
+            for _ in range(_ROUNDS):
+                events = [rig.call.enqueue(*fill) for _ in range(_EARLIER)]
+                for _ in range(flushes):
+                    rig.call.clFlush(queue)
+                rig.call.clFinish(queue)
+                statuses = [rig.cl.status(each) for each in reversed(events)]
+                rig.cl.wait(*events)
+                expect(not any(statuses), f"expected complete commands\ngot {statuses}")
