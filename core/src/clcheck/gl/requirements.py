@@ -44,12 +44,17 @@ def _context(title: str, dialect: str, least: str, extensions: tuple[str, ...]) 
     return Requirement(missing, uses_gl=True)
 
 
-def gl_sharing() -> Requirement:
-    """There is a CL context, `rig.shared`, that shares with `rig.gl`."""
+def gl_sharing(*, es: bool = False) -> Requirement:
+    """There is a CL context, `rig.shared`, that shares with `rig.gl`.
+
+    :param es: whether OpenGL ES will do, as well as desktop GL.
+    """
 
     def missing(device: Device) -> str | None:
         if "cl_khr_gl_sharing" not in device.extensions:
             return "needs cl_khr_gl_sharing"
-        return None if device.gl.shares else f"needs a GL context to share: {device.gl.problem}"
+        if not device.gl.shares:
+            return f"needs a GL context to share: {device.gl.problem}"
+        return "needs desktop OpenGL" if device.gl.dialect == ES and not es else None
 
     return Requirement(missing, uses_gl=True)

@@ -27,9 +27,10 @@ from clcheck_gl_images.targets import FACES, RENDERBUFFER
 SHARES_EGL_IMAGES = (extension("cl_khr_egl_image"), device_version("1.2"), images(), on_es("3.0"))
 READ = CL.MEM_READ_ONLY | CL.MEM_HOST_NO_ACCESS  # the only flags that a driver has to take
 WRITE = CL.MEM_WRITE_ONLY | CL.MEM_HOST_NO_ACCESS
+FLAGS_REFUSED = (CL.INVALID_VALUE, CL.INVALID_OPERATION)  # the specification gives both
 
 _TEXTURE_2D, _FIRST_FACE, _RENDERBUFFER, _TEXTURE_LEVEL = 0x30B1, 0x30B3, 0x30B9, 0x30BC
-_FLAGS_REFUSED = (CL.INVALID_VALUE, CL.INVALID_OPERATION)
+_WHY_REFUSED = "the flags may depend on the format, or the display is another driver's"
 
 
 class Source:
@@ -49,7 +50,8 @@ class Source:
         self.display = EGLDisplay(surface.gl, f"EGL_KHR_gl_{kind}_image")
         self.address = self.display.create_image(target, surface.name, *attributes)
         if not self.address:
-            raise Skip(f"needs an EGL that makes images of GL_{surface.format.internal}")
+            what = f"GL_{surface.format.internal}, {surface.target}, level {surface.level}"
+            raise Skip(f"needs an EGL that makes an image of {what}")
         self._is_destroyed = False
         surface.rig.call.defer(self.destroy)
         GL.glFinish()
@@ -75,7 +77,9 @@ class EGLImage(Image):
         said = f"GL_{self.surface.format.internal} is refused with {name_of(made.code)}"
         if made.code == CL.IMAGE_FORMAT_NOT_SUPPORTED:
             raise Skip(f"needs an optional mapping: {said}")
-        if made.code in _FLAGS_REFUSED and flags != READ:
+        if made.code in FLAGS_REFUSED:
+            if flags == READ:
+                self.surface.rig.warn(f"{said} ({_WHY_REFUSED})")
             raise Skip(f"needs optional flags for an EGL image: {said}")
         if made.code != CL.SUCCESS:
             raise CLError(function, made.code)

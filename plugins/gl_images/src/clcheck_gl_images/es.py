@@ -11,7 +11,7 @@ from string import Template
 
 import numpy as np
 
-from clcheck import CL, GL, Array, GLContext, Requirement, opengl, opengl_es, predicate
+from clcheck import CL, GL, Array, Device, GLContext, Requirement, opengl, opengl_es, predicate
 from clcheck_gl_images.formats import Format
 from clcheck_gl_images.programs import source
 from clcheck_gl_images.raw import enum, plain, pointer
@@ -44,6 +44,11 @@ def gl_needs(target: Target, format: Format | None = None) -> tuple[Requirement,
     if format and format.model.type in _NORM16 and not format.is_depth:
         needs.append(on_es("3.0", "GL_EXT_texture_norm16"))
     return tuple(needs)
+
+
+def gl_lacks(device: Device, target: Target, format: Format | None = None) -> str | None:
+    """The first of those needs that is not met."""
+    return next(filter(None, (need.missing(device) for need in gl_needs(target, format))), None)
 
 
 def fetch(gl: GLContext, target: Target, level: int, size: Size, suffix: str) -> Iterator[Array]:

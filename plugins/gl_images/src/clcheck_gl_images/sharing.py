@@ -36,7 +36,7 @@ from clcheck_gl_images.surfaces import Buffer, Surface
 from clcheck_gl_images.targets import RENDERBUFFER, Size, Target, padded, size_text
 from clcheck_gl_images.texels import POISON, blank
 
-SHARES = (gl_sharing(), device_version("1.2"))
+SHARES = (gl_sharing(es=True), device_version("1.2"))
 SHARES_IMAGES = (*SHARES, images())
 FLAGS = {"read": CL.MEM_READ_ONLY, "write": CL.MEM_WRITE_ONLY}
 _COMPONENT_BYTES = 4  # of a float, an int or a uint

@@ -12,7 +12,7 @@ import numpy as np
 
 from clcheck import CL, GL, Array, GLContext, Rig, Skip
 from clcheck.kit.images import random_codes
-from clcheck_gl_images.es import codes_of, fetch, gl_needs
+from clcheck_gl_images.es import codes_of, fetch, gl_lacks
 from clcheck_gl_images.formats import Format
 from clcheck_gl_images.raw import enum, plain, pointer
 from clcheck_gl_images.targets import BUFFER_TEXTURE, FACES, RENDERBUFFER, TEXTURE_2D, Size, Target
@@ -89,9 +89,8 @@ class Surface(ABC):
     codes: Array = field(init=False)  # one period of what was last uploaded
 
     def __post_init__(self) -> None:
-        for need in gl_needs(self.target, self.format):
-            if reason := need.missing(self.rig.device):
-                raise Skip(reason)
+        if reason := gl_lacks(self.rig.device, self.target, self.format):
+            raise Skip(reason)
 
     @property
     def gl(self) -> GLContext:

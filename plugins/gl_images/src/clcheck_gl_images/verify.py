@@ -6,10 +6,11 @@ from attrs import evolve
 from clcheck import CL, Array, Rig, expect
 from clcheck.kit.images import Allowed, allowed_reads, allowed_writes
 from clcheck_gl_images.evidence import CHANNELS, patterns
+from clcheck_gl_images.losses import keeps_negative_zero, with_lost_values_restored
 from clcheck_gl_images.pictures import attach_pictures
-from clcheck_gl_images.surfaces import Surface, allocate
+from clcheck_gl_images.surfaces import Surface
 from clcheck_gl_images.targets import Size
-from clcheck_gl_images.texels import period_of, region_rows
+from clcheck_gl_images.texels import region_rows
 
 
 def expect_texels(rig: Rig, got: Array, allowed: Allowed, size: Size, what: str) -> int:
@@ -22,29 +23,21 @@ def expect_texels(rig: Rig, got: Array, allowed: Allowed, size: Size, what: str)
 def expect_handed_over(
     surface: Surface, got: Array, allowed: Allowed, what: str, region: Size = ()
 ) -> int:
-    """The same for texels that passed through GL, which unlike CL may lose the sign of a zero."""
+    """The same for texels that passed through GL, which unlike CL may lose special values."""
     rig, size = surface.rig, region or surface.size
+    if surface.gl.is_es and surface.format.model.is_floating and not _holds(got, allowed):
+        got = with_lost_values_restored(surface, got, allowed)
     if surface.format.is_depth:  # GL clamps it on the way
         allowed = allowed.with_signed_zeros(False)
     if allowed.signed_zero.any() and not _holds(got, allowed):
         lenient = allowed.with_signed_zeros(False)
         expect_texels(rig, got, lenient, size, what)
         got = got.copy()  # a large one would not outlast the next read-back
-        if not _gl_keeps_negative_zero(surface):
+        if not keeps_negative_zero(surface):
             rig.note("the signs of zeros are not judged: GL alone loses them")
             return len(got)
         what = f"{what}, the sign of zero"
     return expect_texels(rig, got, allowed, size, what)
-
-
-def _gl_keeps_negative_zero(surface: Surface) -> bool:
-    """Whether it survives an upload and a read-back of such a surface, without CL."""
-    format = surface.format
-    shape = (period_of(surface.size), format.channels)
-    with surface.rig.call.scope():
-        twin = allocate(surface.rig, surface.target, format, surface.size)
-        twin.fill(np.full(shape, -0.0, format.model.code_type))
-        return bool(np.signbit(twin.download()).all())
 
 
 def _holds(got: Array, allowed: Allowed) -> bool:

@@ -9,6 +9,7 @@ def clcheck_families() -> list[Family]:
         cl_event,
         commands,
         egl,
+        egl_fences,
         fence_errors,
         fences,
         hazards,
@@ -18,4 +19,4 @@ def clcheck_families() -> list[Family]:
     )
 
     parts = (stripes, hazards, fences, fence_errors, commands, wait_lists, cl_event, ping_pong)
-    return [part.family for part in (*parts, egl)]
+    return [part.family for part in (*parts, egl, egl_fences)]

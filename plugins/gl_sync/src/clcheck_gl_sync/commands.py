@@ -6,7 +6,7 @@ from functools import partial
 
 from clcheck import CL, GL, Family, Harm, Rig, compiler, expect, expect_equal
 from clcheck.kit.races import expect_not_before, race, race_with_gate
-from clcheck_gl_sync.events import Callback, completion, context_of, expect_info, shared_buffer
+from clcheck_gl_sync.events import Callback, completion, context_of, expect_command, shared_buffer
 from clcheck_gl_sync.handover import Handover
 from clcheck_gl_sync.sides import BUFFER, SHAPE, CLSide, GLSide, new_buffer
 from clcheck_gl_sync.syncs import GL_EVENT, SHARES
@@ -43,10 +43,7 @@ def slow_writer(rig: Rig) -> Callable[[float], Handover]:
 @family.case("{command}.info", command=_TYPES, harm=Harm.QUERY)
 def describes_the_command(rig: Rig, command: str) -> None:
     """The event has the command's type, queue and context, and is complete after a wait."""
-    event = _ready_for(rig, command).enqueue(command.title())
-    expect_info(rig, event, _TYPES[command], rig.shared.queue)
-    rig.shared.wait(event)
-    expect_equal(rig.shared.status(event), CL.COMPLETE, "the status after clWaitForEvents")
+    expect_command(rig, _ready_for(rig, command).enqueue(command.title()), _TYPES[command])
 
 
 @family.case("{command}.callback", command=_TYPES, section="API#clSetEventCallback")

@@ -58,6 +58,14 @@ def expect_info(rig: Rig, event: int, command: int, queue: int) -> None:
             expect_constant(rig.call.info("clGetEventInfo", event, name).number, expected, type)
 
 
+def expect_command(rig: Rig, event: int, command: int) -> None:
+    """Check those of a command in the usual queue, and that it is complete after a wait."""
+    cl = context_of(rig)
+    expect_info(rig, event, command, cl.queue)
+    cl.wait(event)
+    expect_equal(cl.status(event), CL.COMPLETE, "the status after clWaitForEvents")
+
+
 def completion(rig: Rig, command: Future[Handle]) -> Callable[[], bool]:
     """Tells whether a command that another thread is enqueuing has completed."""
     return lambda: command.done() and rig.shared.status(command.result()) == CL.COMPLETE

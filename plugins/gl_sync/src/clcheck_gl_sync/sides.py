@@ -13,24 +13,21 @@ from clcheck import (
     GL,
     SCALARS,
     Array,
-    CLError,
     Context,
-    EGLDisplay,
     GLContext,
     Handle,
     Requirement,
     Rig,
-    Skip,
     extension,
     images,
     opengl,
     opengl_es,
 )
 from clcheck.kit.races import calibrate
+from clcheck_gl_sync.egl_images import share_through_egl
 
 SIDE = 64
 SHAPE = (SIDE, SIDE, 4)  # of every buffer and texture
-_EGL_TEXTURE_2D = 0x30B1
 
 
 @frozen
@@ -86,26 +83,6 @@ def new_texture(rig: Rig, gl: GLContext, data: Array) -> int:
     define = GL.glTexImage2D.wrappedOperation  # the wrapper sets pixel modes that ES lacks
     define(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, *transfer, _address(data))
     return name
-
-
-def share_through_egl(rig: Rig, cl: Context, texture: int, writes: bool) -> Handle:
-    """The CL image of a new EGL image of a texture. Its format, and writing, are optional."""
-    display = EGLDisplay(rig.gl, "EGL_KHR_gl_texture_2D_image")
-    if not (image := display.create_image(_EGL_TEXTURE_2D, texture)):
-        raise Skip("needs an EGL that makes images of GL_RGBA8")
-    rig.call.defer(display.call, "eglDestroyImageKHR", image)
-    flags = (CL.MEM_WRITE_ONLY if writes else CL.MEM_READ_ONLY) | CL.MEM_HOST_NO_ACCESS
-    try:
-        shared: Handle = cl.call.clCreateFromEGLImageKHR(
-            cl.handle, display.address, image, flags, None
-        )
-    except CLError as refusal:
-        if refusal.code == CL.IMAGE_FORMAT_NOT_SUPPORTED:
-            raise Skip("needs a driver that takes EGL images of GL_RGBA8") from None
-        if writes and refusal.code in (CL.INVALID_VALUE, CL.INVALID_OPERATION):
-            raise Skip("needs a driver that writes to EGL images") from None
-        raise
-    return shared
 
 
 def read_texture(gl: GLContext, name: int, into: Array) -> None:

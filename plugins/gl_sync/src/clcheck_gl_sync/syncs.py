@@ -19,8 +19,9 @@ from clcheck import (
     opengl,
 )
 
-SHARES = (gl_sharing(), device_version("1.2"))
-EGL_EVENT = extension("cl_khr_egl_event")
+SHARES = (gl_sharing(es=True), device_version("1.2"))
+# The event of an EGL fence is made in a context that shares with GL.
+EGL_FENCES = (extension("cl_khr_egl_event"), gl_sharing(es=True))
 GL_EVENT = extension("cl_khr_gl_event")
 CL_EVENT = opengl("3.3", "GL_ARB_cl_event")
 

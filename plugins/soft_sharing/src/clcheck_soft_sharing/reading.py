@@ -51,18 +51,8 @@ def temporary_texture(internal: int, width: int, height: int) -> Iterator[int]:
     with temporary("Texture") as name:
         with bound("Texture", GL.GL_TEXTURE_2D, name):
             if internal == GL.GL_RGBA:  # which is unsized
-                define = GL.glTexImage2D.wrappedOperation
-                define(
-                    GL.GL_TEXTURE_2D,
-                    0,
-                    internal,
-                    width,
-                    height,
-                    0,
-                    internal,
-                    GL.GL_UNSIGNED_BYTE,
-                    None,
-                )
+                define, pixels = GL.glTexImage2D.wrappedOperation, (GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
+                define(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, *pixels, None)
             else:
                 GL.glTexStorage2D(GL.GL_TEXTURE_2D, 1, internal, width, height)
             for filter in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):

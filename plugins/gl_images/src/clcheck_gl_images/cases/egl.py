@@ -1,6 +1,9 @@
 """cl_khr_egl_image: images of EGL that were made from GL's textures and renderbuffers."""
 
-from clcheck import CL, Family, Harm, Rig, compiler, expect_code, expect_equal, gl_sharing
+from functools import partial
+
+from clcheck import CL, Family, Harm, Rig, compiler, expect_code, expect_equal, gl_sharing, name_of
+from clcheck.kit.errors import warn_only
 from clcheck_gl_images.checks import CHECKS, inner_region, random_values, small
 from clcheck_gl_images.egl_images import (
     READ,
@@ -117,7 +120,7 @@ def other_queue(rig: Rig) -> None:
         expect_read(image.surface, image.read(rig.cl.new_queue()))
 
 
-@family.case("shared_context", needs=[gl_sharing()], group="2d.f")
+@family.case("shared_context", needs=[gl_sharing(es=True)], group="2d.f")
 def shared_context(rig: Rig) -> None:
     """A context that shares with GL takes EGL images too."""
     _expect_readable(EGLImage(Source(_surface(rig)), READ, rig.shared))
@@ -154,16 +157,13 @@ def outlives_the_texture(rig: Rig) -> None:
 
 @family.case("memory_info", harm=Harm.QUERY, section="API#clGetMemObjectInfo")
 def memory_info(rig: Rig) -> None:
-    """The CL image is a 2D image of its context, with the flags that it was made with."""
-    handle = EGLImage(Source(_surface(rig)), READ).handle
-    for name, expected in {
-        "MEM_TYPE": CL.MEM_OBJECT_IMAGE2D,
-        "MEM_FLAGS": READ,
-        "MEM_CONTEXT": rig.cl.handle,
-    }.items():
-        with rig.subcase(f"CL_{name}"):
-            got = rig.call.info("clGetMemObjectInfo", handle, getattr(CL, name)).number
-            expect_equal(got, expected)
+    """The CL image is a 2D image of its context. It should have the flags that it was made with."""
+    ask = partial(rig.call.info, "clGetMemObjectInfo", EGLImage(Source(_surface(rig)), READ).handle)
+    with warn_only(rig, "the query is not defined for an EGL image"):
+        expect_equal(ask(CL.MEM_FLAGS).number, READ, "CL_MEM_FLAGS")
+    for name, expected in ((CL.MEM_TYPE, CL.MEM_OBJECT_IMAGE2D), (CL.MEM_CONTEXT, rig.cl.handle)):
+        with rig.subcase(name_of(name)):
+            expect_equal(ask(name).number, expected)
 
 
 @family.case("no_objects.{verb}", verb=("acquire", "release"), section=_ACQUIRING)

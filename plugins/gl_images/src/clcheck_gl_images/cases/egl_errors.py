@@ -2,7 +2,7 @@
 
 from clcheck import CL, GL, Case, Family, Handle, Rig
 from clcheck.kit.errors import CallTable, Fixtures, Mistake, WarnOnly, fixture, foreign
-from clcheck_gl_images.egl_images import READ, SHARES_EGL_IMAGES, EGLImage, Source
+from clcheck_gl_images.egl_images import FLAGS_REFUSED, READ, SHARES_EGL_IMAGES, EGLImage, Source
 from clcheck_gl_images.formats import FORMATS
 from clcheck_gl_images.surfaces import filled
 from clcheck_gl_images.targets import TEXTURE_2D
@@ -55,10 +55,8 @@ _create.refuses("null_display", (_VALUE, _OBJECT), display=None)  # no image is 
 _create.refuses("null_image", _OBJECT, image=None)
 _stale = WarnOnly("EGL gives a driver no way to check a handle", may_crash=True)
 _create.refuses("destroyed_image", _OBJECT, _stale, image=_destroyed)
-_create.refuses("host_pointer_flag", _VALUE, flags=READ | CL.MEM_USE_HOST_PTR)
-_create.refuses(
-    "contradictory_flags", (_VALUE, CL.INVALID_OPERATION), flags=READ | CL.MEM_WRITE_ONLY
-)
+_create.refuses("host_pointer_flag", FLAGS_REFUSED, flags=READ | CL.MEM_USE_HOST_PTR)
+_create.refuses("contradictory_flags", FLAGS_REFUSED, flags=READ | CL.MEM_WRITE_ONLY)
 
 for _verb, _valid in {"Acquire": _image, "Release": _acquired}.items():
     _call = _table.command(f"clEnqueue{_verb}EGLObjectsKHR", count=1, objects=[_valid])
@@ -73,9 +71,8 @@ for _verb, _valid in {"Acquire": _image, "Release": _acquired}.items():
 
 
 def _check(rig: Rig, mistake: Mistake) -> None:
-    fixtures = Fixtures(rig)
-    fixtures.get(_image)  # or the case skips, since even RGBA8 may be refused
-    mistake.check(fixtures, before=GL.glFinish)
+    EGLImage(_new_source(rig), READ)  # or the case skips, since even RGBA8 may be refused
+    mistake.check(Fixtures(rig), before=GL.glFinish)
 
 
 family.cases(lambda: _table.cases(Case, _check))

@@ -27,6 +27,7 @@ from clcheck_gl_images.checks import (
     random_values,
     small,
 )
+from clcheck_gl_images.es import gl_lacks
 from clcheck_gl_images.formats import Format, formats
 from clcheck_gl_images.programs import source
 from clcheck_gl_images.raw import enum
@@ -144,7 +145,7 @@ def another_is_bound(rig: Rig, target: Target) -> None:
 def several_objects(rig: Rig) -> None:
     """One acquire takes images of many targets and a buffer; they may be released one by one."""
     flat = [each for each in DISTINCT_TARGETS if each.kind is TEXTURE_2D.kind]
-    targets = [each for each in flat if not (rig.gl.is_es and each.name == "rectangle")]
+    targets = [each for each in flat if not gl_lacks(rig.device, each)]
     images = [
         Image(_surface(rig, each, format)) for each in targets for format in (_RGBA8, _RGBA32UI)
     ]
