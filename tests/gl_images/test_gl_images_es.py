@@ -46,10 +46,22 @@ def skips(run):
     return {id: each.message for id, each in run.results.items() if str(each.status) == "skip"}
 
 
+FOR_DESKTOP = """
+    from clcheck import Family, gl_sharing
+
+    family = Family("vendor", [gl_sharing()])
+    family.case("desktop")(lambda rig: None)
+
+    def clcheck_families():
+        return [family]
+"""
+
+
 def test_es_3_0_by_the_flag(clcheck):
     old = {"MESA_GLES_VERSION_OVERRIDE": "3.0"}
-    run = clcheck.run(*CASES, *SOFT, "--gl", "egl", "--gl-api", "es", env=old)
-    assert skips(run) == ON_ES_3_2 | ON_NO_ES
+    clcheck.install("vendor", FOR_DESKTOP)
+    run = clcheck.run(*CASES, "vendor", *SOFT, "--gl", "egl", "--gl-api", "es", env=old)
+    assert skips(run) == ON_ES_3_2 | ON_NO_ES | {"vendor.desktop": "needs desktop OpenGL"}
     assert ", OpenGL ES 3.0" in run.stdout
 
 
@@ -63,18 +75,18 @@ def test_es_through_glx_because_there_is_nothing_else(clcheck, display):
 
 def test_a_device_that_shares_egl_images_alone(clcheck):
     mobile = """
+        import numpy as np
         from clcheck import CL
-        from faults.tools import alter_answer
+        from clcheck.testing import change_extensions, replace_answer
 
         def clcheck_wrap_api(api):
-            def unlist(_, text):
-                text[:] = list(text.tobytes().replace(b"cl_khr_gl_", b"cl_xyz_gl_"))
-
-            alter_answer(api, "Device", CL.DEVICE_EXTENSIONS, "u1", unlist)
+            change_extensions(api, remove=["cl_khr_gl_sharing", "cl_khr_gl_event"])
+            replace_answer(api, "MemObject", CL.MEM_FLAGS, np.uint64(CL.MEM_READ_ONLY))
     """
     fence = "gl_sync.egl.fence.info"
     cases = (
         "gl_images.egl.part",
+        "gl_images.egl.memory_info",
         "gl_sync.egl.release",
         "gl_sync.egl.*_reads_*.image.finish",
         fence,
@@ -83,6 +95,7 @@ def test_a_device_that_shares_egl_images_alone(clcheck):
         *cases, *SOFT, env={"MESA_GL_VERSION_OVERRIDE": "2.1"}
     )
     assert skips(run) == {fence: "needs cl_khr_gl_sharing"}
+    assert run.statuses["gl_images.egl.memory_info"] == "warn"
 
 
 SEVERAL = """
