@@ -60,6 +60,14 @@ def portable(rig):
 def python(rig):
     rig.cl.finish()
     expect(False, "by a rule of its own")
+@case("group")
+def group(rig):
+    kernel = rig.cl.kernel(rig.cl.build("kernel void k() {}"), "k")
+    sides = [1, 1000, 2]
+    launch = (rig.cl.queue, kernel, 3, None, sides, sides, 0, None, None)
+    answer = rig.raw.clEnqueueNDRangeKernel(*launch)
+    rig.cl.finish()
+    expect_code(answer, CL.INVALID_WORK_GROUP_SIZE)
 @case("outside")
 def outside(rig):
     from clcheck import ChildProgram
@@ -144,6 +152,13 @@ def test_the_struct_of_an_extension_is_declared(export, clcheck):
     done, text = export("runtime.mutable_dispatch.update.refused", driver="intel")
     assert "expected 7, got 9" in done.text
     assert "} cl_mutable_dispatch_config_khr;" in text
+    assert run_on("oclgrind", clcheck.folder).returncode == 77
+
+
+def test_a_work_group_is_too_large_only_under_the_same_limits(given, export):
+    clcheck = given(CASES)
+    done, _ = export("s.group")
+    assert done.code == 0, done.text
     assert run_on("oclgrind", clcheck.folder).returncode == 77
 
 

@@ -22,7 +22,8 @@ def candidates(target: Target, needs: Sequence[Requirement]) -> Iterator[Program
     check = check_of(target, last, translator.arguments)
     facts = premises.of_requirements(needs, target.process.began.description)
     opening = [f"REQUIRE({each});" for each in facts]
-    last.before += "".join(f"REQUIRE({each});\n" for each in premises.of_the_call(target, last))
+    conditions = [*premises.of_the_call(target, last), *premises.of_the_work_group(target, last)]
+    last.before += "".join(f"REQUIRE({each});\n" for each in conditions)
     if isinstance(target.demand, WrongText):
         opening.append(CATCH_OUTPUT)
         commands = [each for each in statements if each.call.function.startswith("clEnqueue")]

@@ -55,6 +55,13 @@ static size_t device_limit(cl_device_info name)
     return (size_t)limit;
 }
 
+static size_t work_item_limit(int dimension)
+{
+    size_t limits[16];
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof limits, limits, NULL));
+    return limits[dimension];
+}
+
 static void *extension_function(const char *name)
 {
     void *function = clGetExtensionFunctionAddressForPlatform(platform, name);

@@ -1,5 +1,6 @@
 """What the case took for granted of its device. On one that differs, the program must not judge."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,8 @@ from clcheck.repro.target import Target
 _BIT_FIELD = re.compile(r"_(CAPABILITIES|FP_CONFIG|QUEUE\w*_PROPERTIES)")
 _VERSIONS = [(1, 2), (2, 0), (2, 1), (2, 2), (3, 0)]
 _BITS = [1 << place for place in range(32)]
+_LOCAL_SIZE = 5  # its place among the arguments of a launch
+_SMALL_GROUP = 8  # one up to this size is invalid for some other reason than a limit
 _IMAGE_TYPES = {
     "clCreateImage2D": "CL_MEM_OBJECT_IMAGE2D",
     "clCreateImage3D": "CL_MEM_OBJECT_IMAGE3D",
@@ -70,3 +73,17 @@ def of_the_call(target: Target, last: Statement) -> Iterator[str]:
         # A source that must not build may be of a version that the device has.
         if not target.is_a_mistake or CL.INVALID_BUILD_OPTIONS in target.demand.accepted:
             yield f"{negation}has_opencl_c({major}, {minor})"
+
+
+def of_the_work_group(target: Target, last: Statement) -> Iterator[str]:
+    """Conditions in C, for a work-group that is too large here, and need not be elsewhere."""
+    if not (target.is_a_mistake and last.call.function == "clEnqueueNDRangeKernel"):
+        return
+    sides = last.arguments[_LOCAL_SIZE]
+    if "device_limit" in sides or math.prod(map(int, re.findall(r"\d+", sides))) <= _SMALL_GROUP:
+        return
+    device = target.process.began.description
+    most = device.limits[CL.DEVICE_MAX_WORK_GROUP_SIZE]
+    yield f"device_limit(CL_DEVICE_MAX_WORK_GROUP_SIZE) == {most}"
+    for dimension, most in enumerate(device.info(CL.DEVICE_MAX_WORK_ITEM_SIZES).array()[:3]):
+        yield f"work_item_limit({dimension}) == {most}"
