@@ -81,7 +81,7 @@ def test_hosts_may_keep_things_in_other_places(tmp_path):
             tmp_path / str(number),
             [result(f"a.n{number}")],
             shard=f"{number}/3",
-            settings={"--icd": ["--icd", path]},
+            settings={"--icd": ["--icd", path], "--gl-device": ["--gl-device", str(number)]},
             suites=[suite(icd_path=path, icd_sha256="ab", **gl)],
         )
 

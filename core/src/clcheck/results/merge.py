@@ -118,7 +118,8 @@ def _portable(header: Header, interops: set[str]) -> Header:
             for key, text in suite.interop_properties.items()
         }
         suites.append(replace(suite, properties=suite.properties | unnumbered | {"icd.path": ""}))
-    settings = {flag: words for flag, words in header.settings.items() if flag != "--icd"}
+    own = ("--icd", "--gl-device")
+    settings = {flag: words for flag, words in header.settings.items() if flag not in own}
     return replace(header, shard="", planned=0, suites=suites, settings=settings)
 
 
