@@ -1,9 +1,7 @@
 import re
 
-from clcheck.results.baseline import parse_bugs
+import bugs_page
 from drivers import ROOT
-
-CASE_OF_A_ROW = r"\| `([\w.-]+)`(?: ‡)? \| [^|]+ \|$"
 
 
 def test_the_plugin_of_the_manual_passes(clcheck):
@@ -13,19 +11,20 @@ def test_the_plugin_of_the_manual_passes(clcheck):
     assert list(run.statuses.values()) == ["pass"] * 4, run.text
 
 
-def test_each_bug_that_was_found_names_a_case(clcheck):
-    named = re.findall(CASE_OF_A_ROW, (ROOT / "docs/bugs.md").read_text(), re.M)
-    assert len(named) > 100
-    assert set(named) <= set(clcheck("list", "--level", "full").stdout.split())
+def test_the_page_of_bugs_is_that_of_the_baselines():
+    assert bugs_page.PAGE.read_text() == bugs_page.page(), "run scripts/bugs_page.py"
 
 
-def test_each_bug_that_was_found_is_in_its_drivers_baseline():
-    """But for those that need another set-up than the baseline's, which the row gives."""
-    sections = (ROOT / "docs/bugs.md").read_text().split("\n## ")[1:]
-    assert len(sections) == 5
-    for section in sections:
-        files = ROOT.glob(f"baselines/{re.match('[A-Za-z]+', section)[0].lower()}-*.toml")
-        bugs = [bug for path in files for bug in parse_bugs(path.read_text(), path)]
-        rows = [row for row in section.splitlines() if not re.search("POCL_DEVICES|Zen 4", row)]
-        for id in re.findall(CASE_OF_A_ROW, "\n".join(rows), re.M):
-            assert any(bug.symptoms_of(id) for bug in bugs), id
+def test_every_link_within_the_project_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    lost = []
+    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^\s)#]*)#?([^\s)]*)\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                lost.append(f"{page.name}: {path}#{anchor}")
+    assert not lost
