@@ -4,6 +4,8 @@ import pytest
 
 from faults import catalogue
 
+pytestmark = pytest.mark.slow
+
 FAULTS = catalogue()
 SETUPS = sorted({(fault.family, fault.driver, fault.flags) for fault in FAULTS.values()})
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 # A few cases of most areas. test_scripts.py runs them all on the embedded driver.
 SAMPLE = [
     f"probes.api.{pattern}"

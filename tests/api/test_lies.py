@@ -1,5 +1,9 @@
 """Rules that a real driver breaks, and rules that only a lying one does."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 LYING = """
 import numpy as np
 from clcheck import CL, Made

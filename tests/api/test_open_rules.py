@@ -1,5 +1,9 @@
 """What the specification leaves open, or added in a later version, fails no driver."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 LENIENT = """
 import numpy as np
 from clcheck import CL, Made

@@ -17,6 +17,8 @@ import pytest
 
 from harness import Clcheck, library, need
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = """
 import ctypes, os, signal, time
 from clcheck import Case, Family, expect

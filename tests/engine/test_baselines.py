@@ -267,6 +267,7 @@ def test_a_released_journal_makes_a_baseline(tmp_path):
     assert wrong and {judged(known, each).verdict for each in wrong} == {"known"}
 
 
+@pytest.mark.slow
 def test_from_a_red_run_to_a_green_one_and_on_to_the_next_bug(given):
     clcheck = given("""
         @case("sizes")
@@ -286,6 +287,7 @@ def test_from_a_red_run_to_a_green_one_and_on_to_the_next_bug(given):
     assert "now in a new way (1)" in clcheck("compare", "first", "results").stdout
 
 
+@pytest.mark.slow
 def test_an_expected_hang_is_cut_short_once_and_only_where_it_is_expected(given):
     clcheck = given("""
         @case("hangs.{n}", n=range(2), timeout=600)

@@ -4,6 +4,8 @@ import pytest
 
 from harness import library
 
+pytestmark = pytest.mark.slow
+
 GOOD, BAD, SKIP, ABORT = 0, 1, 125, 128
 
 

@@ -174,6 +174,7 @@ def test_a_forked_child_is_no_second_worker(given):
     assert (run.code, list(run.statuses.values())) == (0, ["pass"] * 3)
 
 
+@pytest.mark.slow
 def test_a_reader_that_stalls_causes_no_time_out(given, start):
     clcheck = given("""
         @case("n{n:02}", n=range(60), group="one", timeout=3)
@@ -187,6 +188,7 @@ def test_a_reader_that_stalls_causes_no_time_out(given, start):
     assert Run.load(clcheck.folder / "results").counts().keys() == {("fail", "unexpected")}
 
 
+@pytest.mark.slow
 def test_no_tear_down_hides_another(given):
     clcheck = given("""
         case("a")(lambda rig: (at_tear_down(rig, segfault), passes()))

@@ -39,6 +39,7 @@ def test_scheduling_requests(clcheck):
     assert said["tells.context.d"] == "d", "and rebuilt after a failure"
 
 
+@pytest.mark.slow
 def test_data_depends_on_seed_and_id_alone(clcheck):
     def data(*arguments):
         return [result.message for result in clcheck.run(*arguments).results.values()]
@@ -80,6 +81,7 @@ def test_texts_are_capped(given):
     assert max(len(run.text), *(path.stat().st_size for path in run.folder.iterdir())) < 200_000
 
 
+@pytest.mark.slow
 def test_the_summary_fits_a_screen_unless_all_is_asked_for(given):
     clcheck = given("""
         @case("{kind}.{n}", kind=["errors", "known", "skips", "warns"], n=range(30))
@@ -106,6 +108,7 @@ def test_the_summary_fits_a_screen_unless_all_is_asked_for(given):
     )
 
 
+@pytest.mark.slow
 def test_a_lost_extension_cannot_leave_a_build_green(clcheck):
     assert clcheck.run("bad.skips").code == 5
     assert clcheck.run("bad.skips", "good.n0").code == 0

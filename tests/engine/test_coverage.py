@@ -71,6 +71,7 @@ def test_only_cases_that_judge_the_driver_count(given):
     assert line in (run.folder / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_repeats_and_merged_shards_lose_nothing(given):
     clcheck = given(CASES)
     for number in (1, 2):

@@ -59,6 +59,7 @@ def programs(run, id):
     return [(run.folder / path).read_text() for path in run.results[id].attachments]
 
 
+@pytest.mark.slow
 def test_a_crash_shows_the_drivers_frames_its_calls_and_its_program(given, layer, gdb):
     run = given(CASES).run(
         "s.here", "s.thread", "s.child", "-j", 1, "--native-stacks", 9, env=layer("-g")
@@ -82,6 +83,7 @@ def test_a_crash_shows_the_drivers_frames_its_calls_and_its_program(given, layer
     assert "Native stack:" in (run.folder / "junit.xml").read_text()
 
 
+@pytest.mark.slow
 def test_a_hang_shows_the_thread_that_waits_and_the_one_that_spins(given, layer, gdb):
     run = given(CASES).run("s.fine", "s.spin", "-j", 1, "--native-stacks", 1, env=layer("-g"))
     result = run.results["s.spin"]
@@ -90,6 +92,7 @@ def test_a_hang_shows_the_thread_that_waits_and_the_one_that_spins(given, layer,
     assert result.calls.endswith("did not return")
 
 
+@pytest.mark.slow
 def test_gdb_is_kept_for_what_is_unexpected_and_a_stripped_frame_is_stable(given, layer, gdb):
     clcheck, stripped = given(CASES), layer("-s")
     (clcheck.folder / "known.csv").write_text("s.here,Crash\n")

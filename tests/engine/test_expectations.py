@@ -142,6 +142,7 @@ def test_any_bytes_are_read_or_refused(tmp_path_factory, data):
             assert str(path) in str(error)
 
 
+@pytest.mark.slow
 def test_failures_csv_is_the_next_baseline(clcheck):
     cases = ("bad.fails", "bad.subcases", "good.n0")
     saved(clcheck.folder, "# It adds wrongly.\nbad.fails,Fail\n", "old.csv")

@@ -45,6 +45,7 @@ def test_a_case_cannot_bring_the_machine_down_for_ever(clcheck, blocked):
     assert runs_of(clcheck, "flow.blocks") == 2
 
 
+@pytest.mark.slow
 def test_resume_after_a_full_disk(clcheck):
     other = clcheck.run("good.n1", "--out", "other").folder / "journal.jsonl"
     room = len(other.read_bytes().partition(b"\n")[0]) + 1500  # a header and a few results

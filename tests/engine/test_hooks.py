@@ -174,6 +174,7 @@ def test_a_broken_plugin_can_be_disabled(clcheck, name):
     assert not (run.folder / "report.html").exists()
 
 
+@pytest.mark.slow
 def test_every_optional_built_in_plugin_can_be_disabled(clcheck):
     for names in (["html", "junit", "csv", "trace", "gl"], ["egl", "glfw"], ["terminal"]):
         flags = [f"-pno:{name}" for name in names]

@@ -79,6 +79,7 @@ def test_a_trial_that_dies_fails_the_run(toy):
     assert (run.code, Run.load(run.folder).stopped) == (1, "")
 
 
+@pytest.mark.slow
 def test_shards_that_need_different_apis_merge(toy):
     count = next(
         count

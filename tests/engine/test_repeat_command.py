@@ -54,6 +54,7 @@ def test_it_comes_to_the_same_verdict(clcheck, id, verdict):
     assert first.message in again.stdout
 
 
+@pytest.mark.slow
 def test_it_runs_on_no_other_device(clcheck):
     first = clcheck.run("bad.fails", "--device", 1, env=TWO_DEVICES).results["bad.fails"]
     assert repeat(clcheck, first, env=TWO_DEVICES).results["bad.fails"].command == first.command

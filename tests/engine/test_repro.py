@@ -16,6 +16,8 @@ from clcheck.repro import literals
 from drivers import ENVIRONMENT
 from harness import library, need
 
+pytestmark = pytest.mark.slow
+
 HAS_C = shutil.which("cc") and Path("/usr/include/CL/cl.h").exists()
 # The C library then declares nothing of POSIX.
 STRICT = ["-std=c99", "-pedantic", "-Werror"]

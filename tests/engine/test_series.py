@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from clcheck import Run
 
 SERIES = """
@@ -49,6 +51,7 @@ def test_without_time_only_the_cases_that_are_named_exist(given):
     }
 
 
+@pytest.mark.slow
 def test_shards_have_their_own_numbers_and_merge(given):
     clcheck = given(SERIES)
     for shard in (1, 2):
@@ -81,6 +84,7 @@ def test_max_fails_ends_a_series(given):
     assert run.code == 1 and "stopped by --max-fails" in run.text
 
 
+@pytest.mark.slow
 def test_a_case_survives_its_child(given):
     clcheck = given("""
         def steps(rig, fate):

@@ -4,8 +4,12 @@ import re
 import shutil
 import time
 
+import pytest
+
 from faults import catalogue
 from faults.fuzz import barriers_are_dropped, compiler_aborts_on_atomics, when_building
+
+pytestmark = pytest.mark.slow
 
 ON_OCLGRIND = {"driver": "oclgrind"}
 

@@ -3,6 +3,10 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 DRIVER = Path(__file__).with_name("careless_mobile.py").read_text()
 # For the cases of each pattern: their status, and a part of their message.
 EXPECTED = {

@@ -6,6 +6,8 @@ import pytest
 
 from clcheck import Status
 
+pytestmark = pytest.mark.slow
+
 
 def _flags(binding):
     return ("--soft-sharing", "--gl", binding, "-j", 1)

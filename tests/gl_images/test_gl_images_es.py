@@ -9,6 +9,8 @@ from clcheck.kit.images import random_codes
 from clcheck_gl_images.es import codes_of
 from clcheck_gl_images.formats import FORMATS
 
+pytestmark = pytest.mark.slow
+
 SOFT = ("--soft-sharing", "-j", 1)
 ON_ANY_ES = [
     "gl_images.write.2d.rgba8_snorm",

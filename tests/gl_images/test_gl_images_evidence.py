@@ -63,6 +63,7 @@ def test_patterns_are_named(got, pattern):
 
 
 @given(st.integers(0, 299), st.integers(0, 199), st.integers(0, 3))
+@pytest.mark.slow
 def test_one_wrong_channel_is_found_in_any_period(x, y, channel):
     period = np.random.default_rng(1).integers(0, 250, (PERIOD, 4), np.uint8)
     got = repeated(period, (300, 200))

@@ -3,6 +3,8 @@ import pytest
 
 from clcheck_gl_sync import stripes
 
+pytestmark = pytest.mark.slow
+
 SOFT = ("--soft-sharing", "-j", 1)
 NEVER_SIGNALLED = """
     def clcheck_wrap_api(api):

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", ["pocl", "pocl7", "oclgrind", "rusticl"])
 def test_the_smoke_level_holds_the_baseline(clcheck, name):

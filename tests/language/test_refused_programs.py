@@ -1,5 +1,7 @@
 """Each area that splits a refused program still reports a refusal that no part explains."""
 
+import pytest
+
 from clcheck import CL
 
 CASES = [
@@ -25,6 +27,7 @@ def first_build_of_a_context_is_refused(api):
         return answers.pop() if answers else inner(*arguments)
 
 
+@pytest.mark.slow
 def test_a_refusal_that_no_part_explains_fails_the_case(clcheck):
     run = clcheck.run(*CASES, "-j", 1, driver="intel", fault=first_build_of_a_context_is_refused)
     assert run.statuses == dict.fromkeys(CASES, "fail"), run.text

@@ -12,6 +12,8 @@ from clcheck_language.via_spirv import modules, tools
 from faults.language_compiler import spirv_subtraction_adds
 from harness import need
 
+pytestmark = pytest.mark.slow
+
 CASE = "language.compiler.contraction.file.float"
 FLAGS = ("--via-spirv", "-j", 1)
 

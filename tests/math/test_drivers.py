@@ -6,6 +6,8 @@ import pytest
 from clcheck_probes.math.sizes import BLOCK, SLICES
 from faults.math import NARROW
 
+pytestmark = pytest.mark.slow
+
 PRELUDE = """
     import numpy as np
     from clcheck import CL, memory_at

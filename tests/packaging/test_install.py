@@ -16,6 +16,8 @@ import pytest
 from drivers import ROOT
 from harness import library
 
+pytestmark = pytest.mark.slow
+
 STANDARD = {"fuzz", "gl_images", "gl_sync", "language", "native_kernel", "probes", "runtime"}
 
 

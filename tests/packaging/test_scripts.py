@@ -1,5 +1,6 @@
 import subprocess
 
+import pytest
 from junitparser import JUnitXml
 
 from clcheck import Run, Status
@@ -25,6 +26,7 @@ def test_run_tests_the_embedded_driver_and_names_its_bugs(tmp_path):
     assert any(name.startswith("gl_sync") for name in passing)
 
 
+@pytest.mark.slow
 def test_the_quick_level_holds_the_embedded_drivers_baseline(clcheck):
     run = clcheck.holds_baseline("--soft-sharing", "--seed", 5)
     assert len(run.results) > 4000 and len(run.stdout.splitlines()) <= 45

@@ -11,6 +11,8 @@ from clcheck_probes.program.naming import program_files
 from clcheck_probes.program.parser import load
 from harness import TESTS, library, need
 
+pytestmark = pytest.mark.slow
+
 PIGLIT = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or "") / "piglit"
 # One of each kind of file and of argument, and one whose verdict is known to differ.
 SAMPLE = {

@@ -266,6 +266,7 @@ def test_markup_stays_text_in_every_field(browser, tmp_path):
     assert (browser.all(".intruder"), browser.get_log("browser")) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_huge_run_gives_a_small_page_that_still_finds_every_case(browser, tmp_path):
     def make(n):
         status = "pass" if n % 5 else "fail"

@@ -20,6 +20,7 @@ def shards(folder, count=2, **last):
     ]
 
 
+@pytest.mark.slow
 def test_real_shards_merge_into_the_whole_run(clcheck):
     cases = ["native_kernel.errors", "-j", "1"]
     whole = clcheck.run(*cases)

@@ -7,6 +7,8 @@ import pytest
 from faults import catalogue
 from runtime import semaphores
 
+pytestmark = pytest.mark.slow
+
 # What each driver has and the embedded one lacks.
 AREAS = {
     "pocl": ["command_buffers.captured", "command_buffers.command", "command_buffers.state"],

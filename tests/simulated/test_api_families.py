@@ -7,6 +7,8 @@ import pytest
 from clcheck_probes.program import EXAMPLES
 from harness import Clcheck
 
+pytestmark = pytest.mark.slow
+
 FAMILIES = ("probes.api", "probes.program", "native_kernel")
 # The device, how many cases pass on it at the least, and one that skips for what it lacks.
 DEVICES = {

@@ -6,6 +6,8 @@ from clcheck import Verdict
 from clcheck.testing import SIMULATED_DEVICES
 from simulated.numbers import EVERY_DEVICE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", EVERY_DEVICE)
 def test_nothing_is_unexpected(clcheck, name):

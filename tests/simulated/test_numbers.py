@@ -6,6 +6,8 @@ from clcheck import Status
 from harness import Clcheck
 from simulated.numbers import EVERY_DEVICE
 
+pytestmark = pytest.mark.slow
+
 MATH = """
     mad.float sign.float fma.half add.half fdim.half exp.half frexp.half sqrt.double clz.long
     dot_4x8packed_uu_uint.uint

@@ -23,6 +23,7 @@ def emulate(clcheck, *arguments, **more):
     return run
 
 
+@pytest.mark.slow
 def test_every_bit_is_copied(clcheck):
     run = emulate(clcheck, "soft", driver="intel")  # it has depth images and two channels
     assert "[emulated sharing]" in run.stdout

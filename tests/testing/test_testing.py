@@ -37,6 +37,7 @@ def adds_two(api):
     miscompile(api, "+ 1", "+ 2")
 
 
+@pytest.mark.slow
 def test_the_example_plugins_own_tests_pass(clcheck):
     environment = clcheck.install("clcheck_acme").environment
     environment["PYTHONPATH"] += f":{EXAMPLE / 'src'}"
@@ -48,6 +49,7 @@ def test_the_example_plugins_own_tests_pass(clcheck):
     assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
+@pytest.mark.slow
 def test_a_fault_is_marked_meets_the_baselines_conditions_and_can_be_repeated(clcheck):
     clean = clcheck.install("adder", ADDER).run("adder")
     faulty = clcheck.run("adder", fault=adds_two, simulate="small_work_items")

@@ -4,6 +4,8 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
+
 from clcheck import Run
 from drivers import OLDEST
 from harness import library, need
@@ -73,6 +75,7 @@ def test_layers_are_recorded_and_a_resume_needs_the_same(clcheck):
     assert "layers was libtrace.so" in clcheck.run("native_kernel.copy.plain", "--resume").text
 
 
+@pytest.mark.slow
 def test_the_oldest_libraries_that_are_declared(clcheck):
     need("oldest", OLDEST.exists())
     clcheck.environment["PYTHONPATH"] += f":{OLDEST}"

@@ -35,6 +35,7 @@ def test_egl_needs_no_display(clcheck):
     assert Run.load(run.folder).header.suites[0].properties["gl"].startswith("egl")
 
 
+@pytest.mark.slow
 def test_auto_goes_on_to_glfw(clcheck, display):
     no_egl = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/none.json"}
     run = clcheck.run("kit.gl", "-j", 1, env=display | no_egl)

@@ -16,6 +16,8 @@ from clcheck_vk_sharing.shapes import FORMATS
 from harness import Clcheck, need
 from vk_sharing import altered
 
+pytestmark = pytest.mark.slow
+
 SOFT = ("--soft-sharing", "-j", 1, "-p", "no:html")
 ONE = "vk_sharing.buffers.fill"
 # What may differ between builds of PoCL. Any other skip would hide a case from CI.
