@@ -18,7 +18,9 @@ from harness import library
 
 pytestmark = pytest.mark.slow
 
-STANDARD = {"fuzz", "gl_images", "gl_sync", "language", "native_kernel", "probes", "runtime"}
+STANDARD = {
+    "fuzz", "gl_images", "gl_sync", "language", "native_kernel", "probes", "runtime", "vk_sharing",
+}  # fmt: skip
 
 
 class Venv:
@@ -67,7 +69,8 @@ def test_the_root_brings_every_plugin_but_dask(venv):
     venv.install(workspace)
     assert venv.families == STANDARD
     plugins = venv("clcheck", "plugins")
-    assert "clcheck-soft-sharing" in plugins and "dask" not in plugins
+    assert "clcheck-soft-sharing" in plugins and "clcheck-cts" in plugins
+    assert "dask" not in plugins
 
 
 def test_the_wheels_hold_every_file(venv):
