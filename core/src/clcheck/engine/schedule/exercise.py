@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from clcheck.cl.device import Device
 from clcheck.engine.collect.family import Case
-from clcheck.kit.requirements import Requirement
 from clcheck.results.result import Result
 
 
@@ -25,8 +24,6 @@ class Exercise:
 
     def __init__(self, device: Device) -> None:
         self._names: set[str] = set()
-        self._found: set[str] = set()
-        self._of_needs: dict[Requirement, frozenset[str]] = {}  # many cases share each
         self._device = replace(
             device,
             extensions=self._watched(device.extensions),
@@ -36,7 +33,7 @@ class Exercise:
 
     def _watched(self, names: Set[str]) -> _Watched:
         watched = _Watched(names)
-        watched.found = self._found
+        watched.found = self._names
         return watched
 
     def add_calls(self, result: Result) -> None:
@@ -48,11 +45,7 @@ class Exercise:
         """The extensions and features that a case's requirements look for, and find."""
         if result.status.judges_the_driver:
             for requirement in case.needs:
-                if requirement not in self._of_needs:
-                    self._found.clear()
-                    requirement.missing(self._device)
-                    self._of_needs[requirement] = frozenset(self._found)
-                self._names |= self._of_needs[requirement]
+                requirement.missing(self._device)
 
     def take(self, but: Set[str]) -> tuple[str, ...]:
         """What has been added since the last call, less what is known."""
