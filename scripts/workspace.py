@@ -36,6 +36,8 @@ _SYSTEM: dict[str, Callable[[], object]] = {
     "libopengl0": _library("OpenGL"),
     "libgl1": _library("GL"),
     "libgl1-mesa-dri": lambda: any(Path("/usr").glob("lib*/**/dri/swrast_dri.so")),
+    "libvulkan1": _library("vulkan"),
+    "mesa-vulkan-drivers": _library("vulkan_lvp"),
     **({} if HAS_POCL_WHEEL else {"pocl-opencl-icd": _library("pocl")}),
 }
 
@@ -70,7 +72,7 @@ def _install_system_packages() -> bool:
         _step(["sh", "-c", f"apt-get update -qq && DEBIAN_FRONTEND=noninteractive {install} -qq"])
         return True
     advice = f"Some system packages are missing. On Debian or Ubuntu, run:\n    sudo {install}"
-    # Without GL its cases skip, but without these nothing runs.
+    # Without GL or Vulkan their cases skip, but without these nothing runs.
     if {"binutils", "python3-venv", "pocl-opencl-icd"} & set(missing):
         sys.exit(advice)
     print(advice, file=sys.stderr)
