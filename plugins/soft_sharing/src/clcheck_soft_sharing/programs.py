@@ -47,7 +47,7 @@ def image_types_for(source: str, lacks_depth: bool) -> str:
     """Defines the multisample or depth type that the source names, and its built-in functions."""
     named = sorted(set(_IMAGE_TYPE.findall(source)))
     missing = [each for each in named if "msaa" in each or ("depth" in each and lacks_depth)]
-    if not missing:
+    if not missing or "SOFT_IMAGE" in source:  # as in one that was read back from a program
         return ""
     name, is_array = missing[0], "array" in missing[0]
     if len(named) > 1:  # once it is the type that stands in, no overload can tell them apart
