@@ -5,7 +5,11 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from harness import library
+
+pytestmark = pytest.mark.slow
 
 CONVERSIONS = [f"cts.conversions.int_{each}" for each in ("float", "char", "long")]
 SUITES = ["api", "cl_khr_command_buffer", "gl", "old", "spir", "thread_dimensions"]

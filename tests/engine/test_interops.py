@@ -7,6 +7,8 @@ import pytest
 from clcheck import Run
 from harness import library
 
+pytestmark = pytest.mark.slow
+
 # Its "slow" binding does not open, and of the other's three devices only the last shares.
 TOY = """
 from dataclasses import replace
@@ -79,7 +81,6 @@ def test_a_trial_that_dies_fails_the_run(toy):
     assert (run.code, Run.load(run.folder).stopped) == (1, "")
 
 
-@pytest.mark.slow
 def test_shards_that_need_different_apis_merge(toy):
     count = next(
         count

@@ -6,6 +6,8 @@ import pytest
 
 from clcheck import Run
 
+pytestmark = pytest.mark.slow
+
 SERIES = """
     def numbered(rig):
         number = int(rig.id.rpartition(".")[2])
@@ -51,7 +53,6 @@ def test_without_time_only_the_cases_that_are_named_exist(given):
     }
 
 
-@pytest.mark.slow
 def test_shards_have_their_own_numbers_and_merge(given):
     clcheck = given(SERIES)
     for shard in (1, 2):
@@ -84,7 +85,6 @@ def test_max_fails_ends_a_series(given):
     assert run.code == 1 and "stopped by --max-fails" in run.text
 
 
-@pytest.mark.slow
 def test_a_case_survives_its_child(given):
     clcheck = given("""
         def steps(rig, fate):

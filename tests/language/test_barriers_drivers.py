@@ -7,6 +7,8 @@ from clcheck import CL
 from clcheck.testing import miscompile, replace_answer
 from faults.language_barriers import barrier_fails_in_large_groups
 
+pytestmark = pytest.mark.slow
+
 AREA = "language.barriers"
 OCLGRIND_CHECKS = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_UNINITIALIZED": "1"}
 FOUND = {

@@ -2,6 +2,10 @@
 
 import re
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 LAYERS = "language.images.layer.2d_array.rounding"
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from drivers import ROOT
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 ACME = (ROOT / "examples/acme_plugin/src/clcheck_acme/__init__.py").read_text()
 ACME_CASES = ("acme.command_buffer", "acme.usm", "acme.pyopencl")
