@@ -69,5 +69,7 @@ def wrap(vulkan: Any, emulation: Emulation) -> None:
     @wraps("submit")
     def submit(inner: Entry, job: Any, waits: _Points, signals: _Points) -> None:
         waits = [(s, payloads[s].next_wait() if s in payloads else n) for s, n in waits]
-        signals = [(s, payloads[s].next_signal() if s in payloads else n) for s, n in signals]
+        signals = [
+            (s, payloads[s].next_signal_of_vulkan() if s in payloads else n) for s, n in signals
+        ]
         inner(job, waits, signals)
