@@ -1,6 +1,5 @@
 """What platforms, devices and imported objects say of sharing."""
 
-import time
 from collections.abc import Mapping
 from contextlib import nullcontext
 
@@ -220,22 +219,13 @@ def tells_the_shared_state(rig: Rig, signaller: str) -> None:
     def payload() -> int:
         return rig.call.info("clGetSemaphoreInfoKHR", link.cl, CL.SEMAPHORE_PAYLOAD_KHR).number
 
-    def after_vulkan(awaited: int) -> int:
-        """A job's fence may be seen a moment before its semaphores, as lavapipe's is."""
-        deadline = time.monotonic() + 1
-        while payload() != awaited and time.monotonic() < deadline:
-            time.sleep(0.001)
-        return payload()
-
     seen = [payload()]
     if signaller == "cl":
         rig.cl.wait(both.signal(link))
         seen.append(payload())
         both.run(wait=[link])
-        seen.append(after_vulkan(0))
     else:
         both.run(signal=[link])
-        seen.append(after_vulkan(1))
-        rig.cl.wait(both.wait(link))
         seen.append(payload())
-    expect_equal(seen, [0, 1, 0], "the payloads")
+        rig.cl.wait(both.wait(link))
+    expect_equal([*seen, payload()], [0, 1, 0], "the payloads")

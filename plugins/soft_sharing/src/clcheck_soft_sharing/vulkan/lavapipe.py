@@ -1,6 +1,7 @@
 """The Vulkan side: only lavapipe is listed, and its semaphores can be shared."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,7 @@ class Allocation:
 def wrap(vulkan: Any, emulation: Emulation) -> None:
     """Wrap a layer of vk_sharing's."""
     payloads: dict[Any, Payload] = {}  # by Vulkan's side
+    owed: dict[Any, list[tuple[Payload, int]]] = {}  # by job, the counts that its signals bring
     wraps: Callable[[str], Callable[[Entry], Entry]] = vulkan.wraps
 
     def attach(payload: Payload) -> Any:
@@ -69,7 +71,16 @@ def wrap(vulkan: Any, emulation: Emulation) -> None:
     @wraps("submit")
     def submit(inner: Entry, job: Any, waits: _Points, signals: _Points) -> None:
         waits = [(s, payloads[s].next_wait() if s in payloads else n) for s, n in waits]
-        signals = [
-            (s, payloads[s].next_signal_of_vulkan() if s in payloads else n) for s, n in signals
-        ]
+        signals = [(s, payloads[s].next_signal() if s in payloads else n) for s, n in signals]
+        owed[job] = [(payloads[s], n) for s, n in signals if s in payloads]
         inner(job, waits, signals)
+
+    @wraps("has_ended")
+    def has_ended(inner: Entry, job: Any, seconds: float) -> bool:
+        """Lavapipe may tell a job's fence a moment before its signals; they should come first."""
+        if not inner(job, seconds):
+            return False
+        for payload, count in owed.pop(job, ()):
+            while payload.count() < count:
+                time.sleep(0.001)
+        return True

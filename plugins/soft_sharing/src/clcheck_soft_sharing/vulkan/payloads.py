@@ -1,7 +1,6 @@
 """The state that a binary semaphore's sides share. Lavapipe exports none, so this stands in."""
 
 import threading
-import time
 from typing import Any
 
 
@@ -14,7 +13,6 @@ class Payload:
     def __init__(self) -> None:
         self.signals = self.waits = 0  # that have been submitted
         self._count = 0  # of the signals that have come
-        self._owed_by_vulkan = 0  # the count that its last signal brings
         self._vulkan: Any = None
         self._timeline: Any = None
         self._lock = threading.RLock()
@@ -23,11 +21,6 @@ class Payload:
         """The count that a new signal will bring."""
         self.signals += 1
         return self.signals
-
-    def next_signal_of_vulkan(self) -> int:
-        """The same, for one of Vulkan's jobs."""
-        self._owed_by_vulkan = self.next_signal()
-        return self._owed_by_vulkan
 
     def next_wait(self) -> int:
         """The count that a new wait needs."""
@@ -56,9 +49,7 @@ class Payload:
             return self._timeline
 
     def detach(self) -> None:
-        """Vulkan's side is about to go. Lavapipe may tell a job's fence before its signal."""
-        deadline = time.monotonic() + 1
+        """Vulkan's side is about to go."""
         with self._lock:
-            while self.count() < self._owed_by_vulkan and time.monotonic() < deadline:
-                time.sleep(0.001)
+            self.count()
             self._vulkan = self._timeline = None
