@@ -2,6 +2,9 @@
 
 import pytest
 
+from drivers import DRIVERS
+from harness import library
+
 pytestmark = pytest.mark.slow
 
 LYING = """
@@ -67,6 +70,9 @@ def test_each_lie_fails_its_case(clcheck):
 
 
 def test_what_rusticl_gets_wrong(clcheck):
+    library("rusticl")
+    if not DRIVERS["rusticl"].expectations:
+        pytest.skip("these are the bugs of the rusticl that has a baseline")
     expected = {
         "images.storage.pitches.2d": "fail",
         "images.storage.pitches.3d": "pass",
