@@ -125,9 +125,9 @@ def test_a_call_that_blocks_keeps_the_order_or_is_named(clcheck):
     expected = {
         f"{race}.buffer.kernel": ("pass", f"{altered.SIGNAL} {kept}"),
         f"{race}.image.kernel": ("pass", f"{altered.RELEASE} {kept}"),
-        "hazards.vulkan_overwrites_cl_reads.buffer.copy": ("pass", "made the access itself"),
-        "hazards.vulkan_overwrites_cl_reads.image.copy": ("pass", "made the access itself"),
-        f"{race}.image.copy": ("pass", "made the access itself"),
+        "hazards.vulkan_overwrites_cl_reads.buffer.copy": ("warn", "made the access itself"),
+        "hazards.vulkan_overwrites_cl_reads.image.copy": ("warn", "made the access itself"),
+        f"{race}.image.copy": ("warn", "made the access itself"),
         "semaphores.several.signal.last": ("pass", f"{altered.SIGNAL} {kept}"),
         f"{race}.buffer.out_of_order": ("warn", "the launch of the slow kernel, which blocked"),
     }

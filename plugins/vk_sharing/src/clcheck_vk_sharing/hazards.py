@@ -190,3 +190,5 @@ def cl_to_vulkan(rig: Rig, hazard: Hazard, setting: Setting) -> None:
         return was_open
 
     producer.race(attempt)
+    if producer.is_access_slow and setting.way != "kernel":
+        rig.warn(f"the race was never open with a {setting.way}: a kernel took its place")

@@ -43,7 +43,7 @@ class Producer:
         self._delay = _delay(both.cl, queue)
         self._turns = 0
         self._turns_per_second = 0.0  # the least that the device was seen to do
-        self._is_access_slow = False
+        self.is_access_slow = False
         self._notes: dict[str, None] = {}
 
     def race(self, attempt: Callable[[Way], bool]) -> None:
@@ -54,7 +54,7 @@ class Producer:
             turns = calibrate(__name__, seconds, lambda turns: rig.cl.wait(self._delay(turns)))
             # Other processes on the device make a calibration too short.
             self._turns = max(turns, min(int(self._turns_per_second * seconds), _MOST_TURNS))
-            return attempt(late(self._turns) if self._is_access_slow else self._way)
+            return attempt(late(self._turns) if self.is_access_slow else self._way)
 
         race(rig, with_work_for)
         for note in self._notes:
@@ -69,7 +69,7 @@ class Producer:
         """
         both, queue = self._both, self._queue
         commands: dict[str, Callable[..., Handle]] = {
-            **({} if self._is_access_slow else {_LAUNCH: partial(self._delay, self._turns)}),
+            **({} if self.is_access_slow else {_LAUNCH: partial(self._delay, self._turns)}),
             _ACCESS: access.enqueue,
             RELEASE: partial(both.release, self._memory, queue=queue),
             SIGNAL: partial(both.signal, *links, queue=queue),
@@ -94,8 +94,8 @@ class Producer:
             return True
         how = "blocked" if has_blocked else "did not block"
         self._notes[f"in a closed race CL's work ended in {watch.ended_in}, which {how}"] = None
-        if has_blocked and watch.ended_in == _ACCESS and not self._is_access_slow:
-            self._is_access_slow = True
+        if has_blocked and watch.ended_in == _ACCESS and not self.is_access_slow:
+            self.is_access_slow = True
             self._notes["so from then on the slow kernel made the access itself"] = None
         return False
 
