@@ -24,7 +24,8 @@ class Selection:
         reached = list(self._catalogue.cases(self.patterns.may_match_under))
         self.known = {case.id for case in reached}
         for pattern in (*option.patterns, *option.require):
-            self._insist_on(pattern)
+            if pattern not in self.known:
+                self._insist_on(pattern)
         excluded = Patterns(option.exclude)
         matched = [case for case in reached if self.patterns.match(case.id)]
         kept = [case for case in matched if not excluded.match(case.id)]
