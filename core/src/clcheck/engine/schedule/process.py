@@ -34,6 +34,8 @@ _STACK_SECONDS = 0.2  # for a hung worker to finish printing its stacks
 _GRACE_SECONDS = 5  # for it to begin, on a loaded machine
 _DYING_SECONDS = 5  # a process that is stuck in a kernel driver may never die
 _PIPE_SIZE = 1 << 20  # at least the capacity of a pipe or socket, so one read never splits a marker
+# Else numpy starts a thread for each core in each worker, and they spin while the others start.
+_ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 _ENDED_FIRST = "the worker ended first, as it does when several threads crash at once"
 
 
@@ -61,6 +63,7 @@ class Worker:
                 stdout=output,
                 stderr=output,
                 pass_fds=passed,
+                env=_ONE_BLAS_THREAD | os.environ,
                 start_new_session=True,
             )
             tie_group_to(lifeline, self._process.pid)
