@@ -1,16 +1,24 @@
 """Whether two runs are parts of the same one."""
 
 from clcheck.results.records import Header
+from clcheck.results.result import clip
+
+_LONGEST_FACT = 500
 
 
 def differences(old: Header, new: Header) -> list[str]:
     """Each way in which the runs' seed, flags, selection, plugins or drivers differ."""
     before, after = _facts(old), _facts(new)
     return [
-        f"{name} was {before.get(name) or 'not given'}, and is now {after.get(name) or 'not given'}"
+        f"{name} was {_brief(before.get(name))}, and is now {_brief(after.get(name))}"
         for name in dict.fromkeys([*before, *after])
         if before.get(name, "") != after.get(name, "")
     ]
+
+
+def _brief(fact: str | None) -> str:
+    """A selection may be thousands of ids."""
+    return clip(fact or "not given", _LONGEST_FACT).replace("\n", " ")
 
 
 def _facts(header: Header) -> dict[str, str]:
