@@ -11,8 +11,10 @@ from clcheck_runtime.objects import KINDS, Kind, Shop, program_for
 
 family = area("leaks", smoke=["buffer", "image_of_buffer"], section="API#_glossary")
 FAMILIES = [family]
+_MEMORY_LEAKS = "memory leaks"
 # The cycles in each batch. Only a driver whose figures grow goes through them all.
 _BATCHES = (64, 128, 256, 512, 1024, 2048, 4096)
+_ENOUGH_IF_KNOWN = 5  # of those batches; the other two are three quarters of the cycles
 _FEW = (2, 2, 4, 4)  # first, for what is slow to make
 
 
@@ -58,8 +60,10 @@ def stops_growing(rig: Rig, kind: Kind) -> None:
         for name in (name for name in suspects if gauges[name].is_memory):
             rig.warn(f"{_growth(name, suspects[name])}; a cache might hold all {sum(_FEW)}")
         gauges = {name: gauges[name] for name in suspects if not gauges[name].is_memory}
-    leaks = still_growing(gauges, cycle, _BATCHES) if gauges else {}
-    symptoms = {"memory leaks" if gauges[name].is_memory else f"{name} leak" for name in leaks}
+    is_known = rig.is_known(_MEMORY_LEAKS) and not rig.full
+    batches = _BATCHES[:_ENOUGH_IF_KNOWN] if is_known else _BATCHES
+    leaks = still_growing(gauges, cycle, batches) if gauges else {}
+    symptoms = {_MEMORY_LEAKS if gauges[name].is_memory else f"{name} leak" for name in leaks}
     expect(not leaks, "\n".join(starmap(_growth, leaks.items())), symptoms=sorted(symptoms))
 
 
