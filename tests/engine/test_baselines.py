@@ -128,6 +128,7 @@ def test_a_bug_applies_only_where_its_conditions_hold(known, device):
         ('[bug.cases]\n"a.read.*" =', "cases =", "cases is a table"),
         ('"Alpha is 0."', "Alpha", "line 18"),
         ("[bug", "[bugs", "did you mean bug"),
+        ("link =", "keep_resources =", "keep_resources is true or false"),
     ],
 )
 def test_a_mistake_is_named_and_the_file_is_left_alone(known, update, old, new, says):
@@ -170,6 +171,12 @@ def test_each_way_to_write_a_table_is_updated(known, update, cases):
 
 def test_an_update_that_finds_nothing_new_changes_nothing(update):
     assert update([outcome("a.sum", "width 8"), result("a.dotted", "skip")]) == KNOWN
+
+
+def test_an_update_leaves_the_default_at_the_top(known, update):
+    known.write_text(f"keep_resources = true\n{KNOWN}")
+    bugs = parse_bugs(update([outcome("a.new", "wrong")]), known)
+    assert [bug.keep_resources for bug in bugs] == [True] * 3
 
 
 def test_a_new_way_to_fail_gets_no_old_reason(update):
@@ -316,3 +323,40 @@ def test_a_known_crash_in_one_of_several_runs_hides_no_new_failure(given):
     (clcheck.folder / "known.toml").write_text('[[bug]]\nreason = "r"\ncases."s.a" = ["CRASH *"]')
     run = clcheck.run("s", "--repeat", 2, "--baseline", "known.toml")
     assert (run.code, run.statuses) == (1, {"s.a": "fail"})
+
+
+KEEPING = """\
+keep_resources = true
+
+[[bug]]
+reason = "It leaves the context sound."
+[bug.cases]
+"s.c_known" = ["wrong"]
+"s.e_worse" = ["another symptom"]
+"s.g_may_hang" = ["wrong", "TIMEOUT while tearing the device down"]
+
+[[bug]]
+reason = "It spoils the context."
+keep_resources = false
+cases."s.i_spoils" = ["wrong"]
+"""
+
+
+def test_resources_outlive_only_the_failures_that_the_baseline_calls_harmless(given):
+    clcheck = given("""
+        made = []
+        def clcheck_wrap_api(api):
+            api.wraps("clCreateProgramWithSource")(lambda inner, *a: made.append(1) or inner(*a))
+
+        @case("{step}", step="a b c_known d e_worse f g_may_hang h i_spoils j".split())
+        def tells_who_used_its_context(rig, step):
+            rig.cl.users = getattr(rig.cl, "users", "") + step[0]
+            made.clear()
+            rig.cl.build("kernel void k() {}")
+            rig.note(f"{rig.cl.users} {'built' if made else 'kept'}")
+            expect("_" not in step, "wrong")
+        """)
+    (clcheck.folder / "known.toml").write_text(KEEPING)
+    results = clcheck.run("s", "-j", 1, "--baseline", "known.toml").results
+    said = [results[f"s.{step}"].message for step in "bdfhj"]
+    assert said == ["ab kept", "abcd built", "f built", "h built", "j built"]

@@ -335,6 +335,14 @@ def test_a_known_wrong_answer_costs_no_health_check():
     assert machine.histories == ["a b tear_down"]
 
 
+def test_contexts_that_outlive_a_known_failure_take_the_health_check():
+    jobs = tuple(
+        job._replace(keeps_resources=True) for job in batch("a b", expected=("wrong",)).jobs
+    )
+    machine = Machine({"a": ["fail"], HEALTH: ["fail"]}, workers=1).run(Batch(jobs))
+    assert machine.histories == ["a health tear_down", "health b tear_down"]
+
+
 def test_a_device_that_never_passed_a_health_check_is_given_none():
     machine = Machine({"a": ["fail"], "b": ["crash"]}, workers=1, health_check="")
     assert machine.run(batch("a b c")).histories == ["a b", "c tear_down"]

@@ -134,7 +134,7 @@ def clcheck_worker_started(bench: clcheck.Bench) -> None:
 def clcheck_provide(name: str, bench: clcheck.Bench) -> AbstractContextManager[Any] | None:
     """Return a context manager that sets up and tears down `rig.resource(name)`, or None.
 
-    A resource lasts until a case goes wrong or the worker ends.
+    A resource lasts until the worker ends, or a case goes wrong and no baseline keeps it.
 
     :param name: the resource. The core provides "cl", "gl" and "shared".
     :param bench: the worker's device and its other resources.

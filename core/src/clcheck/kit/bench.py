@@ -84,3 +84,9 @@ class BaseBench:
         """Close every resource, the newest first. Each is set up anew when next wanted."""
         self._resources.clear()
         self._tear_down.close()
+
+    def _forget_programs(self) -> None:
+        """A driver that took an invalid call may have changed a program that a context keeps."""
+        for resource in self._resources.values():
+            if isinstance(resource, Context):
+                resource._shrink_cache(0)

@@ -88,6 +88,11 @@ class Findings:
         return any(problem.status.went_wrong for problem in self.problems)
 
     @property
+    def are_expected(self) -> bool:
+        """Whether the case has failed, and only as its baseline says."""
+        return self.result("", 0, 0).shows_only(self.expected)
+
+    @property
     def subcase(self) -> str:
         """The labels of the sub-cases that the case is in, joined by commas."""
         return self._subcase

@@ -25,6 +25,7 @@ _PROPERTIES = (
 )  # fmt: skip
 _OF_PLUGINS = ("fact.", "interop.")
 _EXTENSIONS, _WITHOUT_EXTENSIONS = "extensions", "without_extensions"
+_KEEP = "keep_resources"  # at the top of a file, it is the default for its bugs
 _CASE = re.compile(r"[\w.*?!\[\]-]+", re.ASCII)
 _HEADING = re.compile(r"[ \t]*\[\[ *bug *\]\]")
 
@@ -95,6 +96,11 @@ def _text(bug: object, field: "attrs.Attribute[str]", value: object) -> None:
         raise ValueError(f"{field.name} is a text in quotes, not {value!r}")
 
 
+def _switch(bug: object, field: "attrs.Attribute[bool]", value: object) -> None:
+    if not isinstance(value, bool):
+        raise ValueError(f"{field.name} is true or false, not {value!r}")
+
+
 @attrs.frozen(kw_only=True, eq=False, slots=False)
 class Bug:
     """One `[[bug]]`. `cases` has the symptoms of each case id or glob."""
@@ -106,6 +112,7 @@ class Bug:
     confirmed: str = attrs.field(default="", validator=_text)
     when: Mapping[str, Texts] = attrs.field(factory=dict, converter=_conditions)
     may_pass: Texts = attrs.field(default=False, converter=_may_pass)
+    keep_resources: bool = attrs.field(default=False, validator=_switch)
     cases: Mapping[str, Texts] = attrs.field(converter=_cases)
 
     @property
@@ -193,7 +200,7 @@ def parse_versions(source: str, path: Path) -> dict[str, str]:
 def _document(source: str, path: Path) -> dict[str, Any]:
     try:
         document = tomllib.loads(source)
-        _refuse_unknown(document, ["bug", "versions"], "table or key")
+        _refuse_unknown(document, ["bug", "versions", _KEEP], "table or key")
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path}: {error}") from None
     return document
@@ -201,14 +208,15 @@ def _document(source: str, path: Path) -> dict[str, Any]:
 
 def parse_bugs(source: str, path: Path) -> list[Bug]:
     """Every `[[bug]]` of a file, in order."""
-    entries = _document(source, path).get("bug", [])
+    document = _document(source, path)
+    entries, defaults = document.get("bug", []), {_KEEP: document.get(_KEEP, False)}
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise UsageError(f"{path}: each bug begins with a line [[bug]], in double brackets")
     lines = [n for n, line in enumerate(source.split("\n"), 1) if _HEADING.match(line)]
     places = (
         [f"{path}:{n}" for n in lines] if len(lines) == len(entries) else [str(path)] * len(entries)
     )
-    return [_bug(entry, where) for entry, where in zip(entries, places, strict=True)]
+    return [_bug(defaults | entry, where) for entry, where in zip(entries, places, strict=True)]
 
 
 def _bug(entry: dict[str, Any], where: str) -> Bug:

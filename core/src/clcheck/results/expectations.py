@@ -101,6 +101,13 @@ class Expectations:
             symptoms += tuple(s for how, s in anyhow if entry.status in _EXPECTED_BY[Status(how)])
         return symptoms
 
+    def keeps_resources(self, device: str, id: str) -> bool:
+        """Whether the case's known failure needs no tear-down, nor shows in one."""
+        bugs = self._known[device].of(id)
+        if not bugs or not all(bug.keep_resources for bug in bugs):
+            return False
+        return not any(map(fingerprints.may_need_tear_down, self.symptoms_of(device, id)))
+
     def judge(self, result: Result, *, flaky: bool = False) -> None:
         """Set the result's verdict and remark. `flaky` says that it passed when retried."""
         result.verdict, result.remark = self._verdict(result)

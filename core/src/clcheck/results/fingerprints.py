@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 CRASH, TIMEOUT = "CRASH", "TIMEOUT"
+IN_TEAR_DOWN = "while tearing the device down"
 # All that is known of a result that was stored without a fingerprint, by its status.
 ANY = {"fail": "*", "crash": f"{CRASH}*", "timeout": f"{TIMEOUT}*"}
 
@@ -44,6 +45,11 @@ def of_death(subcase: str, cause: str) -> str:
     """The symptom of a crash or a hang; the cause begins with `CRASH` or `TIMEOUT`."""
     where = subcase if subcase.startswith("while ") else f"in {subcase}"
     return f"{cause} {without_places(where)}" if subcase else cause
+
+
+def may_need_tear_down(pattern: str) -> bool:
+    """Whether it may stand for something that shows only when the contexts are released."""
+    return pattern.startswith((CRASH, TIMEOUT, IN_TEAR_DOWN))
 
 
 def fingerprint(symptoms: Iterable[str]) -> tuple[str, ...]:

@@ -29,10 +29,10 @@ class TearDown(Batch):
     is_over: bool = False
 
 
-def job_for(config: Config, case: Case, expected: tuple[str, ...]) -> Job:
+def job_for(config: Config, case: Case, expected: tuple[str, ...], keeps_resources: bool) -> Job:
     """With both, the longer time-out holds: a slow case needs its own, and valgrind the user's."""
     timeout = max(case.timeout or 0, config.option.timeout or 0) or DEFAULT_TIMEOUT
-    return Job(case.id, timeout, expected)
+    return Job(case.id, timeout, expected, keeps_resources)
 
 
 def service_timeout(config: Config) -> float:

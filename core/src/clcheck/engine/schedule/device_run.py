@@ -136,7 +136,8 @@ class DeviceRun:
 
     def _job(self, case: Case) -> Job:
         expected = self._expectations.symptoms_of(self._device.suite, case.id, case.version)
-        return job_for(self._config, case, expected)
+        keeps = bool(expected) and self._expectations.keeps_resources(self._device.suite, case.id)
+        return job_for(self._config, case, expected, keeps)
 
     def _without_running(self, case: Case) -> Result | None:
         if self._journal.run.unfinished.get((self._device.suite, case.id)):

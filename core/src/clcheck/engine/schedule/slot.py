@@ -181,9 +181,9 @@ class Slot:
         self._findings, self._began = Findings(), worker.stopwatch
         if went_wrong:
             # Some faults spoil the whole process, as a kernel's illegal access does on NVIDIA's.
-            # The check costs a GPU a context, which a known wrong answer is not worth.
-            may_have_tainted = was_refused or not result.shows_only(job.expected)
-            self._needs_self_check = may_have_tainted and bool(self._device.health_check)
+            # A known wrong answer is worth the check only if that costs no new context.
+            is_due = was_refused or job.keeps_resources or not result.shows_only(job.expected)
+            self._needs_self_check = is_due and bool(self._device.health_check)
             if self.jobs:
                 self._send(worker)
         if self.batch.fresh_process:

@@ -47,7 +47,7 @@ def _serve(main: Channel, output: int, trap: int, logbook: Logbook) -> NoReturn:
             continue
         for job in jobs:
             stack_dumps.watch(job.timeout)
-            result = runner.run(job.id, job.expected)
+            result = runner.run(job.id, job.expected, job.keeps_resources)
             if job.id == TEAR_DOWN:
                 main.send(result)
                 stack_dumps.exit()

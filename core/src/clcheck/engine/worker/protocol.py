@@ -35,6 +35,7 @@ class Job(NamedTuple):
     id: str
     timeout: float
     expected: tuple[str, ...] = ()
+    keeps_resources: bool = False  # if it shows only those
 
 
 class Question(NamedTuple):

@@ -21,6 +21,7 @@ from clcheck.harms import Harm
 from clcheck.kit.checks import checks_so_far, count_check
 from clcheck.kit.findings import Findings
 from clcheck.outcomes import Failure
+from clcheck.results.fingerprints import IN_TEAR_DOWN
 from clcheck.results.result import HEALTH, TEAR_DOWN, Result
 
 _SECONDS_BETWEEN_HEARTBEATS = 1.0
@@ -48,9 +49,12 @@ class Runner:
         self._logbook = logbook or Logbook()
         self._recorder = Recorder(self.bench.raw, self._logbook)
 
-    def run(self, id: str, expected: Sequence[str] = ()) -> Result:
-        """Run the case, release what it made, and rebuild the resources if it went wrong."""
-        return self._run(id, lambda findings: self._run_case(id, findings), expected)
+    def run(self, id: str, expected: Sequence[str] = (), keeps_resources: bool = False) -> Result:
+        """Run the case, release what it made, and rebuild the resources if it went wrong.
+
+        With `keeps_resources`, they stay after a failure that is all as expected.
+        """
+        return self._run(id, partial(self._run_case, id), expected, keeps_resources)
 
     def call(self, call: Call) -> Returned:
         """Run a part of another worker's case in the same way."""
@@ -73,7 +77,11 @@ class Runner:
             return end.value
 
     def _run(
-        self, id: str, body: Callable[[Findings], None], expected: Sequence[str] = ()
+        self,
+        id: str,
+        body: Callable[[Findings], None],
+        expected: Sequence[str] = (),
+        keeps_resources: bool = False,
     ) -> Result:
         findings, checks, start = Findings(self._tell), checks_so_far(), time.perf_counter()
         findings.expected, self._first_calls.tell = expected, findings.note_call
@@ -94,8 +102,10 @@ class Runner:
         if id != TEAR_DOWN:
             attempt(lambda: body(findings))
             attempt(bench.call.close, "while releasing the case's objects")
-        if id == TEAR_DOWN or findings.went_wrong:
-            attempt(bench.tear_down, "while tearing the device down")
+        if keeps_resources and findings.are_expected:
+            attempt(bench._forget_programs, IN_TEAR_DOWN)
+        elif id == TEAR_DOWN or findings.went_wrong:
+            attempt(bench.tear_down, IN_TEAR_DOWN)
         bench.raw.forget_borrowed()
         self.is_tainted = findings.tainted
         checked = checks_so_far() - checks + (id == TEAR_DOWN)
