@@ -76,6 +76,20 @@ def test_ulp(got, expected, ulps, right):
     assert holds(expect_ulp, got, expected, ulps) is right
 
 
+@pytest.mark.filterwarnings("error")
+def test_long_doubles_are_measured_in_their_own_ulps():
+    info = np.finfo(np.longdouble)
+    values = np.longdouble([1, -3, 0, info.smallest_normal, info.max / 2]) / np.longdouble(
+        [[1], [3]]
+    )
+    neighbours = np.nextafter(values, np.copysign(inf, values))
+    assert (ulp_error(neighbours, values) == 1).all()
+    assert expect_ulp(np.longdouble(1) - info.epsneg, 1.0, 0.5) == 0.5
+    assert not holds(expect_ulp, neighbours, values, 0.9)
+    special = np.longdouble([1, inf, -inf, nan])
+    assert (ulp_error(special, special[:, None]) == np.where(np.eye(4), 0, inf)).all()
+
+
 def test_integer_distance_does_not_overflow():
     most, least = np.int64(2**63 - 1), np.int64(-(2**63))
     with pytest.raises(Failure, match=f"off by {2**64 - 1}"):

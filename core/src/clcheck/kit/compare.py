@@ -84,7 +84,7 @@ def expect_close(got: ArrayLike, expected: ArrayLike, tolerance: ArrayLike, what
 def expect_ulp(got: ArrayLike, expected: ArrayLike, ulps: float, what: str = "") -> float:
     """Check that each element is within `ulps`, as `ulp_error` measures; return the worst error.
 
-    :param got: the halves, floats or doubles that the driver gave.
+    :param got: the floats of any size that the driver gave.
     :param expected: of the same shape, or one number for all; best in a wider type.
     :param ulps: the greatest error that is allowed.
     :param what: begins the message.

@@ -90,17 +90,29 @@ def ulp_error(got: Array, expected: Array) -> Array:
     Infinity counts as the number after the greatest, so it is 1 ulp from an expected FLT_MAX. An
     expected infinity is matched only by itself, and NaN only by NaN.
 
-    :param got: halves, floats or doubles.
+    :param got: halves, floats, doubles or long doubles.
     :param expected: if of a wider type, it is taken as exact, so at a power of two the ulp is the
         gap below. If of the same type, it has been rounded and may stand for a value above, so
         there it is the gap above.
     """
     got, expected = np.broadcast_arrays(got, expected)
+    if got.dtype == np.longdouble:
+        return _between_long_doubles(got, expected.astype(np.longdouble))
     nearest, rest = _as_floats(expected.ravel())
     exact = Exact.of(nearest, type_of(got.dtype), were_rounded=nearest.itemsize <= got.itemsize)
     if rest is not None:
         exact = attrs.evolve(exact, fraction=exact.fraction + np.ldexp(rest, -exact.exponent))
     return exact.ulp_error(got.ravel()).reshape(got.shape)
+
+
+def _between_long_doubles(got: Array, expected: Array) -> Array:
+    """These come from a host's own arithmetic: OpenCL C has no such type, and none is wider."""
+    info = np.finfo(np.longdouble)
+    with np.errstate(all="ignore"):
+        binade = np.frexp(np.maximum(np.abs(expected), info.smallest_normal))[1]
+        error = np.ldexp(np.abs(got - expected), info.nmant + 1 - binade)
+    is_same = (got == expected) | (np.isnan(got) & np.isnan(expected))
+    return np.where(is_same, 0, np.where(np.isnan(error), np.inf, error))
 
 
 def _as_floats(numbers: Array) -> tuple[Array, Array | None]:
