@@ -65,6 +65,31 @@ def test_a_broken_wrapper_costs_no_report(clcheck, body):
     assert (run.folder / "junit.xml").exists()
 
 
+@pytest.mark.parametrize(
+    "hook, style, body, fault",
+    [
+        ("clcheck_families", "wrapper", "return; yield", "did not yield"),
+        ("clcheck_options", "hookwrapper", "return; yield", "did not yield"),
+        ("clcheck_families", "wrapper", "yield; yield", "yielded twice"),
+        ("clcheck_choose_devices", "wrapper", "return; yield", "did not yield"),
+    ],
+)
+def test_an_inner_wrapper_that_does_not_yield_once_is_the_one_named(
+    clcheck, hook, style, body, fault
+):
+    source = "import clcheck\n@clcheck.hookimpl({}=True, {}=True)\ndef {}(): {}"
+    clcheck.install("inner", source.format(style, "trylast", hook, body))
+    clcheck.install("outer", source.format("wrapper", "tryfirst", hook, "return (yield)"))
+    run = clcheck.run("good.n0")
+    assert run.code == 3
+    assert run.text == f"clcheck: plugin inner-dist failed in {hook}: its wrapper {fault}\n"
+
+
+def test_a_hook_s_parameter_may_have_a_default(clcheck):
+    run = clcheck.install("lax", "def clcheck_families(config=None): return []")("list", "good.n0")
+    assert run.text == "good.n0\n"
+
+
 def test_a_plugin_brings_hooks_of_its_own(clcheck):
     clcheck.install("a_user", "def clcheck_acme_answer(question): return question + 1")
     assert "there is no hook clcheck_acme_answer" in clcheck("list").text

@@ -4,8 +4,9 @@ import difflib
 import inspect
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
@@ -116,9 +117,12 @@ class Plugins(pluggy.PluginManager):
         self._owners[plugin] = owner
         self.register(plugin)
         for hook in self.get_hookcallers(plugin) or ():
-            for each in hook.get_hookimpls():
-                if each.plugin is plugin and hook.name in _GUARDED:
-                    each.function = _guarded(hook.name, each, owner)  # type: ignore[misc]
+            each: Any  # pluggy declares its function final
+            for each in (each for each in hook.get_hookimpls() if each.plugin is plugin):
+                if (each.wrapper or each.hookwrapper) and owner != CORE:
+                    each.function = _yielding_once(hook.name, each.function, owner)
+                if hook.name in _GUARDED:
+                    each.function = _guarded(hook.name, each, owner)
 
     def _refuse_unknown_hooks(self) -> None:
         hooks: dict[str, pluggy.HookCaller] = vars(self.hook)
@@ -178,9 +182,9 @@ def _guarded(hook: str, implementation: pluggy.HookImpl, owner: str) -> Callable
         finally:
             current_plugin.reset(outer)
 
-    def plain(*arguments: object) -> Any:
+    def plain(*arguments: object, **named: object) -> Any:
         with running() as call:
-            answer = function(*arguments)
+            answer = function(*arguments, **named)
             # A generator's body runs, and may go wrong, only as it is read.
             call.answer = list(answer) if isinstance(answer, Iterator) else answer
             if answer is not None and not isinstance(answer, _ANSWERS.get(hook, object)):
@@ -188,12 +192,35 @@ def _guarded(hook: str, implementation: pluggy.HookImpl, owner: str) -> Callable
                 raise TypeError(f"expected {wanted} or None as its answer, got {got}")
         return call.answer
 
-    def wrapper(*arguments: object) -> Generator[None, Any, Any]:
+    def wrapper(*arguments: object, **named: object) -> Generator[None, Any, Any]:
         with running() as call:
-            call.answer = yield from function(*arguments)
+            call.answer = yield from function(*arguments, **named)
         return call.answer
 
     return wrapper if implementation.wrapper or implementation.hookwrapper else plain
+
+
+def _yielding_once(hook: str, function: Callable[..., Any], owner: str) -> Callable[..., Any]:
+    """pluggy refuses other wrappers too, but the wrapper around them would then get the blame."""
+
+    def refusal(fault: str) -> SetupError:
+        return SetupError(f"plugin {owner} failed in {hook}: its wrapper {fault}")
+
+    def wrapper(*arguments: object, **named: object) -> Generator[None, Any, Any]:
+        with closing(function(*arguments, **named)) as steps:
+            if next(steps, steps) is steps:
+                raise refusal("did not yield")
+            try:
+                resume = partial(steps.send, (yield))
+            except BaseException as error:
+                resume = partial(steps.throw, error)
+            try:
+                resume()
+            except StopIteration as end:
+                return end.value
+            raise refusal("yielded twice")
+
+    return wrapper
 
 
 @contextmanager

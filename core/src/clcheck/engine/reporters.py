@@ -49,7 +49,7 @@ class Reporters:
 
 
 def _said(error: Exception, call: HookCall) -> str:
-    """What a plugin raised is an `Abort` by now. pluggy itself refuses a wrapper with no yield."""
+    """What a plugin raised is an `Abort` by now. One that an old-style wrapper forces is not."""
     if isinstance(error, Abort):
         return str(error)
     return f"plugin {call.owner} failed in {call.hook}: {error}"
