@@ -118,11 +118,6 @@ def test_a_disabled_plugins_flag_in_the_file_stops_nothing(clcheck):
     assert "'acme-samples' is left out" in run.text
 
 
-def test_a_plugin_cannot_take_the_flag_that_names_the_file(given):
-    run = given("def clcheck_options(options): options.add('--flags-file')")("list")
-    assert (run.code, "which is clcheck's own" in run.text) == (3, True)
-
-
 def test_a_baseline_of_that_name_holds_no_flags(clcheck):
     write(clcheck, '[[bug]]\nreason = "r"\ncases = {"bad.fails" = ["*"]}')
     assert clcheck.run("bad.fails", "--baseline", "clcheck.toml").code == 0

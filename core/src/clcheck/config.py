@@ -1,12 +1,19 @@
 """The flags of a command, as plugins add them and as every process sees them."""
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from clcheck.plugins import Plugins, load_plugins
+
+OWN = "clcheck_"  # begins the name in `config.option` of a flag that gives way
+
+
+def spelled(flag: str, taken: Collection[str]) -> str:
+    """How a flag that gives way is typed, if plugins have the `taken` ones."""
+    return f"--clcheck-{flag.removeprefix('--')}" if flag in taken else flag
 
 
 class Options:
@@ -17,6 +24,7 @@ class Options:
         self.actions: dict[str, argparse.Action] = {}  # by flag
         self._arguments: dict[argparse.Action, dict[str, Any]] = {}
         self._settings: list[argparse.Action] = []  # those that affect results
+        self._waiting: list[tuple[Sequence[str], dict[str, Any]]] = []
 
     def add(self, *flags: str, affects_results: bool = True, **arguments: Any) -> None:
         """Add a flag. Its value must survive pickling.
@@ -32,6 +40,30 @@ class Options:
         self.actions |= dict.fromkeys(action.option_strings, action)
         self._arguments[action] = arguments
         self._settings += [action] * affects_results
+
+    def add_giving_way(self, *flags: str, **arguments: Any) -> None:
+        """Add a flag that the core has gained since 0.1, and that a plugin may therefore have too.
+
+        The plugin keeps its own, and `--fail-on` is then typed `--clcheck-fail-on`. Either way the
+        core reads `config.option.clcheck_fail_on`.
+
+        :param flags: its spellings, with the long one last.
+        :param arguments: those of `add`.
+        """
+        self._waiting.append((flags, arguments))
+
+    def finish(self, taken: Collection[str] = ()) -> frozenset[str]:
+        """Add the flags that give way, and return those that had to. The command calls it.
+
+        :param taken: more flags to give way to than those that were added.
+        """
+        wanted = {flag for flags, _ in self._waiting for flag in flags}
+        taken = frozenset(wanted & {*taken, *self.actions})
+        for (*short, long), arguments in self._waiting:
+            free = [flag for flag in short if flag not in taken]
+            name = OWN + long.removeprefix("--").replace("-", "_")
+            self.add(*free, spelled(long, taken), dest=name, **arguments)
+        return taken
 
     def check(self, flag: str, words: Sequence[str]) -> None:
         """Raise ValueError unless a flag takes these words. The command calls it.
@@ -127,6 +159,7 @@ class Config:
     expected_at_tear_down: tuple[str, ...] = ()  # the symptoms that the device's baseline lists
     interops: frozenset[str] = frozenset()  # the second APIs that the selected cases need
     disabled_plugins: frozenset[str] = frozenset()  # by `-p no:NAME`
+    taken_flags: frozenset[str] = frozenset()  # those of the core that gave way to a plugin's
 
     @property
     def plugins(self) -> Plugins:

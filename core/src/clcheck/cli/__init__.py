@@ -24,10 +24,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())  # whatever started us may have blocked some
     gc.set_threshold(50_000)  # the default has it walk a large run's cases again and again
     try:
-        if bisect.FLAG in words:
+        if bisect.is_wanted(words):
             return bisect.bisect(words)
         command, config = parse(words)
-        if getattr(config.option, "bisect", False):  # it must hold when no flag can be read
+        if getattr(config.option, "clcheck_bisect", False):  # it must hold if no flag can be read
             raise UsageError(f"{bisect.FLAG} cannot stand in a file of flags: type it")
         return command.run(config)
     except (Abort, OSError) as problem:

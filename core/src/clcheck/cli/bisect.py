@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from clcheck.cli.commands import parse
+from clcheck.cli.start_up import typed_for_plugins
+from clcheck.config import spelled
 from clcheck.errors import Abort, ExitCode, MissingLibrary, SetupError, UsageError
 from clcheck.report.text import printable
 from clcheck.results.result import Verdict
@@ -21,6 +23,12 @@ class Step(IntEnum):
     BAD = 1
     SKIP = 125
     ABORT = 128
+
+
+def is_wanted(words: Sequence[str]) -> bool:
+    """Whether the flag is typed, and is not a plugin's."""
+    taken = typed_for_plugins(words, [FLAG])
+    return spelled(FLAG, [FLAG]) in words or (FLAG in words and not taken)
 
 
 def bisect(words: Sequence[str]) -> int:

@@ -1,15 +1,15 @@
 """The table of commands, and the parsing of a command line."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib.metadata import version
 
 import attrs
 
 from clcheck.cli import flags, listing, results
 from clcheck.cli.flags_file import PATTERNS
-from clcheck.cli.start_up import StartUp
-from clcheck.config import Config, Options
+from clcheck.cli.start_up import FLAGS, StartUp, typed_for_plugins
+from clcheck.config import OWN, Config, Options
 from clcheck.engine.session import Session
 from clcheck.errors import ExitCode
 from clcheck.plugins import CORE
@@ -52,21 +52,26 @@ def parse(arguments: Sequence[str]) -> tuple[Command, Config]:
     options = Options(parser)
     for add in command.flags:
         add(options)
-    # Every command has `run`'s values, so that a plugin can read them whatever the command is.
-    of_run, values = _flags_of_run()
-    start_up = StartUp(words) if command.has_plugins else None
+    start_up = StartUp(words, typed_for_plugins(words, FLAGS)) if command.has_plugins else None
     if start_up:
         start_up.load_plugins().hook.clcheck_options(options=options)
         flags.add_start_up(options)
-        words = [*start_up.words_of_file(options, of_run), *words]
+    # Every command has `run`'s values, so that a plugin can read them whatever the command is.
+    of_run, values = _flags_of_run(options.actions)
+    taken = options.finish()
+    if start_up:
+        words = [*start_up.words_of_file(options, of_run, taken), *words]
     option = parser.parse_intermixed_args(words)
     settings, values = options.settings(option, words), values | vars(option)
+    # Plugins read the flags that give way by their plain names too, unless one is a plugin's.
+    values = {name.removeprefix(OWN): value for name, value in values.items()} | values
     if start_up and not values[PATTERNS]:
         values[PATTERNS] = start_up.in_file.get(PATTERNS, [])
     if smoke := values["level"] == "smoke":
         values["level"] = "quick"
     disabled = start_up.disabled if start_up else frozenset()
-    return command, Config(argparse.Namespace(**values), settings, smoke, disabled_plugins=disabled)
+    option = argparse.Namespace(**values)
+    return command, Config(option, settings, smoke, disabled_plugins=disabled, taken_flags=taken)
 
 
 def _command_name(arguments: Sequence[str]) -> str:
@@ -80,10 +85,11 @@ def _command_name(arguments: Sequence[str]) -> str:
     return str(top.parse_args(arguments).command)
 
 
-def _flags_of_run() -> tuple[list[str], dict[str, object]]:
+def _flags_of_run(taken: Collection[str]) -> tuple[list[str], dict[str, object]]:
     """The core's own, and their defaults."""
     parser = argparse.ArgumentParser()
     options = Options(parser)
     for add in _COMMANDS["run"].flags:
         add(options)
+    options.finish(taken)
     return list(options.actions), vars(parser.parse_args([]))

@@ -9,10 +9,8 @@ from pathlib import Path
 
 from clcheck.config import Options
 from clcheck.engine.schedule.batches import DEFAULT_TIMEOUT
-from clcheck.errors import MissingLibrary, SetupError
+from clcheck.errors import MissingLibrary
 from clcheck.harms import Harm
-
-PROFILE = "clcheck_profile"  # where the value of --profile goes
 
 
 # fmt: off
@@ -48,8 +46,9 @@ def add_run(options: Options) -> None:
     options.add("--device", action="append", default=[], metavar="NAME|INDEX|all",
                 affects_results=False,
                 help="repeatable (default: the first GPU, else the first device)")
-    options.add("--subcase", default="", metavar="LABEL",
-                help="only the sub-case with this label, as a failure's message begins with it")
+    options.add_giving_way("--subcase", default="", metavar="LABEL",
+                           help="only the sub-case with this label, as a failure's message begins "
+                                "with it")
     options.add("--seed", type=int, default=0, metavar="N", help="of all random data (default: 0)")
     options.add("-j", "--jobs", type=_at_least(1), default=min(8, len(os.sched_getaffinity(0))),
                 metavar="N", affects_results=False, help="workers (default: one a core, up to 8)")
@@ -59,10 +58,10 @@ def add_run(options: Options) -> None:
                 help="try an unexpected failure again in a fresh worker, to see if it is flaky")
     options.add("--max-fails", type=_at_least(0), default=0, metavar="N", affects_results=False,
                 help="stop after N unexpected results")
-    options.add("--fail-on", choices=[harm.value for harm in Harm], metavar="HARM",
-                affects_results=False,
-                help=f"only this harm and worse ones fail the run; from the worst: "
-                     f"{', '.join(Harm)} (default: all)")
+    options.add_giving_way("--fail-on", choices=[harm.value for harm in Harm], metavar="HARM",
+                           affects_results=False,
+                           help=f"only this harm and worse ones fail the run; from the worst: "
+                                f"{', '.join(Harm)} (default: all)")
     options.add("--require", action="append", default=[], metavar="PATTERN",
                 affects_results=False, help="a skip of these cases fails the run (repeatable)")
     for flag, holds in {
@@ -79,19 +78,16 @@ def add_run(options: Options) -> None:
 
 
 def add_start_up(options: Options) -> None:
-    """Which plugins, and which file of flags. A plugin that has -p or --profile keeps it."""
-    for flag in {"--flags-file", "--no-flags-file"} & options.actions.keys():
-        raise SetupError(f"a plugin has the flag {flag}, which is clcheck's own: rename it")
-    if free := [flag for flag in ("-p", "--plugin") if flag not in options.actions]:
-        options.add(*free, dest="clcheck_plugin", action="append", default=[], type=_no_name,
-                    metavar="no:NAME", help="do without a plugin of `clcheck plugins` (repeatable)")
-    if "--profile" not in options.actions:
-        options.add("--profile", dest=PROFILE, metavar="NAME", affects_results=False,
-                    help="take the flags of this profile in clcheck.toml too")
-    options.add("--flags-file", metavar="FILE", affects_results=False,
-                help="in place of clcheck.toml, or [tool.clcheck] in pyproject.toml")
-    options.add("--no-flags-file", action="store_true", affects_results=False,
-                help="take only the flags that are typed")
+    """Which plugins, and which file of flags."""
+    options.add_giving_way("-p", "--plugin", action="append", default=[], type=_no_name,
+                           metavar="no:NAME",
+                           help="do without a plugin of `clcheck plugins` (repeatable)")
+    options.add_giving_way("--profile", metavar="NAME", affects_results=False,
+                           help="take the flags of this profile in clcheck.toml too")
+    options.add_giving_way("--flags-file", metavar="FILE", affects_results=False,
+                           help="in place of clcheck.toml, or [tool.clcheck] in pyproject.toml")
+    options.add_giving_way("--no-flags-file", action="store_true", affects_results=False,
+                           help="take only the flags that are typed")
 # fmt: on
 
 

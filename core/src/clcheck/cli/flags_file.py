@@ -35,8 +35,9 @@ def _value(key: str, value: object) -> Value:
 def _flags(table: Mapping[str, object]) -> dict[str, Value]:
     """Keys are flags without their first dashes; `max_fails` may stand for `max-fails`."""
     flags = {key.lstrip("-").replace("_", "-"): _value(key, table[key]) for key in table}
-    for key in flags.keys() & set(_ONLY_TYPED):
-        raise ValueError(f"--{key} can only be typed")
+    for key in flags:
+        if key.removeprefix("clcheck-") in _ONLY_TYPED:
+            raise ValueError(f"--{key} can only be typed")
     return flags
 
 

@@ -1,32 +1,57 @@
 """Which file of flags is read, and which plugins load."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from clcheck.cli import flags
 from clcheck.cli.flags_file import FlagsFile, Value
-from clcheck.config import Options
-from clcheck.errors import UsageError
+from clcheck.config import Options, spelled
+from clcheck.errors import Abort, UsageError
 from clcheck.plugins import CORE, Plugins, load_plugins
 from clcheck.report import csv, html, junit, terminal
 
 _REPORTERS = {"terminal": terminal, "html": html, "csv": csv, "junit": junit}
 _ESSENTIAL = (CORE, "defaults", "local")  # without these, no case can run
+# They are read leniently here: the command's parser judges them.
+FLAGS: dict[str, dict[str, Any]] = {
+    "--plugin": {"dest": "plugin", "action": "append", "default": []},
+    "--no-flags-file": {"dest": "no_flags_file", "const": True},
+    "--flags-file": {"dest": "flags_file", "type": Path},
+    "--profile": {"dest": "profile"},
+}
+
+
+def typed_for_plugins(words: Sequence[str], flags: Collection[str]) -> set[str]:
+    """Those of these flags of the core that are among the words, but that a plugin has too.
+
+    This is known before the words are parsed, at the price of loading the plugins once more.
+    """
+    typed = {word.partition("=")[0] for word in words}.intersection(flags)
+    # A file may disable a broken plugin. But what seems to name that file may be a plugin's flag.
+    for more in ([], ["--no-flags-file"]) if typed else ():
+        with suppress(Abort):
+            options = Options(argparse.ArgumentParser())
+            StartUp([*words, *more], ()).load_plugins().hook.clcheck_options(options=options)
+            return typed.intersection(options.actions)
+    return set()
 
 
 class StartUp:
-    """The flags that decide which plugins load, and so have to be read before the others."""
+    """The flags that decide which plugins load, and so have to be read before the others.
 
-    def __init__(self, words: Sequence[str]) -> None:
-        # Lenient, since a plugin may have one of these flags, and mean something else by it.
+    :param taken: flags that mean something else, since they are a plugin's.
+    """
+
+    def __init__(self, words: Sequence[str], taken: Collection[str]) -> None:
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-        parser.add_argument("-p", "--plugin", nargs="?", action="append", default=[])
-        parser.add_argument("--no-flags-file", action="store_true")
-        parser.add_argument("--flags-file", nargs="?", type=Path)
-        parser.add_argument("--profile", nargs="?")
+        for flag, arguments in FLAGS.items():
+            spellings = {flag, spelled(flag, FLAGS)}.difference(taken)
+            parser.add_argument(*spellings, nargs="?", **arguments)
+        parser.add_argument("-p", dest="plugin", nargs="?", action="append")
         parser.add_argument("--device", nargs="?")
         typed = parser.parse_known_args(words)[0]
         self._profile: str | None = typed.profile
@@ -36,7 +61,7 @@ class StartUp:
         self.in_file: dict[str, Value] = self._file.flags(self._profile) if self._file else {}
         if typed.device:  # as with patterns, what is typed is what is to run
             self.in_file.pop("device", None)
-        in_file = [self.in_file.get(key) for key in ("p", "plugin")]
+        in_file = [self.in_file.get(key) for key in ("p", "plugin", "clcheck-plugin")]
         orders = [*typed.plugin, *(o for each in in_file if isinstance(each, list) for o in each)]
         self.disabled = frozenset(o[3:] for o in orders if o and o.startswith("no:"))
 
@@ -52,11 +77,12 @@ class StartUp:
                 raise UsageError(f"-p no:{name}: no such plugin. There are:{''.join(there)}")
         return plugins
 
-    def words_of_file(self, options: Options, of_run: Sequence[str]) -> list[str]:
+    def words_of_file(
+        self, options: Options, of_run: Sequence[str], taken: Collection[str]
+    ) -> list[str]:
         """What the file stands for, to go before what was typed."""
         profiles = self._file.profiles if self._file else {}
-        is_ours = options.actions["--profile"].dest == flags.PROFILE
-        if is_ours and self._profile is not None and self._profile not in profiles:
+        if self._profile is not None and self._profile not in profiles:
             there = f"{self._file.path} has {', '.join(profiles) or 'none'}" if self._file else ""
             raise UsageError(
                 f"there is no profile {self._profile!r}: {there or 'no clcheck.toml is read'}"
@@ -65,4 +91,4 @@ class StartUp:
             return []
         words = self._file.words(self.in_file, options, of_run, lenient=bool(self.disabled))
         # The last also ends a flag that takes many values, which would go on to take patterns.
-        return [*words, f"--flags-file={self._file.path}"]
+        return [*words, f"{spelled('--flags-file', taken)}={self._file.path}"]

@@ -22,13 +22,13 @@ def clcheck_options(options: Options) -> None:
         metavar="auto|egl|glfw",
         help="the GL binding (default: the first that the device shares with)",
     )
-    options.add(
+    options.add_giving_way(
         "--gl-api",
         default="auto",
         choices=list(DIALECTS),
         help="desktop OpenGL or OpenGL ES (default: ES if the device shares with nothing else)",
     )
-    options.add(
+    options.add_giving_way(
         "--gl-device",
         type=int,
         metavar="N",
@@ -41,7 +41,7 @@ def clcheck_interops(config: Config) -> Iterator[Interop]:
     known, wanted = list(gl_bindings(config)), config.option.gl
     if wanted not in ("auto", *known):
         raise UsageError(f"--gl takes one of auto, {', '.join(known)}")
-    if (config.option.gl_device or 0) < 0:
+    if (config.option.clcheck_gl_device or 0) < 0:
         raise UsageError("--gl-device takes a number from 0")
     yield Interop("gl", "GL", probe, cannot_share, known if wanted == "auto" else [wanted])
 

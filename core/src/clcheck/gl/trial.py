@@ -32,15 +32,15 @@ def probe(bench: Bench) -> InteropDevice:
     Being the CL device itself counts for more in the rank than having the preferred dialect.
     """
     option, candidate = bench.config.option, bench.device.gl
-    if option.gl_device is not None:
-        candidate = replace(candidate, index=option.gl_device)
-    dialects, trials = DIALECTS[option.gl_api], list[InteropDevice]()
+    if option.clcheck_gl_device is not None:
+        candidate = replace(candidate, index=option.clcheck_gl_device)
+    dialects, trials = DIALECTS[option.clcheck_gl_api], list[InteropDevice]()
     for rank, dialect in enumerate(dialects):
         if trials:
             bench.tear_down()
         bench.device = bench.device.with_interop("gl", replace(candidate, dialect=dialect))
         found = _try(bench)
-        if option.gl_device is not None:  # so that no other is tried
+        if option.clcheck_gl_device is not None:  # so that no other is tried
             found = replace(found, device_count=1)
         if found.shares:
             is_other = not _may_be_the_cl_device(bench.device, found)

@@ -39,7 +39,7 @@ class BaseRig:
         self.full: bool = bench.config.option.level == "full"
         self._bench = bench
         self._findings = findings
-        self._choice = SubcaseChoice(getattr(self.config.option, "subcase", ""), findings)
+        self._choice = SubcaseChoice(getattr(self.config.option, "clcheck_subcase", ""), findings)
 
     # The device
 

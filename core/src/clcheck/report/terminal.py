@@ -39,7 +39,7 @@ _failing: Counter[Run] = Counter()
 
 
 def clcheck_options(options: Options) -> None:
-    options.add(
+    options.add_giving_way(
         "--show-all",
         action="store_true",
         affects_results=False,
@@ -55,8 +55,8 @@ def clcheck_run_started(config: Config, run: Run) -> None:
             _screen.say(f"  {key.removeprefix('interop.').upper()} through {described}")
         if "layers" in facts:
             _screen.say(f"  Behind the loader's layers {facts['layers']}", "yellow")
-    if config.option.flags_file and not config.option.no_flags_file:
-        _screen.say(f"With the flags of {config.option.flags_file}")
+    if config.option.clcheck_flags_file and not config.option.clcheck_no_flags_file:
+        _screen.say(f"With the flags of {config.option.clcheck_flags_file}")
     resumed = f", {run.done} of them already done" if run.done else ""
     planned = run.header.planned
     _screen.say(f"{planned} case{'s' * (planned != 1)}{resumed}, seed {run.header.seed}")
@@ -66,7 +66,7 @@ def clcheck_run_started(config: Config, run: Run) -> None:
 def clcheck_result(config: Config, run: Run, result: Result) -> None:
     fails, option = result.verdict.fails_run, config.option
     _failing[run] += fails
-    if fails or (option.show_all and result.status.severity > Status.PASS.severity):
+    if fails or (option.clcheck_show_all and result.status.severity > Status.PASS.severity):
         where = f" on {result.device}" if len(run.header.suites) > 1 else ""
         word = label(result.status, result.verdict).upper()
         _screen.say(f"{word} {result.id}{where}", "bold red" if fails else "bold")
@@ -79,7 +79,7 @@ def clcheck_result(config: Config, run: Run, result: Result) -> None:
 @hookimpl(trylast=True)
 def clcheck_run_finished(config: Config, run: Run) -> None:
     _screen.stop_progress()
-    lists = _Lists(config.option.show_all, len(run.header.suites))
+    lists = _Lists(config.option.clcheck_show_all, len(run.header.suites))
     for suite in run.header.suites:
         _summarise(run, suite, lists)
     lists.show("Notes", run.ending.notices if run.ending else [], "yellow", clipped=False)

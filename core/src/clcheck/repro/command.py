@@ -37,7 +37,7 @@ _LEAST_SECONDS = 20.0  # for which a program may run
 # fmt: off
 def add_flags(options: Options) -> None:
     """Which case, how it ran, and where to."""
-    options.add("id", metavar="ID", affects_results=False, help="a case that fails")
+    options.add("clcheck_id", metavar="ID", affects_results=False, help="a case that fails")
     options.add("--out", type=Path, required=True, metavar="FILE.c", affects_results=False,
                 help="the program to write")
     options.add("--device", action="append", default=[], metavar="NAME|INDEX",
@@ -45,7 +45,8 @@ def add_flags(options: Options) -> None:
     options.add("--seed", type=int, default=0, metavar="N", help="that of the run (default: 0)")
     options.add("--level", choices=["smoke", "quick", "full"], default="quick",
                 help="that of the run (default: quick)")
-    options.add("--subcase", default="", metavar="LABEL", help="default: the first that fails")
+    options.add_giving_way("--subcase", default="", metavar="LABEL",
+                           help="default: the first that fails")
 # fmt: on
 
 
@@ -84,7 +85,7 @@ def repro(config: Config) -> ExitCode:
 
 def _recorded_run(config: Config, folder: Path) -> tuple[Case, Result, Suite]:
     """Without baselines, so that a known failure is diagnosed and reduced like a new one."""
-    id = config.option.id
+    id = config.option.clcheck_id
     alone = {"patterns": [id], "exclude": [], "out": folder / "results", "jobs": 1, FOLDER: folder}
     option = argparse.Namespace(**vars(config.option) | alone | {"in_process": False})
     config = replace(config, option=option, smoke=False)

@@ -55,7 +55,8 @@ class Expectations:
         self._flakes = Listed(config.option.flakes, ids)
         self._skips = Listed(config.option.skips, ids)
         self._required = Patterns(config.option.require)
-        self._mildest_failing = Harm(getattr(config.option, "fail_on", None) or Harm.INVALID)
+        fail_on = getattr(config.option, "clcheck_fail_on", None)
+        self._mildest_failing = Harm(fail_on or Harm.INVALID)
 
     def add_device(self, suite: Suite) -> None:
         """Find the bugs whose conditions it meets."""

@@ -118,7 +118,7 @@ def _portable(header: Header, interops: set[str]) -> Header:
             for key, text in suite.interop_properties.items()
         }
         suites.append(replace(suite, properties=suite.properties | unnumbered | {"icd.path": ""}))
-    own = ("--icd", "--gl-device")
+    own = ("--icd", "--gl-device", "--clcheck-gl-device")
     settings = {flag: words for flag, words in header.settings.items() if flag not in own}
     return replace(header, shard="", planned=0, suites=suites, settings=settings)
 

@@ -24,7 +24,7 @@ _SETTINGS = (
 
 def most_stacks(config: Config) -> int:
     """How many deaths gdb may look at. What `--wrap` starts may be a debugger itself."""
-    wanted = getattr(config.option, "native_stacks", 0)
+    wanted = getattr(config.option, "clcheck_native_stacks", 0)
     return wanted if wanted and not config.option.wrap and _gdb() else 0
 
 

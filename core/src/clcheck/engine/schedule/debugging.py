@@ -11,7 +11,7 @@ _STACKS = 50  # a driver that crashes in every case must not cost a run of gdb f
 
 
 def clcheck_options(options: Options) -> None:
-    options.add(
+    options.add_giving_way(
         "--native-stacks",
         type=_count,
         default=_STACKS,
@@ -19,7 +19,7 @@ def clcheck_options(options: Options) -> None:
         affects_results=False,
         help=f"have gdb show the first N unexpected crashes and hangs (default: {_STACKS})",
     )
-    options.add(
+    options.add_giving_way(
         "--fail-on-output",
         action="append",
         type=_regex,
@@ -27,7 +27,7 @@ def clcheck_options(options: Options) -> None:
         metavar="REGEX",
         help="fail a case if a line of the driver's output matches (repeatable)",
     )
-    options.add(
+    options.add_giving_way(
         "--bisect",
         action="store_true",
         affects_results=False,
@@ -37,7 +37,7 @@ def clcheck_options(options: Options) -> None:
 
 @hookimpl(tryfirst=True)
 def clcheck_choose_devices(config: Config) -> None:
-    if config.option.fail_on_output and config.option.in_process:
+    if config.option.clcheck_fail_on_output and config.option.in_process:
         raise UsageError("--fail-on-output needs workers: --in-process captures no output")
 
 

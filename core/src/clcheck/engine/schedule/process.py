@@ -73,7 +73,7 @@ class Worker:
         self._socket.setblocking(False)
         self._unsent, self._received = bytearray(), bytearray()
         self._buffer = bytearray(_PIPE_SIZE)
-        self._patterns = [re.compile(each) for each in getattr(config.option, "fail_on_output", ())]
+        self._patterns = [*map(re.compile, getattr(config.option, "clcheck_fail_on_output", ()))]
         self._outputs = deque([CappedOutput(self._patterns)])
         self.matches: dict[str, str] = {}  # of `--fail-on-output`, in the last `next_output`
         self._look: Look | None = None

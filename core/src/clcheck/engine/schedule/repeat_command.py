@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 
 from clcheck.cl.device import Device
-from clcheck.config import Config, flag_words
+from clcheck.config import Config, flag_words, spelled
 from clcheck.results.result import Result
 
 
 def repeat_command(config: Config, device: Device, result: Result, *, required: bool) -> str:
     """It comes to the same verdict, and writes to a folder of its own to keep the run's results."""
-    option = config.option
+    option, taken = config.option, config.taken_flags
     words = [
         _program(),
         "run",
@@ -25,7 +25,7 @@ def repeat_command(config: Config, device: Device, result: Result, *, required: 
     flags = {
         "--require": [result.id] * required,
         "--baseline": option.baseline,
-        "--fail-on": [option.fail_on] if option.fail_on else [],
+        spelled("--fail-on", taken): [option.clcheck_fail_on] if option.clcheck_fail_on else [],
         "--flakes": option.flakes,
         "--skips": option.skips,
         "--timeout": [f"{option.timeout:g}"] if option.timeout else [],
@@ -34,8 +34,9 @@ def repeat_command(config: Config, device: Device, result: Result, *, required: 
     for flag, values in flags.items():
         words += [word for value in values for word in flag_words(flag, [str(value)])]
     # Its flags are all here, and its patterns and shard are not wanted.
-    words += ["--no-flags-file"] if option.flags_file or option.no_flags_file else []
-    words += [] if result.verdict.fails_run else ["--show-all"]
+    if option.clcheck_flags_file or option.clcheck_no_flags_file:
+        words.append(spelled("--no-flags-file", taken))
+    words += [] if result.verdict.fails_run else [spelled("--show-all", taken)]
     return shlex.join([*words, "--out", "results/repeat"])
 
 
