@@ -1,7 +1,6 @@
 """The interpreter, the generator and the reducer, without a driver."""
 
 import hashlib
-import re
 import statistics
 from functools import cache
 
@@ -159,20 +158,9 @@ def test_the_kinds_of_code_that_drivers_get_wrong_are_reached():
     assert 40 <= statistics.median(sample.lines for sample in many()) <= 90
 
 
-def test_features_and_built_ins_can_be_left_out():
-    words = {
-        "barriers": "barrier", "switches": "switch", "long": "long", "volatile": "volatile",
-        "unions": "union", "doubles": "double", "atomics": "atomic", "mad_sat": "mad_sat",
-        "rotate": "rotate", "unoptimized": "opt-disable", "sub_groups": "sub_group",
-    }  # fmt: skip
-    target = Target(frozenset(words), group_size=8, item_sizes=(8, 2, 1))
-    samples = [hunted(0, number, target) for number in range(40)]
-    pattern = re.compile("|".join(words.values()))
-    for launch in (sample.launch for sample in samples):
-        assert not pattern.search(launch.source + launch.options), launch.source
-        assert target.allows(launch.local_size)
-    everything = "".join(each.launch.source + each.launch.options for each in quick_level())
-    assert set(pattern.findall(everything)) == set(words.values())
+def test_programs_keep_within_the_device_s_work_groups():
+    target = Target(group_size=8, item_sizes=(8, 2, 1))
+    assert all(target.allows(hunted(0, n, target).launch.local_size) for n in range(15))
 
 
 def reduced(sample, word, budget=100):

@@ -12,7 +12,6 @@ from .groups import GROUP, PROGRAM, REDUCED
 from .reducer import reduce
 from .sample import Sample
 from .shape import shape_of
-from .themes import THEMES
 from .trial import TIMEOUT, Fault, attempt
 
 _SLOW_COMPILE = "a slow compile"
@@ -28,8 +27,8 @@ def sample_for(rig: Rig, theme: str | None, without: Sequence[str]) -> Sample:
     target, name = Target.of(rig.device, without), rig.id.rpartition(".")[2]
     if theme is None:
         return hunted(rig.config.option.seed, int(name), target)
-    if not target.has(theme):
-        raise Skip(f"--fuzz-without leaves out {THEMES[theme].features[0]}")
+    if lacking := target.lacks(theme):
+        raise Skip(f"--fuzz-without leaves out {' and '.join(lacking)}")
     return generate(theme, name, target)
 
 

@@ -39,20 +39,24 @@ _HAS_ATOMICS = predicate(
 
 @attrs.frozen
 class Feature:
-    """`chance` is that of a program having it, where its theme does not insist."""
+    """`chance` is that of a program having it, where its theme does not insist.
+
+    Its code has the features that it `uses`, so it is left out with any of those.
+    """
 
     chance: float
     needs: tuple[Requirement, ...] = ()
+    uses: tuple[str, ...] = ()
 
 
 FEATURES = {
     "branches": Feature(0.7),
     "loops": Feature(0.6),
     "switches": Feature(0.3),
-    "jumps": Feature(0.4),
+    "jumps": Feature(0.4, uses=("branches",)),
     "functions": Feature(0.4),
     "barriers": Feature(0.12),
-    "unreached_barriers": Feature(0.05),
+    "unreached_barriers": Feature(0.05, uses=("branches",)),
     "exchanges": Feature(0.1),
     "atomics": Feature(0.08, (_HAS_ATOMICS,)),
     "arrays": Feature(0.4),
@@ -69,7 +73,7 @@ FEATURES = {
     "long": Feature(0.5, tuple(TYPES["long"].needs)),
     "built_ins": Feature(0.4),
     "floats": Feature(0.1, (_ROUNDS_TO_NEAREST,)),
-    "doubles": Feature(0.05, tuple(DOUBLE.needs)),
+    "doubles": Feature(0.05, tuple(DOUBLE.needs), uses=("long",)),  # for their bits
     "sub_groups": Feature(0.03, (predicate("sub-groups", _has_sub_groups),)),
     "dimensions": Feature(0.1),
     "unoptimized": Feature(0.25),
@@ -80,11 +84,13 @@ FEATURES = {
 class Theme:
     """Its programs have all its features that the device has, and cannot do without the first.
 
-    `quick` is how many of them the quick level has, and their weight in a hunt.
+    `quick` is how many of them the quick level has, and their weight in a hunt. Nor can they do
+    without the features that their fixed shape `uses`.
     """
 
     features: tuple[str, ...]
     quick: int
+    uses: tuple[str, ...] = ()
 
 
 THEMES = {
@@ -98,6 +104,6 @@ THEMES = {
     "floats": Theme(("floats",), 4),
     "sub_groups": Theme(("sub_groups", "atomics"), 3),
     "mixed": Theme((), 6),
-    "hash": Theme((), 1),
-    "matrix": Theme(("barriers",), 1),
+    "hash": Theme((), 1, uses=("arrays",)),
+    "matrix": Theme(("barriers",), 1, uses=("loops", "exchanges")),
 }

@@ -34,7 +34,7 @@ def hunted(seed: int, number: int, target: Target) -> Sample:
     """A program of a hunt, of any theme."""
     name, weights = f"{seed}/{number}", [theme.quick for theme in THEMES.values()]
     theme = random.Random(name).choices(list(THEMES), weights)[0]
-    return generate(theme if target.has(theme) else "mixed", name, target)
+    return generate("mixed" if target.lacks(theme) else theme, name, target)
 
 
 def _program(draw: Draw, theme: str) -> tree.Program:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 import attrs
@@ -12,6 +12,7 @@ from clcheck import CL, Device
 from clcheck.kit.types import TYPES, WIDTHS, Type, c_std
 
 from ..language import tree
+from ..language.operators import BUILT_INS
 from ..language.types import UINT, AnyType, ArrayOf, Field, PointerTo, Record, widened
 from ..themes import FEATURES, THEMES
 
@@ -32,11 +33,16 @@ _SCALARS = {
 _LARGEST_FIELD = 64  # bytes; a GPU has little private memory
 
 
+def _with_dependents(names: Collection[str]) -> frozenset[str]:
+    users = (name for name, feature in FEATURES.items() if set(feature.uses).intersection(names))
+    return frozenset([*names, *users, *(BUILT_INS if "built_ins" in names else ())])
+
+
 @attrs.frozen
 class Target:
     """What programs keep within. `without` has names of features and of built-ins."""
 
-    without: frozenset[str] = frozenset()
+    without: frozenset[str] = attrs.field(default=frozenset(), converter=_with_dependents)
     group_size: int = 64
     item_sizes: tuple[int, ...] = (64, 64, 64)
     local_bytes: int = 16 << 10
@@ -58,9 +64,10 @@ class Target:
             c_std(min(device.c_version, (3, 0))),
         )
 
-    def has(self, theme: str) -> bool:
-        """Whether the feature that the theme is about can be used."""
-        return self.without.isdisjoint(THEMES[theme].features[:1])
+    def lacks(self, theme: str) -> list[str]:
+        """The features that the theme cannot do without, but that are left out."""
+        essential = (*THEMES[theme].features[:1], *THEMES[theme].uses)
+        return [name for name in essential if name in self.without]
 
     def allows(self, local_size: Sequence[int]) -> bool:
         """Whether the device has work-groups of this shape."""
@@ -101,6 +108,10 @@ class Draw:
     def has(self, feature: str) -> bool:
         """Whether the program may use the feature."""
         return feature in self.features
+
+    def permits(self, name: str) -> bool:
+        """Whether a feature or a built-in may be part of another, though it was not drawn."""
+        return name not in self.target.without
 
     def chance(self, probability: float) -> bool:
         """True that often."""
@@ -173,7 +184,7 @@ class Draw:
     def _shared_arrays(self, elements: Sequence[Type]) -> list[tree.Variable]:
         """One or two, with an element for each work-item."""
         has_room = 4 * 8 * self.group_size <= self.target.local_bytes // 2
-        local = "local" if has_room and "barriers" not in self.target.without else "global"
+        local = "local" if has_room and self.permits("barriers") else "global"
         spaces = self.pick(([local], [local], ["global"], [local, "global"]))
         return [self.array(space, self.pick(elements), self.group_size) for space in spaces]
 
@@ -196,8 +207,9 @@ class Draw:
     def _draw_pointers(self) -> None:
         records = (each for each in self.aggregates if isinstance(each, Record))
         targets: list[AnyType] = [*self.numbers, *records]
+        extents = (1, 1, 3) if self.permits("arrays") else (1,)
         self.pointers += [
-            PointerTo(self.pick(targets), "private", self.pick((1, 1, 3))) for _ in range(2)
+            PointerTo(self.pick(targets), "private", self.pick(extents)) for _ in range(2)
         ]
         for each in (*self.shared, *self.tables):
             assert isinstance(each.type, ArrayOf)
@@ -218,11 +230,12 @@ class Draw:
         return Record(self.name("S"), tuple(fields))
 
     def _union(self) -> Record:
-        size, fields = self.pick((4, 8, 8, 16)), []
+        has_arrays = self.permits("arrays")
+        size, fields = self.pick((4, 8, 8, 16) if has_arrays else (UINT.size,)), []
         for _ in range(self.between(2, 3)):
             scalar = self.pick([each for each in self.integers if each.size <= size])
             count = size // scalar.size
-            forms: list[AnyType] = [ArrayOf(scalar, count)]
+            forms: list[AnyType] = [ArrayOf(scalar, count)] if has_arrays else [UINT]
             forms += [widened(scalar, count)] if count == 1 or self.has("vectors") else []
             if count <= 4 and self.has("structs"):
                 forms.append(Record(self.name("S"), (Field(scalar),) * count))

@@ -47,7 +47,7 @@ def hash_rounds(draw: Draw) -> tree.Program:
 
     def rotated(value: Variable | tree.Place) -> Expression:
         count = draw.between(1, type.bits - 1)
-        if draw.has("built_ins") and "rotate" not in draw.target.without:
+        if draw.has("built_ins") and draw.permits("rotate"):
             return apply("rotate", load(value), literal(type, count))
         left = apply("<<", load(value), literal(scalar, count))
         return apply("|", left, apply(">>", load(value), literal(scalar, type.bits - count)))

@@ -90,7 +90,7 @@ class Numbers:
         return [self.make(type, depth if n == deep else depth - 1) for n in range(count)]
 
     def _allowed(self, *names: str) -> str:
-        left = [name for name in names if name not in self._draw.target.without]
+        left = [name for name in names if self._draw.permits(name)]
         return self._draw.pick(left) if left else ""
 
     # Integers and floats

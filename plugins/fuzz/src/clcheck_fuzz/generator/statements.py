@@ -1,5 +1,6 @@
 """Random statements and functions, without races or barriers that only some work-items reach."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import attrs
@@ -47,7 +48,7 @@ class Statements:
         self._functions: list[tuple[tree.Function, bool]] = []  # and whether it needs unity
         self._counters = {each: draw.pick(list(ATOMICS)) for each in draw.counters}
         self._statements_left = 0
-        self._barriers_left = 0 if "barriers" in draw.target.without else _MOST_BARRIERS
+        self._barriers_left = _MOST_BARRIERS if draw.permits("barriers") else 0
         weights: list[tuple[_Maker, int]] = [
             (self._declaration, 4),
             (self._assignment, 7),
@@ -260,7 +261,8 @@ class Statements:
             yield tree.Switch(selector, tuple(arms))
 
     def _some_break(self) -> Block:
-        return (tree.Jump("break"),) if self._draw.chance(0.75) else ()
+        breaks = self._draw.permits("jumps") and self._draw.chance(0.75)
+        return (tree.Jump("break"),) if breaks else ()
 
     def _jump(self, flow: Flow) -> Iterator[Statement]:
         possible = [name for name, unity in flow.jumps.items() if flow.together or not unity]
@@ -327,7 +329,8 @@ class Statements:
         draw, values = self._draw, self._values
         counter = draw.pick(draw.counters)
         operator = self._counters[counter]
-        with values.uniformly(by_sub_group := flow.together and draw.has("sub_groups")):
+        by_sub_group = flow.together and draw.has("sub_groups") and draw.permits("branches")
+        with values.uniformly(by_sub_group):
             place = element(counter, values.below(fresh(SIZE)))
         by_sub_group &= operator in ("min", "max") or (operator, place.type) == ("add", UINT)
         self._statements_left -= 1
@@ -335,6 +338,11 @@ class Statements:
 
     def _sub_group(self, flow: Flow) -> Iterator[Statement]:
         if flow.together:
-            name = self._draw.pick(list(SUB_GROUP_IDENTITIES))
+            possible = [
+                name
+                for name, template in SUB_GROUP_IDENTITIES.items()
+                if all(map(self._draw.permits, re.findall(r"(\w+)\(", template)))
+            ]
+            name = self._draw.pick(possible)
             yield (result := self._declare(UINT, apply(name, self._numbers.make(UINT, 1))))
             yield tree.Observe(load(result.variable))
