@@ -11,7 +11,7 @@ static const char *binary, *suite, *name;
 
 static const char *const LISTS[][2] = {
     {"api", "good noisy wrong negative_wrong flaky skips too_new returns_success leaves_out "
-            "gives_up "
+            "gives_up leaves_a_type only_half sleepless "
             "last_finish_fails only_in_file usage crashes crashes_late exits leaks hangs forks "
             "other_device other_device_crashes no_device wimpy_anyway a<b a>b"},
     {"conversions", "conversions"},
@@ -55,6 +55,7 @@ static int name_device(void) {
     }
     printf("Compute Device Name = %s, Compute Device Vendor = %s, Compute Device Version = %s, "
            "CL C Version = OpenCL C 1.2\n", text[0], text[1], text[2]);
+    puts("sizeof( void*) = 8  (device)");
     return 1;
 }
 
@@ -119,6 +120,8 @@ static int sub_test(void) {
     if (is("leaves_out") || is("gives_up")) puts("float: fine");
     if (is("gives_up")) puts("Failed to obtain two devices. Test can not run.");
     if (is("leaves_out") || is("returns_success")) puts("cl_acme_x is not supported.");
+    if (is("leaves_a_type") || is("only_half")) puts("No cl_khr_fp16; skipping half tests.");
+    if (is("sleepless")) puts("*** ResumeSleep() is not implemented here.");
     if (is("crashes") || is("other_device_crashes")) puts("last words"), *(volatile int *)0 = 0;
     if (is("exits")) exit(0);
     if (is("hangs") || is("forks")) leave_a_process();
@@ -140,7 +143,8 @@ int main(int argc, char **argv) {
     if (!name_device()) return 1;
     if (is("no_such_test")) return puts("ERROR: The argument did not match any test names."), 1;
     if (in("cl_khr_command_buffer")) {
-        puts("cl_khr_command_buffer version 0.9.8 is required to run the test, skipping.");
+        if (is("first"))
+            puts("cl_khr_command_buffer version 0.9.8 is required to run the test, skipping.");
         save("skip", ",\n\t\t\"another\": \"skip\"");
         return puts("Test skipped while initialization\nSKIPPED 2 of 2 tests."), 0;
     }

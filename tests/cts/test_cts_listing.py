@@ -95,7 +95,7 @@ def test_doubts():
 
 def test_what_a_test_announces_is_no_symptom():
     lines = ["Testing that a link failure is told...", "1 error generated.", "int4 - failed"]
-    assert prose.symptoms(lines) == ["int4 - failed"]
+    assert prose.symptoms([*lines, "ACME: warning: may be incorrect"]) == ["int4 - failed"]
 
 
 @given(st.integers(), st.floats(), st.integers(0, 2**64), st.text("/ab0_-", max_size=40))
@@ -104,9 +104,11 @@ def test_symptoms_hold_no_data_and_no_place(integer, real, address, folder):
         f"ERROR: int4 sample {integer} is {real:g}, {real.hex()} at {address:#x}!",
         f"ERROR: read/write failed! (CL_INVALID_VALUE from {folder}/test.cpp:{address})",
         f"error: {folder}/temp_{address}.cl:3:{address}: no such type",
+        f"Expected ({address:x},{address % 256:x},ffffffff),",
     ]
     assert prose.symptoms(lines) == [
         "ERROR: int4 sample # is # at #!",
         "ERROR: read/write failed! (CL_INVALID_VALUE)",
         "error: : no such type",
+        "Expected (#),",
     ]

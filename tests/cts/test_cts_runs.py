@@ -25,6 +25,7 @@ OUTCOMES = [
     ("api.good", "pass", ""),
     ("api.noisy", "pass", ""),
     ("api.forks", "pass", ""),
+    ("api.sleepless", "pass", ""),
     ("api.a_b", "pass", ""),
     ("api.a_b-2", "pass", ""),
     ("spir.basic", "pass", ""),
@@ -33,10 +34,13 @@ OUTCOMES = [
     ("api.skips", "skip", "skipped itself"),  # 1
     ("api.too_new", "skip", "requires at least OpenCL version 9.0"),  # 1
     ("cl_khr_command_buffer.first", "skip", "version 0.9.8 is required"),  # 2, 6
+    ("cl_khr_command_buffer.second", "skip", "gave no reason"),  # 2
     ("api.usage", "error", "does not take these arguments"),  # 3
     ("api.returns_success", "skip", "passed, but printed: cl_acme_x is not supported"),  # 4
     ("api.gives_up", "skip", "Test can not run"),  # 4
     ("api.leaves_out", "warn", "left something out: cl_acme_x is not supported"),  # 4
+    ("api.leaves_a_type", "warn", "skipping half tests"),  # 4
+    ("api.only_half", "skip", "skipping half tests"),  # 4
     ("conversions.int_char", "error", "does not take these arguments"),  # 5
     ("conversions.int_long", "skip", "without converting anything"),  # 5
     ("gl.redirect_buffers", "skip", "interop is not supported"),  # 7

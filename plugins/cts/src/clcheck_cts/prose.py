@@ -15,19 +15,22 @@ _GIVES_UP = re.compile(
     r"\bskipping (the |this )?test\b|\btest (can ?not run|not run|(was |is )?skipped)\b",
     re.IGNORECASE,
 )
+_OPTIONAL_TYPE = re.compile(r"half|double|fp16|fp64")
+_LEAVES_A_TYPE = re.compile(r"\bskipping (half|double) tests\b")
 _COMPLAINT = re.compile(
     r"\b(error|fail(s|ed|ure)?|mismatch\w*|incorrect|unable|(un)?expected|wrong|not match)\b",
     re.IGNORECASE,
 )
-# What a test is about to try, and clang's count for a build that may be meant to fail.
-_NO_COMPLAINT = re.compile(r"Testing [^!]*\.\.\.$|\d.* errors? generated\.$")
+# What a test is about to try, clang's count for a build that may be meant to fail, and a
+# driver's warning.
+_NO_COMPLAINT = re.compile(r"Testing [^!]*\.\.\.$|\d.* errors? generated\.$|(\S+ )?warning: ")
 # Where in the suite's source, or in a driver's temporary file: both change.
 _PLACE = re.compile(
     r" from /.*?\.\w+:\d+|(?: (?:from|at|in) )?(?<![\w./+-])[\w.+-]*/[\w./+-]*\.\w+(?::\d+)*"
 )
 _NUMBER = re.compile(
     r"(?<!\w)[-+]?(?:0x[0-9a-f.]+(?:p[-+]?\d+)?|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[a-f]*\d[0-9a-f]{3,}"
-    r"|nan|inf)(?!\w)",
+    r"|nan|inf)(?!\w)|(?<=[(,])[0-9a-f]+(?=[,)])",
     re.IGNORECASE,
 )
 _NUMBERS = re.compile(r"#(?:,? *#)+")
@@ -46,8 +49,13 @@ def doubts(lines: Sequence[str]) -> list[str]:
     return list(filter(_UNTESTED.search, lines))
 
 
-def tested_nothing(lines: Sequence[str]) -> bool:
-    """Whether they are all doubts, or the last gives the whole test up."""
+def tested_nothing(lines: Sequence[str], name: str) -> bool:
+    """Whether they are all doubts, or the last gives the whole test up.
+
+    A sub-test that leaves out a type, and is not named for one, tries the others in silence.
+    """
+    if not _OPTIONAL_TYPE.search(name):
+        lines = [line for line in lines if not _LEAVES_A_TYPE.search(line)]
     return bool(lines) and (doubts(lines) == list(lines) or bool(_GIVES_UP.search(lines[-1])))
 
 

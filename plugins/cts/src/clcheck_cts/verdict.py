@@ -16,8 +16,9 @@ _UNKNOWN_CONVERSION = "Unable to parse function name"
 _CONVERTED = re.compile(r"\t(Wimp pass|passed)$", re.MULTILINE)
 _OF_THE_HARNESS = re.compile(
     r"(PASSED|FAILED|SKIPPED) (\d+ of \d+ )?(sub-)?test|Test (skipped|failed) while init"
-    r"|Saving results to "
+    r"|Saving results to |\*\*\* \w+Sleep\(\) is not implemented"
 )
+_END_OF_BANNER = "  (device)\n"  # after the size of a pointer
 _MOST_QUOTED = 3
 
 
@@ -44,10 +45,10 @@ def judge(rig: Rig, run: Run, program: ChildProgram, code: int, results_file: st
         raise program.crash("after it had given its result")
     doubts = prose.doubts(lines)
     if results[name] == "skip":
-        raise Skip(_quoted(doubts or lines[-1:]) or "the sub-test skipped itself")
+        raise Skip(_quoted(doubts or lines[-1:]) or "it skipped itself, and gave no reason")
     if run.suite.name == "conversions" and not _CONVERTED.search(output):
         raise Skip("it passed without converting anything, as for a type that the device lacks")
-    if prose.tested_nothing(lines):
+    if prose.tested_nothing(lines, run.name):
         raise Skip(f"it passed, but printed: {_quoted(doubts)}")
     if doubts:
         rig.warn(f"it passed, but may have left something out: {_quoted(doubts)}")
@@ -60,7 +61,7 @@ def _own_lines(name: str, output: str) -> list[str]:
     text = re.sub(
         rf"(?<!\w){re.escape(name)} (passed|FAILED|test not supported)$",
         "",
-        rest if began else output,
+        rest if began else output.rpartition(_END_OF_BANNER)[2],
         flags=re.MULTILINE,
     )
     return [line for line in prose.lines_of(text) if not _OF_THE_HARNESS.match(line)]
