@@ -19,7 +19,7 @@ def build(tmp_path_factory):
     top.mkdir()
     source, program = Path(__file__).with_name("suite.c"), top / "suite"
     subprocess.run(["gcc", "-Wall", source, "-o", program, "-l:libOpenCL.so.1"], check=True)
-    for suite in [*SUITES.split(), "thread_dimensions"]:
+    for suite in [*SUITES.split(), "non_uniform_work_group", "thread_dimensions"]:
         (top / suite).mkdir()
         os.link(program, top / suite / f"test_{suite}")
         (top / suite / f"test_{suite}.dir").touch()

@@ -105,6 +105,7 @@ static int spir(void) {
 static int sub_test(void) {
     printf("%s...\n", name);
     if (is("wrong") || is("negative_wrong") || (is("flaky") && !remove(getenv("FLAKE") ?: ""))) {
+        puts("Original source is: ---\nint expected;\nBuild log for device is: ---");
         printf("ERROR: got %d at %p! (CL_INVALID_VALUE from %s.cpp:%d)\n", getpid(), (void *)&name,
                binary, getpid());
         return end("FAILED", "fail");
@@ -137,6 +138,7 @@ int main(int argc, char **argv) {
     name = argv[argc - 1];
     if (is("--list")) return list();
     for (int i = 1; i < argc; i++) printf("%s%s", argv[i], i + 1 < argc ? " " : "\n");
+    if (in("non_uniform_work_group") && argc < 3) name = "every_test";
     if (is("usage")) return printf("Usage: %s [<test name>*]\n", binary), 0;
     if (in("gl")) return puts("Test not run because GL-CL interop is not supported."), 0;
     if (getenv("CL_WIMPY_MODE") || is("wimpy_anyway")) puts("*** Wimpy mode enabled ***");

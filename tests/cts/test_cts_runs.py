@@ -28,6 +28,7 @@ OUTCOMES = [
     ("api.sleepless", "pass", ""),
     ("api.a_b", "pass", ""),
     ("api.a_b-2", "pass", ""),
+    ("non_uniform_work_group.first", "pass", ""),
     ("spir.basic", "pass", ""),
     ("spir.broken", "fail", ""),
     ("api.wrong", "fail", "CL_INVALID_VALUE"),  # 1
@@ -88,6 +89,7 @@ def test_outcomes_at_the_quick_level(clcheck, build):
     run = clcheck.run(
         *(f"cts.{each}" for each in SUITES),
         *CONVERSIONS,
+        "cts.non_uniform_work_group.first",
         *("-x", "*.hangs", "--cts", build, "-j", 1, "--baseline", "known.toml"),
         env={"CL_WIMPY_MODE": "1", "CL_DEVICE_INDEX": "9"},
     )

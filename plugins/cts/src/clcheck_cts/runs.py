@@ -19,7 +19,11 @@ WIMPY = {
     "thread_dimensions",
     "vectors",
 }
-_ALWAYS = {"image_streams": "CL_FILTER_NEAREST"}
+_ALWAYS = {
+    "image_streams": "CL_FILTER_NEAREST",
+    # It takes its first word for its own name. Were that the sub-test's, it would run them all.
+    "non_uniform_work_group": "test_non_uniform_work_group",
+}
 # What opencl_conformance_tests_full.csv runs besides, by the end of the id.
 _PITCHES, _LARGEST = {"use_pitches": "use_pitches"}, {"max_images": "max_images"}
 _MIPMAPS = {"test_mipmaps": "test_mipmaps"}

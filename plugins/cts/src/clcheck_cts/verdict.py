@@ -19,6 +19,8 @@ _OF_THE_HARNESS = re.compile(
     r"|Saving results to |\*\*\* \w+Sleep\(\) is not implemented"
 )
 _END_OF_BANNER = "  (device)\n"  # after the size of a pointer
+# After a failed build. A kernel's names and comments can read like complaints.
+_KERNEL_SOURCE = re.compile(r"^Original source is: -+$.*?(?=Build (not|log) )", re.M | re.S)
 _MOST_QUOTED = 3
 
 
@@ -64,7 +66,8 @@ def _own_lines(name: str, output: str) -> list[str]:
         rest if began else output.rpartition(_END_OF_BANNER)[2],
         flags=re.MULTILINE,
     )
-    return [line for line in prose.lines_of(text) if not _OF_THE_HARNESS.match(line)]
+    lines = prose.lines_of(_KERNEL_SOURCE.sub("", text))
+    return [line for line in lines if not _OF_THE_HARNESS.match(line)]
 
 
 def _without_result(program: ChildProgram, code: int, name: str, lines: list[str]) -> Exception:
