@@ -1,7 +1,7 @@
 """The atomic functions of OpenCL C 1.x and of C11, and the ordering of memory by them."""
 
 from clcheck import Family, c_version, compiler
-from clcheck_language.atomics import cases, ordering
+from clcheck_language.atomics import cases, fences, ordering
 
 family = Family(
     "language.atomics",
@@ -11,5 +11,6 @@ family = Family(
 )
 family.cases(cases.cases)
 family.cases(ordering.cases)
+family.cases(fences.cases)
 
 FAMILIES = [family]

@@ -13,6 +13,7 @@ from clcheck import (
     Rig,
     compiler,
     device_version,
+    expect_code,
     expect_equal,
     memory_at,
 )
@@ -40,6 +41,7 @@ from clcheck_runtime.shared_memory.kinds import (
     SVM_KINDS,
     Block,
     Kind,
+    list_allocations,
     svm_alloc,
 )
 from clcheck_runtime.shared_memory.kinds import SVM_FAMILY as family
@@ -66,6 +68,22 @@ def has_access_flags(rig: Rig) -> None:
     )
     for block, expected in zip(blocks, (3 * target + source, source, source), strict=True):
         block.expect(expected)
+
+
+@family.case("empty_exec_info", needs=[compiler()], section="API#clSetKernelExecInfo")
+def takes_an_empty_set(rig: Rig) -> None:
+    """A size of 0 and NULL take back the allocations that a kernel was told of."""
+    values, name = rig.random("uint", 64), CL.KERNEL_EXEC_INFO_SVM_PTRS
+    used, listed = (Block(rig.cl, COARSE, values) for _ in range(2))
+    step = step_kernel(rig.cl, used.pointer, 1)
+    list_allocations(rig.cl, step, name, [listed.pointer])
+    code = rig.raw.clSetKernelExecInfo(step, name, 0, None)
+    if code == CL.INVALID_VALUE and rig.device.version < (3, 1):
+        rig.warn("the empty set is refused (before 3.1, a NULL value is also listed as an error)")
+    else:
+        expect_code(code, CL.SUCCESS)
+    launch(rig.cl, step, values.size)
+    used.expect(stepped(values, 1))
 
 
 @family.case("map.{kind}", kind=SVM_KINDS, needs=_with_a_compiler, section="API#clEnqueueSVMMap")

@@ -65,7 +65,20 @@ def _ordered(orders: str, scope: str, device: Device) -> Iterator[Probe]:
 uses("__opencl_c_atomic_order_acq_rel")(partial(_ordered, "acquire release acq_rel", "work_group"))
 uses("__opencl_c_atomic_order_seq_cst")(partial(_ordered, "seq_cst", "work_group"))
 uses("__opencl_c_atomic_scope_device")(partial(_ordered, "relaxed", "device"))
-uses("__opencl_c_atomic_scope_all_devices")(partial(_ordered, "relaxed", "all_svm_devices"))
+
+_ALL_SVM = "memory_scope_all_svm_devices"
+_ALIAS = f"""#if __OPENCL_C_VERSION__ >= 300
+#define ALL_DEVICES memory_scope_all_devices
+#else
+#define ALL_DEVICES {_ALL_SVM}
+#endif"""
+
+
+@uses("__opencl_c_atomic_scope_all_devices")
+def _all_devices(device: Device) -> Iterator[Probe]:
+    yield from _ordered("relaxed", "all_svm_devices", device)
+    yield Probe("memory_scope_all_devices", f"ALL_DEVICES == {_ALL_SVM}", 1, outside=_ALIAS)
+
 
 _FLOAT_QUERIES = {
     "half": CL.DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT,
