@@ -25,18 +25,23 @@ OUTCOMES = [
     ("api.good", "pass", ""),
     ("api.noisy", "pass", ""),
     ("api.forks", "pass", ""),
+    ("api.sleepless", "pass", ""),
     ("api.a_b", "pass", ""),
     ("api.a_b-2", "pass", ""),
+    ("non_uniform_work_group.first", "pass", ""),
     ("spir.basic", "pass", ""),
     ("spir.broken", "fail", ""),
     ("api.wrong", "fail", "CL_INVALID_VALUE"),  # 1
     ("api.skips", "skip", "skipped itself"),  # 1
     ("api.too_new", "skip", "requires at least OpenCL version 9.0"),  # 1
     ("cl_khr_command_buffer.first", "skip", "version 0.9.8 is required"),  # 2, 6
+    ("cl_khr_command_buffer.second", "skip", "gave no reason"),  # 2
     ("api.usage", "error", "does not take these arguments"),  # 3
     ("api.returns_success", "skip", "passed, but printed: cl_acme_x is not supported"),  # 4
     ("api.gives_up", "skip", "Test can not run"),  # 4
     ("api.leaves_out", "warn", "left something out: cl_acme_x is not supported"),  # 4
+    ("api.leaves_a_type", "warn", "skipping half tests"),  # 4
+    ("api.only_half", "skip", "skipping half tests"),  # 4
     ("conversions.int_char", "error", "does not take these arguments"),  # 5
     ("conversions.int_long", "skip", "without converting anything"),  # 5
     ("gl.redirect_buffers", "skip", "interop is not supported"),  # 7
@@ -84,6 +89,7 @@ def test_outcomes_at_the_quick_level(clcheck, build):
     run = clcheck.run(
         *(f"cts.{each}" for each in SUITES),
         *CONVERSIONS,
+        "cts.non_uniform_work_group.first",
         *("-x", "*.hangs", "--cts", build, "-j", 1, "--baseline", "known.toml"),
         env={"CL_WIMPY_MODE": "1", "CL_DEVICE_INDEX": "9"},
     )
