@@ -5,11 +5,11 @@ import inspect
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, Token
 from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import pluggy
@@ -55,12 +55,26 @@ _ANSWERS: dict[str, type] = {
 
 @attrs.define
 class HookCall:
-    """A call of one plugin's implementation of a hook."""
+    """A call of one plugin's implementation of a hook, which runs inside it.
+
+    Each result makes one, so it is a class: a generator would cost more than most reporters do.
+    """
 
     hook: str
     plugin: object
     owner: str  # the distribution
     answer: Any = None
+    _outer: Token[str] = attrs.field(init=False)
+
+    def __enter__(self) -> Self:
+        _recording.get([]).append(self)
+        self._outer = current_plugin.set(self.owner)
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, stack: object) -> None:
+        current_plugin.reset(self._outer)
+        if error is not None:
+            _blame(self.owner, _DOING.get(self.hook, f"in {self.hook}"), error)
 
 
 current_plugin = ContextVar("current_plugin", default=CORE)
@@ -170,24 +184,15 @@ def _check_core_version(owner: str, requirements: list[str] | None, version: str
 def _guarded(hook: str, implementation: pluggy.HookImpl, owner: str) -> Callable[..., Any]:
     """The function, made to name its plugin if it goes wrong. pluggy still does the dispatch."""
     function: Callable[..., Any] = implementation.function
-
-    @contextmanager
-    def running() -> Iterator[HookCall]:
-        call = HookCall(hook, implementation.plugin, owner)
-        _recording.get([]).append(call)
-        outer = current_plugin.set(owner)
-        try:
-            with blaming(owner, _DOING.get(hook, f"in {hook}")):
-                yield call
-        finally:
-            current_plugin.reset(outer)
+    running = partial(HookCall, hook, implementation.plugin, owner)
 
     def plain(*arguments: object, **named: object) -> Any:
         with running() as call:
-            answer = function(*arguments, **named)
+            if (answer := function(*arguments, **named)) is None:
+                return None
             # A generator's body runs, and may go wrong, only as it is read.
             call.answer = list(answer) if isinstance(answer, Iterator) else answer
-            if answer is not None and not isinstance(answer, _ANSWERS.get(hook, object)):
+            if not isinstance(answer, _ANSWERS.get(hook, object)):
                 wanted, got = _ANSWERS[hook].__name__, type(answer).__name__
                 raise TypeError(f"expected {wanted} or None as its answer, got {got}")
         return call.answer
@@ -239,9 +244,13 @@ def blaming(owner: str, doing: str) -> Iterator[None]:
     """Turn a plugin's exception into a message that names it and the line at fault."""
     try:
         yield
-    except Abort:
+    except BaseException as error:
+        _blame(owner, doing, error)
         raise
-    except (Exception, SystemExit) as error:
+
+
+def _blame(owner: str, doing: str, error: BaseException) -> None:
+    if isinstance(error, Exception | SystemExit) and not isinstance(error, Abort):
         core = Path(__file__).parent
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [

@@ -197,9 +197,10 @@ class Calls(CheckedEntryPoints):
     def close(self) -> None:
         """Let every command finish, then release everything."""
         with self._cleanup:
-            self._complete_events()
-            self._finish_queues()
-            self._unfinished = []
+            if self._unfinished:
+                self._complete_events()
+                self._finish_queues()
+                self._unfinished = []
 
     def _free(self, pointer: Pointer) -> None:
         if not pointer.freed_by:

@@ -219,6 +219,7 @@ class Findings:
         lines += [*(f"skipped in part: {skip}" for skip in skips), *self.notes]
         if len(self.measures) > _MOST_MEASURES:
             lines.append(f"only the first {_MOST_MEASURES} measures were kept")
+        symptoms = [symptom for each in wrong for symptom in each.symptoms]
         has_harm = wrong and status is not Status.ERROR
         return Result(
             id,
@@ -229,7 +230,7 @@ class Findings:
             checks=checks,
             measures=tuple(self.measures[:_MOST_MEASURES]),
             files=self.files,
-            fingerprint=fingerprints.fingerprint(s for each in wrong for s in each.symptoms),
+            fingerprint=fingerprints.fingerprint(symptoms) if symptoms else (),
             exercised=tuple(self.called),
             harm=worst_harm(each.harm for each in wrong) if has_harm else None,
         )

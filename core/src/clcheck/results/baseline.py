@@ -170,6 +170,8 @@ class KnownBugs:
 
     def of(self, id: str) -> list[Bug]:
         """Those that show in the case."""
+        if not self._with_globs and id not in self._naming:
+            return []
         candidates = dict.fromkeys([*self._naming.get(id, ()), *self._with_globs])
         return [bug for bug in candidates if bug.symptoms_of(id)]
 

@@ -94,7 +94,7 @@ class Expectations:
 
     def symptoms_of(self, device: str, id: str, version: str = "") -> tuple[str, ...]:
         """The patterns of all that the baselines expect of the case."""
-        if version and self.outdated([version]):
+        if not self._is_listed(device, id) or (version and self.outdated([version])):
             return ()
         symptoms = self._known[device].symptoms_of(id)
         if entry := self._entries.get(id):
@@ -111,6 +111,9 @@ class Expectations:
 
     def judge(self, result: Result, *, flaky: bool = False) -> None:
         """Set the result's verdict and remark. `flaky` says that it passed when retried."""
+        if result.status is Status.PASS and not self._is_listed(result.device, result.id):
+            result.verdict, result.remark = Verdict.OK, ""
+            return
         result.verdict, result.remark = self._verdict(result)
         if result.verdict in (Verdict.UNEXPECTED, Verdict.IMPROVED):
             if result.status is not Status.ERROR and (line := self._flakes.first_match(result.id)):
@@ -136,6 +139,9 @@ class Expectations:
         for bug in dict.fromkeys(bug for known in self._known.values() for bug in known.bugs):
             stale += [(bug.where, case) for case in bug.cases if is_stale(case)]
         return [f"{where}: {text} matches no case" for where, text in stale]
+
+    def _is_listed(self, device: str, id: str) -> bool:
+        return id in self._entries or bool(self._known[device].of(id))
 
     def _spares(self, harm: Harm | None) -> bool:
         """An error has no harm, and nor has a result of an earlier release: neither is spared."""

@@ -55,7 +55,7 @@ class Status(StrEnum):
     @property
     def judges_the_driver(self) -> bool:
         """Whether it is neither skip nor error."""
-        return self not in (Status.SKIP, Status.ERROR)
+        return self not in _UNJUDGING
 
     @property
     def severity(self) -> int:
@@ -66,6 +66,7 @@ class Status(StrEnum):
 # deqp-runner has no word for `error`.
 DEQP_WORDS = {status: status.capitalize() for status in Status} | {Status.ERROR: "Fail"}
 _SEVERITY = {status: rank for rank, status in enumerate(Status)}
+_UNJUDGING = (Status.SKIP, Status.ERROR)
 _WRONG = frozenset(status for status in Status if status.severity >= Status.FAIL.severity)
 
 
@@ -162,8 +163,11 @@ class Result:
         return bool(self.symptoms) and not fingerprints.unmatched(expected, self.symptoms)
 
     def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
-        """Without the fields' names, which cost more to send than a quick case does to run."""
-        return Result, _values(self)
+        """Without the fields' names and the defaults at the end, which would cost more to send
+        than a quick case does to run."""
+        values = _values(self)
+        is_plain = values[_OF_A_PASS:] == _DEFAULTS[_OF_A_PASS:]
+        return Result, values[:_OF_A_PASS] if is_plain else values
 
 
 def worst(results: Sequence[Result]) -> Result:
@@ -180,4 +184,7 @@ def worst(results: Sequence[Result]) -> Result:
     return chosen
 
 
-_values = attrgetter(*(each.name for each in fields(Result)))
+_FIELDS = [each.name for each in fields(Result)]
+_values = attrgetter(*_FIELDS)
+_DEFAULTS = _values(Result("", Status.PASS))
+_OF_A_PASS = _FIELDS.index("measures")  # how many fields a worker fills in for most

@@ -206,8 +206,9 @@ class DeviceRun:
 
     def _with_earlier(self, result: Result) -> Result:
         """Every worker's tear-down has the same id, and none may hide another's."""
-        earlier = self._journal.run.result(result.device, result.id)
-        if earlier is None or result.id in self._cases:
+        if result.id in self._cases:
+            return result
+        if not (earlier := self._journal.run.result(result.device, result.id)):
             return result
         messages = dict.fromkeys([earlier.message, result.message])
         result = worst([earlier, result])

@@ -38,17 +38,19 @@ class Exercise:
 
     def add_calls(self, result: Result) -> None:
         """The entry points that a worker has told of, in one run of a case."""
-        if result.status.judges_the_driver:
+        if result.exercised and result.status.judges_the_driver:
             self._names.update(result.exercised)
 
     def add_needs(self, case: Case, result: Result) -> None:
         """The extensions and features that a case's requirements look for, and find."""
-        if result.status.judges_the_driver:
+        if case.needs and result.status.judges_the_driver:
             for requirement in case.needs:
                 requirement.missing(self._device)
 
     def take(self, but: Set[str]) -> tuple[str, ...]:
         """What has been added since the last call, less what is known."""
+        if not self._names:
+            return ()
         new = tuple(sorted(self._names - but))
         self._names.clear()
         return new
