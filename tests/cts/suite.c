@@ -138,7 +138,7 @@ int main(int argc, char **argv) {
     name = argv[argc - 1];
     if (is("--list")) return list();
     for (int i = 1; i < argc; i++) printf("%s%s", argv[i], i + 1 < argc ? " " : "\n");
-    if (in("non_uniform_work_group") && argc < 3) name = "every_test";
+    if (in("non_uniform_work_group") && argc < 3) abort(); /* the real one would run them all */
     if (is("usage")) return printf("Usage: %s [<test name>*]\n", binary), 0;
     if (in("gl")) return puts("Test not run because GL-CL interop is not supported."), 0;
     if (getenv("CL_WIMPY_MODE") || is("wimpy_anyway")) puts("*** Wimpy mode enabled ***");

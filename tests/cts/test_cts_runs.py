@@ -158,12 +158,14 @@ def test_without_icd_the_device_is_found_among_other_platforms(clcheck, build):
     (vendors := clcheck.folder / "vendors").mkdir()
     (vendors / "pocl.icd").write_text(f"{library('pocl')}\n")
     (build_of_one := clcheck.folder / "bin").mkdir()
-    (build_of_one / "test_api").symlink_to(build / "suite")
+    for suite in ("api", "non_uniform_work_group"):
+        (build_of_one / f"test_{suite}").symlink_to(build / "suite")
     variables = {"OCL_ICD_VENDORS": str(vendors), "PYOPENCL_HOME": "/nonexistent"}
     run = clcheck(
-        *("run", "cts.api.wrong", "--cts", "bin", "-j", 1, "--device", 1),
+        *("run", "cts.api.wrong", "cts.*.first", "--cts", "bin", "-j", 1, "--device", 1),
         env=variables | {"FOREIGN_PLATFORMS": "2", "POCL_DEVICES": "basic pthread"},
     )
+    assert run.statuses["cts.non_uniform_work_group.first"] == "pass", run.text
     result = run.results["cts.api.wrong"]
     assert result.status == "fail", run.text
     assert {"CL_PLATFORM_INDEX=2", "CL_DEVICE_INDEX=1"} <= set(result.message.split())

@@ -17,7 +17,7 @@ def clcheck_options(options: Options) -> None:
 def clcheck_families(config: Config) -> Iterator[Family]:
     """One family for each binary, so that only those that are wanted are asked for their names."""
     option = config.option
-    if _is_ours(str(getattr(option, "id", ""))):  # the argument of `clcheck repro`
+    if _is_ours(str(getattr(option, "clcheck_id", ""))):  # the argument of `clcheck repro`
         raise UsageError(
             "a cts case cannot be written as C, since clcheck does not see its calls; "
             "`clcheck run` shows the command that repeats its failure without clcheck"

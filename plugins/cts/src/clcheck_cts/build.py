@@ -40,13 +40,15 @@ class Suite:
         last_lines = output.strip().splitlines()[-5:]
         return Listing(problem="\n".join([f"{self.binary} --list {how}", *last_lines]))
 
-    def ask(self, word: str, variables: Mapping[str, str] | None = None) -> tuple[int | None, str]:
+    def ask(
+        self, *words: str, variables: Mapping[str, str] | None = None
+    ) -> tuple[int | None, str]:
         """The exit code, if there is one, and the output of a run that tests nothing."""
         environment = {**os.environ, **(variables or {})}
         environment.pop("CL_CONFORMANCE_RESULTS_FILENAME", None)
         try:
             done = subprocess.run(
-                [self.binary, word],
+                [self.binary, *words],
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

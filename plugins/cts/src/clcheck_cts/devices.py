@@ -68,7 +68,8 @@ def their_place(suite: Suite, device: Device, ours: Place) -> Place:
     others = []
     for number in dict.fromkeys([ours.platform, *range(_MOST_PLATFORMS)]):
         place = attrs.evolve(ours, platform=number)
-        code, output = suite.ask("no_such_test", place.variables)
+        # Twice, since non_uniform_work_group drops its first word.
+        code, output = suite.ask("no_such_test", "no_such_test", variables=place.variables)
         if _described(device) in (named := devices_in(output)):
             return place
         others += named
