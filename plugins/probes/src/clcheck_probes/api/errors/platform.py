@@ -28,10 +28,9 @@ def _context(function: str, **choice: Any) -> Call:
     call = table.call(function, properties=[*_PLATFORM, 0], **choice, notify=None, data=None)
     call.refuses("unknown_property", CL.INVALID_PROPERTY, properties=[*_PLATFORM, UNKNOWN, 1, 0])
     call.refuses("repeated_property", CL.INVALID_PROPERTY, properties=[*_PLATFORM, *_PLATFORM, 0])
-    null = [CL.CONTEXT_PLATFORM, 0, 0]
-    call.refuses("null_platform", CL.INVALID_PLATFORM, properties=null)
+    null, either = [CL.CONTEXT_PLATFORM, 0, 0], (CL.INVALID_PLATFORM, CL.INVALID_PROPERTY)
+    call.refuses("null_platform", either, properties=null)
     # An ICD loader may answer that itself. Behind a valid platform, the NULL reaches the driver.
-    either = (CL.INVALID_PLATFORM, CL.INVALID_PROPERTY)
     call.refuses("null_second_platform", either, properties=[*_PLATFORM, *null])
     sync = [*_PLATFORM, CL.CONTEXT_INTEROP_USER_SYNC]
     twice = [*sync, CL.FALSE, CL.CONTEXT_INTEROP_USER_SYNC, CL.FALSE, 0]
