@@ -342,7 +342,8 @@ cases."s.i_spoils" = ["wrong"]
 """
 
 
-def test_resources_outlive_only_the_failures_that_the_baseline_calls_harmless(given):
+@pytest.mark.parametrize("flags, users", [(["-j1"], "abcd"), (["--in-process"], "d")])
+def test_resources_outlive_only_failures_that_are_called_harmless_and_checked(given, flags, users):
     clcheck = given("""
         made = []
         def clcheck_wrap_api(api):
@@ -357,6 +358,6 @@ def test_resources_outlive_only_the_failures_that_the_baseline_calls_harmless(gi
             expect("_" not in step, "wrong")
         """)
     (clcheck.folder / "known.toml").write_text(KEEPING)
-    results = clcheck.run("s", "-j", 1, "--baseline", "known.toml").results
+    results = clcheck.run("s", *flags, "--baseline", "known.toml").results
     said = [results[f"s.{step}"].message for step in "bdfhj"]
-    assert said == ["ab kept", "abcd built", "f built", "h built", "j built"]
+    assert said == ["ab kept", f"{users} built", "f built", "h built", "j built"]

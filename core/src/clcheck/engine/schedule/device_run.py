@@ -136,7 +136,8 @@ class DeviceRun:
 
     def _job(self, case: Case) -> Job:
         expected = self._expectations.symptoms_of(self._device.suite, case.id, case.version)
-        keeps = bool(expected) and self._expectations.keeps_resources(self._device.suite, case.id)
+        may_keep = bool(expected and self._device.health_check)  # or nothing would check them
+        keeps = may_keep and self._expectations.keeps_resources(self._device.suite, case.id)
         return job_for(self._config, case, expected, keeps)
 
     def _without_running(self, case: Case) -> Result | None:
