@@ -80,6 +80,7 @@ def loses_no_increment(rig: Rig) -> None:
         def increment(cell: int = block.pointer, seen: list[int] = seen) -> None:
             seen.append(add(cell, 1, _RELAXED) - len(seen))  # the kernel's share so far
 
+        increment()  # so that the host has a share even if it gets no core while the kernel runs
         _beside(rig, increment, "add", block.pointer, np.uint32(turns))
         block.expect(np.array([turns + len(seen)], np.uint32), "the total")
         if sum(0 < share < turns for share in seen) > 100:
