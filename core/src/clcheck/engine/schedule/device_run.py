@@ -136,7 +136,8 @@ class DeviceRun:
 
     def _job(self, case: Case) -> Job:
         expected = self._expectations.symptoms_of(self._device.suite, case.id, case.version)
-        may_keep = bool(expected and self._device.health_check)  # or nothing would check them
+        # Without a health check, nothing would tell that a kept context is spoiled.
+        may_keep = bool(expected and self._device.health_check)
         keeps = may_keep and self._expectations.keeps_resources(self._device.suite, case.id)
         return job_for(self._config, case, expected, keeps)
 

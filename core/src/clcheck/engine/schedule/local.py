@@ -72,6 +72,6 @@ def _in_this_process(
         for job in batch.jobs:
             if stopped():
                 return
-            yield runner.run(job.id, job.expected, job.keeps_resources)
+            yield runner.run(job.id, job.expected)
     if (result := runner.run(TEAR_DOWN)).status.went_wrong:
         yield result
