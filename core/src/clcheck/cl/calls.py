@@ -56,7 +56,7 @@ class Calls(CheckedEntryPoints):
             if code != CL.SUCCESS:
                 raise CLError(name, code)
             if signature.makes or signature.c_result is ctypes.c_void_p:
-                return self.own_result(name, arguments, answer)
+                return self._take(name, arguments, answer)
             return answer
 
         setattr(self, name, call)
@@ -98,34 +98,6 @@ class Calls(CheckedEntryPoints):
         handle = Handle(value, kind)
         self._unheld_count += kind not in _HELD_BY_COMMANDS
         self.defer(self.release, handle)
-        return handle
-
-    def own_result(self, name: str, arguments: Sequence[object], value: int) -> int:
-        """Take over the pointer that a raw call gave, if it is something to release.
-
-        :param name: the entry point.
-        :param arguments: those that it was given.
-        :param value: the pointer. NULL fails the case, unless the call is a look-up.
-        """
-        signature = self.raw.signatures[name]
-        if not value and (signature.makes or not name.startswith("clGet")):  # a look-up may fail
-            demand(WrongPointer(name, is_null=True))
-            code = " with CL_SUCCESS" if signature.makes else ""
-            raise Failure(f"{name}: expected a pointer{code}, got NULL")
-        if allocator := ALLOCATORS.get(name):
-            pointer = self.raw._allocations[value] = Pointer(value, allocator.set_by)
-            pointer.context = to_c(arguments[0], "cl_context", self.raw.registry, [])
-            pointer.freed_by = allocator.freed_by
-            self._unheld_count += 1
-            if signature.is_freed:
-                self.defer(self._free, pointer)
-            return pointer
-        kind = signature.makes or object_kinds(self.raw.registry).get(signature.result, "address")
-        if kind == "address" or (not signature.makes and name.startswith("clGet")):
-            return int(value)
-        handle = self.own(value, kind)
-        if signature.must_finish or kind == "CommandQueue":
-            self.finish_before_release(handle)
         return handle
 
     def release(self, handle: Handle) -> None:
@@ -201,6 +173,29 @@ class Calls(CheckedEntryPoints):
                 self._complete_events()
                 self._finish_queues()
                 self._unfinished = []
+
+    def _take(self, name: str, arguments: Sequence[object], value: int) -> int:
+        """Own the pointer that a call gave, if it is something to release."""
+        signature = self.raw.signatures[name]
+        if not value and (signature.makes or not name.startswith("clGet")):  # a look-up may fail
+            demand(WrongPointer(name, is_null=True))
+            code = " with CL_SUCCESS" if signature.makes else ""
+            raise Failure(f"{name}: expected a pointer{code}, got NULL")
+        if allocator := ALLOCATORS.get(name):
+            pointer = self.raw._allocations[value] = Pointer(value, allocator.set_by)
+            pointer.context = to_c(arguments[0], "cl_context", self.raw.registry, [])
+            pointer.freed_by = allocator.freed_by
+            self._unheld_count += 1
+            if signature.is_freed:
+                self.defer(self._free, pointer)
+            return pointer
+        kind = signature.makes or object_kinds(self.raw.registry).get(signature.result, "address")
+        if kind == "address" or (not signature.makes and name.startswith("clGet")):
+            return int(value)
+        handle = self.own(value, kind)
+        if signature.must_finish or kind == "CommandQueue":
+            self.finish_before_release(handle)
+        return handle
 
     def _free(self, pointer: Pointer) -> None:
         if not pointer.freed_by:

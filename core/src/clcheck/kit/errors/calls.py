@@ -172,7 +172,7 @@ class Call:
             _spare_from_release(rig, self.function, values)
             answer: int | Made = getattr(rig.raw, self.function)(*values)
             if pointer := _pointer_made(rig, self.function, answer):
-                rig.call.own_result(self.function, values, pointer)
+                rig.call._take(self.function, values, pointer)
             return answer
 
         return make
