@@ -236,7 +236,7 @@ def _distance(got: Array, expected: Array) -> Array:
         if common.kind == "f":
             gap = np.abs(np.subtract(got, expected, dtype=np.result_type(common, np.float64)))
             same = (got == expected) | (np.isnan(got) & np.isnan(expected))
-            return np.where(same, 0, np.where(np.isnan(gap), np.inf, gap))
+            return np.asarray(np.where(same, 0, np.where(np.isnan(gap), np.inf, gap)))
         high, low = np.maximum(got, expected), np.minimum(got, expected)
         return np.asarray(high.astype(np.uint64) - low.astype(np.uint64))
 
@@ -267,7 +267,7 @@ def _report(
     if not places.size:
         return
 
-    def line(flat: int) -> str:
+    def line(flat: np.intp) -> str:
         at = tuple(int(index) for index in np.unravel_index(flat, got.shape))
         where = f"at {list(at)}: " if at else ""
         off = error[at]

@@ -112,7 +112,7 @@ def _between_long_doubles(got: Array, expected: Array) -> Array:
         binade = np.frexp(np.maximum(np.abs(expected), info.smallest_normal))[1]
         error = np.ldexp(np.abs(got - expected), info.nmant + 1 - binade)
     is_same = (got == expected) | (np.isnan(got) & np.isnan(expected))
-    return np.where(is_same, 0, np.where(np.isnan(error), np.inf, error))
+    return np.asarray(np.where(is_same, 0, np.where(np.isnan(error), np.inf, error)))
 
 
 def _as_floats(numbers: Array) -> tuple[Array, Array | None]:

@@ -97,7 +97,7 @@ class Translator:
         element = arguments.registry.pointee(type) or "void"
         if not (value and arguments.is_handle(element)) or type.startswith("const"):
             return arguments.expression(value, type, name, _blocks_for(statement, name, value))
-        handles = [int(word) for block in call.written for word in _words(block, value)]
+        handles = [word for block in call.written for word in _words(block, value)]
         array = Variable(_base(element), arguments.portable(element))
         count = len(handles) if name != "event" else 1
         statement.given_out[index] = (array, max(count, 1))
@@ -184,7 +184,7 @@ def _blocks_for(statement: Statement, name: str, address: int) -> list[Block]:
 
 def _words(block: Block, address: int) -> Iterator[int]:
     data = block.data[address - block.address :] if block.has(address) else b""
-    yield from np.frombuffer(data, WORD, len(data) // WORD.itemsize)
+    yield from map(int, np.frombuffer(data, WORD, len(data) // WORD.itemsize))
 
 
 def _base(type: str) -> str:

@@ -62,7 +62,7 @@ def source(name: str) -> str:
 
 def stepped(data: Array, key: int) -> Array:
     """What a step makes of the data."""
-    return (data * np.uint32(3) + np.uint32(key)).astype(data.dtype)
+    return np.asarray(data * np.uint32(3) + np.uint32(key), data.dtype)
 
 
 def new_buffer(rig: Rig, gl: GLContext, data: Array) -> int:

@@ -230,7 +230,7 @@ class Interpreter:
                 entering = mask & chosen[arm.label]
             falling = self._run(arm.body, falling | entering)
         left, self._jumped["break"] = self._jumped["break"], outer
-        return falling | passing | left  # type: ignore[no-any-return]
+        return np.asarray(falling | passing | left)
 
     def _jump(self, node: tree.Jump, mask: Array) -> Array:
         if node.keyword != "return":

@@ -15,7 +15,7 @@ from clcheck_language.collectives.models import Lanes
 # Each element type at one width, and so each width twice or more: builds are the cost.
 VECTOR_TYPES = tuple(map(Type.vector, SCALAR_TYPES, cycle(WIDTHS[1:])))
 _CLUSTERS = (1, 2, 4, 8, 16, 32, 64)
-_RELATIONS = {
+_RELATIONS: dict[str, np.ufunc] = {
     "eq": np.equal,
     "ge": np.greater_equal,
     "gt": np.greater,

@@ -44,9 +44,9 @@ def divergent(rng: Generator, present: Array) -> Array:
 def any_bits(rng: Generator, lanes: Lanes, type: Type) -> Array:
     shape = lanes.active.shape + ((type.width,) if type.width > 1 else ())
     bits = rng.integers(2**type.bits, size=shape, dtype=type.unsigned.dtype)
+    values: Array = bits.view(type.dtype)
     if not type.is_float:
-        return bits.view(type.dtype)
-    values = bits.view(type.dtype)
+        return values
     return flush(np.where(np.isnan(values), type.dtype.type(np.inf), values))
 
 

@@ -113,7 +113,7 @@ def host_queries(rig: Rig) -> None:
                 rig.call.clGetKernelSubGroupInfo(*given, told.nbytes, told, None)
                 message = f"get_{function}() gave {seen[function]}, and the host's query {told[0]}"
                 if seen[function] != told[0]:
-                    witness_answer(answers, function, 0, told[0])
+                    witness_answer(answers, function, 0, int(told[0]))
                 expect(seen[function] == told[0], message)
 
 

@@ -40,7 +40,7 @@ _LAYERS = 6
 _HALVES = np.arange(_LAYERS - 1, dtype=np.float32) + 0.5
 # A driver that cannot filter without an addressing mode fails other cases for that.
 _LAYER_SAMPLERS = [each for each in SAMPLERS if not (each.is_linear and each.addressing == "none")]
-_LAYER_CHOICES = {
+_LAYER_CHOICES: dict[str, dict[str, Array]] = {
     "rounding": {
         "fractions": np.hstack([_HALVES - 0.25, _HALVES + 0.25]),
         "beside ties": np.hstack([np.nextafter(_HALVES, 0), np.nextafter(_HALVES, _LAYERS)]),

@@ -44,7 +44,7 @@ def work_items(
     """What each work-item function returns, by work-item (x fastest) and dimension."""
     sizes, groups = np.array([[*size, 1, 1][:3], [*local, 1, 1][:3]])
     offsets = np.array([*offset, 0, 0, 0][:3])
-    at = np.indices(sizes[::-1]).reshape(3, -1)[::-1].T
+    at = np.indices(tuple(sizes[::-1])).reshape(3, -1)[::-1].T
     own = np.minimum(groups, sizes - at // groups * groups)  # the last group may be smaller
     values = (at + offsets, sizes, offsets, at % groups, own, at // groups, -(-sizes // groups))
     return {name: np.broadcast_to(v, at.shape) for name, v in zip(_FUNCTIONS, values, strict=True)}

@@ -31,7 +31,8 @@ def squares_fit(*components: Array) -> Any:
 
 def one_length(*components: Array) -> Any:
     """An infinity beside a NaN makes NaN by the definition's formula, but infinity by hypot."""
-    return ~(np.isinf(components).any(axis=0) & np.isnan(components).any(axis=0))
+    stacked = np.array(components)
+    return ~(np.isinf(stacked).any(axis=0) & np.isnan(stacked).any(axis=0))
 
 
 def of_differences(domain: Reference) -> Reference:
