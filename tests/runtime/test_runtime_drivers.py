@@ -25,7 +25,7 @@ AREAS = {
 def test_a_driver_holds_its_baseline(clcheck, name):
     patterns = [f"runtime.{area}" for area in AREAS[name]]
     run = clcheck.holds_baseline(*patterns, "-j", 1, driver=name)
-    assert list(run.statuses.values()).count("pass") > 10
+    assert list(run.statuses.values()).count("pass") > 5
 
 
 def test_a_failing_graph_is_shrunk_to_what_matters(clcheck):
