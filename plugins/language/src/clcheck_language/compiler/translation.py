@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from functools import cache
 
 import numpy as np
 
@@ -155,17 +154,12 @@ _PREPROCESSOR: dict[str, _Row] = {
 }
 
 
-@cache
-def _probes(is_limit: bool) -> dict[str, Probe]:
-    if is_limit:
-        return {name: Probe(name, *row(), shown=name) for name, row in _LIMITS.items()}
-    return {name: Probe(name, *row) for name, row in _PREPROCESSOR.items()}
+_PREPROCESSOR_PROBES = {name: Probe(name, *row) for name, row in _PREPROCESSOR.items()}
 
 
 @family.case(
     "limits.translation.{name}",
     name=_LIMITS,
-    group="translation",
     timeout=180,
     section="C#the-opencl-c-programming-language",
 )
@@ -173,7 +167,8 @@ def translates_at_the_limit(rig: Rig, name: str) -> None:
     """A program at one of C99's translation limits builds and runs."""
     if name == "string_length" and rig.device.limits[CL.DEVICE_MAX_CONSTANT_BUFFER_SIZE] < 4096:
         raise Skip("needs 4096 bytes of constant memory")
-    expect_probes(rig, [_probes(True)[name]], built_with=_probes(True).values())
+    # No shared build: one limit often crashes a compiler, and the others would share the blame.
+    expect_probes(rig, [Probe(name, *_LIMITS[name](), shown=name)])
 
 
 @family.case(
@@ -187,7 +182,7 @@ def preprocesses(rig: Rig, name: str) -> None:
     """The preprocessor and the lexer are C99's."""
     is_open = name == "carriage_returns"  # what ends a line is implementation-defined
     with left_open(rig, "CR LF does not end a line") if is_open else nullcontext():
-        expect_probes(rig, [_probes(False)[name]], built_with=_probes(False).values())
+        expect_probes(rig, [_PREPROCESSOR_PROBES[name]], built_with=_PREPROCESSOR_PROBES.values())
 
 
 @family.case(
