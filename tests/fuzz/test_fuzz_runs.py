@@ -1,5 +1,6 @@
 """The family on a driver: Oclgrind, which builds quickly and can watch for races."""
 
+import itertools
 import re
 import shutil
 import time
@@ -46,6 +47,27 @@ def test_a_crash_is_reduced_and_grouped_by_its_assertion(clcheck):
     result = run.results["fuzz.memory.0"]
     assert result.status == "crash" and result.attachments[-1].endswith("reduced.cl")
     assert "CRASH SIGABRT while building: lower.cpp:#: Assertion `isLegal(atomic)'" in run.stdout
+
+
+def breaks_the_process_after_a_wrong_result(api):
+    """As a stray write into the heap does: the next program meets an error of Python's own."""
+    barriers_are_dropped(api)
+    builds = itertools.count()
+
+    def break_down():
+        if next(builds):
+            raise SystemError("unknown opcode")
+
+    when_building(api, b"barrier(", break_down)
+
+
+def test_an_error_while_reducing_does_not_lose_the_failure(clcheck):
+    case, fault = "fuzz.memory.2", breaks_the_process_after_a_wrong_result
+    run = clcheck.run(case, "-j", 1, fault=fault, **ON_OCLGRIND)
+    result = run.results[case]
+    assert (result.status, *result.fingerprint) == ("fail", "wrong values"), result.message
+    assert re.search("not reduced: .*unknown opcode", result.message)
+    assert "1  wrong values, not reduced" in run.stdout
 
 
 def test_a_hang_costs_only_its_limit(clcheck):

@@ -1,10 +1,11 @@
 """The family on real drivers. test_scripts.py runs its quick level on the embedded one."""
 
+import ctypes
 import re
 
 import pytest
 
-from faults import catalogue
+from faults.runtime_commands import long_pattern_cut_short
 from runtime import semaphores
 
 pytestmark = pytest.mark.slow
@@ -29,12 +30,31 @@ def test_a_driver_holds_its_baseline(clcheck, name):
 
 
 def test_a_failing_graph_is_shrunk_to_what_matters(clcheck):
-    fault = catalogue()["runtime_commands.long_pattern_cut_short"]
     case = "runtime.graphs.queues.mixed.buffers"
-    message = clcheck.run(case, "-j", 1, fault=fault.inject).results[case].message
+    message = clcheck.run(case, "-j", 1, fault=long_pattern_cut_short).results[case].message
     steps = re.findall(r"^\d+\. .* queue \d: (\w+)", message, re.M)
     assert steps[0] == "FillBuffer"
     assert len(steps) <= 3, message
+
+
+def breaks_the_process_after_a_wrong_fill(api):
+    """As a stray write into the heap does: the next graph meets an error of Python's own."""
+    long_pattern_cut_short(api)
+    patterns = []
+
+    @api.wraps("clEnqueueFillBuffer")
+    def fill(inner, queue, buffer, pattern, size, *rest):
+        patterns.append(ctypes.string_at(pattern, size))
+        if size > 8 and patterns.count(patterns[-1]) > 1:
+            raise SystemError("unknown opcode")
+        return inner(queue, buffer, pattern, size, *rest)
+
+
+def test_an_error_while_shrinking_does_not_lose_the_failure(clcheck):
+    case = "runtime.graphs.queues.mixed.buffers"
+    result = clcheck.run(case, "-j", 1, fault=breaks_the_process_after_a_wrong_fill).results[case]
+    assert (result.status, *result.fingerprint) == ("fail", "wrong values"), result.message
+    assert re.search("not shrunk: .*unknown opcode", result.message)
 
 
 SEMAPHORES = [f"runtime.semaphores.{name}" for name in ("orders", "several", "relay", "payload")]

@@ -48,7 +48,12 @@ def check(rig: Rig, child: ChildWorker, sample: Sample) -> None:
     elif fault.symptom == TIMEOUT:
         _diagnose_hang(rig, child, sample, fault)
     elif again := _afresh(rig, child, sample):
-        _diagnose(rig, child, sample, again)
+        try:
+            _diagnose(rig, child, sample, again)
+        except RuntimeError as error:  # a driver that writes astray can break the child
+            rig.note(f"not reduced: {str(error).splitlines()[0]}")
+            rig.note(GROUP + _title(again, [sample]))
+        raise again.failure
     else:
         _warn_of_unrepeated(rig, fault)
 
@@ -61,7 +66,7 @@ def _afresh(rig: Rig, child: ChildWorker, sample: Sample) -> Fault | None:
 def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
     if fault in _explained and rig.id.startswith("fuzz.hunt."):
         rig.note(f"not reduced, since {_explained[fault]} was\n{GROUP}{_title(fault, [sample])}")
-        raise fault.failure
+        return
     seconds = rig.config.option.fuzz_timeout * _SLOW
     steps, builds = _reduce(rig, fault, sample, lambda each: attempt(rig, child, each, seconds))
     afresh = partial(_afresh, rig, child)
@@ -73,7 +78,6 @@ def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> Non
     if fault.is_explained and len(steps) > 1:
         _explained[fault] = rig.id
     _report(rig, steps, builds, _title(fault, steps))
-    raise fault.failure
 
 
 def _diagnose_hang(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:

@@ -59,6 +59,8 @@ class ChildWorker:
     ) -> Any:
         """Return `function(the child's rig, *arguments)`, or raise its `Failure` or `Skip`.
 
+        Any other exception comes as a `RuntimeError`, and ends the process.
+
         :param rig: that of the running case.
         :param function: one that pickle can name. If it is a generator, each text that it yields
             names the step that it now takes, for `ChildDied.step`.
@@ -77,6 +79,7 @@ class ChildWorker:
         self.calls += 1
         value, result = self._wait(self._worker, rig, seconds)
         if result.status is Status.ERROR:
+            self.close()  # the driver may have overwritten Python's own memory
             raise RuntimeError(f"in a child worker: {result.message}\n{result.stack}")
         if result.status is Status.FAIL:
             failure = Failure(result.message, symptoms=result.fingerprint, harm=result.harm)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +25,10 @@ def check_graphs(rig: Rig, play: Play, recipe: Recipe, count: int) -> None:
         graph = generate(recipe, seed)
         if failure := _attempt(rig, child, play, graph):
             if not all(map(rig.is_known, failure.symptoms)):
-                graph, failure = _shrunk(graph, failure, lambda g: _attempt(rig, child, play, g))
+                try:
+                    graph, failure = _shrunk(graph, failure, partial(_attempt, rig, child, play))
+                except RuntimeError as error:  # a driver that writes astray can break the child
+                    rig.note(f"not shrunk: {str(error).splitlines()[0]}")
             rig.note(f"{graph}\n{child.output}".strip())
             raise failure
 
