@@ -21,6 +21,7 @@ class Fault:
     caught_by: str
     driver: str
     flags: tuple
+    needs_worker: bool  # it crashes, or its case asks for a fresh process
 
     @property
     def family(self):
@@ -43,12 +44,12 @@ class Fault:
 _FAULTS = {}
 
 
-def fault(caught_by, driver="embedded", flags=()):
+def fault(caught_by, driver="embedded", flags=(), needs_worker=False):
     """Register a fault, with one case that catches it and what that case needs to run."""
 
     def register(inject):
         name = f"{inject.__module__.removeprefix('faults.')}.{inject.__name__}"
-        _FAULTS[name] = Fault(name, inject, caught_by, driver, tuple(flags))
+        _FAULTS[name] = Fault(name, inject, caught_by, driver, tuple(flags), needs_worker)
         return inject
 
     return register

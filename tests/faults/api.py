@@ -113,7 +113,7 @@ def too_few_write_images(api):
     alter_answer(api, "Device", query, np.uint32, lambda _, answer: answer.fill(7))
 
 
-@fault("probes.api.events.failed_user_event.terminates")
+@fault("probes.api.events.failed_user_event.terminates", needs_worker=True)
 def failed_event_counts_as_complete(api):
     """A command runs although the user event that it waits for was set to an error."""
     api.wraps("clSetUserEventStatus")(lambda inner, event, status: inner(event, CL.COMPLETE))

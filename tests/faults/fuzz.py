@@ -37,7 +37,7 @@ def loops_run_once_too_often(api):
     miscompile(api, "_end; i", "_end + 1; i")
 
 
-@fault("fuzz.memory.2", **UNREDUCED)
+@fault("fuzz.memory.2", **UNREDUCED, needs_worker=True)
 def compiler_aborts_on_atomics(api):
     """An assertion fails in the compiler."""
 

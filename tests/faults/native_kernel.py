@@ -114,7 +114,7 @@ def only_first_event_awaited(api):
     )
 
 
-@fault("native_kernel.wait_list.failed_event", driver="intel")
+@fault("native_kernel.wait_list.failed_event", driver="intel", needs_worker=True)
 def failed_event_counts_as_complete(api):
     """A command runs although the user event that it waits for was set to an error."""
     api.wraps("clSetUserEventStatus")(lambda inner, event, status: inner(event, CL.COMPLETE))

@@ -38,7 +38,7 @@ def long_pattern_cut_short(api):
     )
 
 
-@fault("runtime.failure.after_enqueue")
+@fault("runtime.failure.after_enqueue", needs_worker=True)
 def failure_taken_for_success(api):
     """A user event that is set to an error completes."""
     alter_arguments(api, "clSetUserEventStatus", lambda _: {"execution_status": CL.COMPLETE})
@@ -74,7 +74,7 @@ def only_first_update_applied(api):
     alter_arguments(api, "clUpdateMutableCommandsKHR", lambda _: {"num_configs": 1})
 
 
-@fault("runtime.mutable_dispatch.update.local_memory", driver="intel")
+@fault("runtime.mutable_dispatch.update.local_memory", driver="intel", needs_worker=True)
 def local_size_not_updated(api):
     """An update of several arguments sets only the first."""
 
@@ -91,7 +91,7 @@ def block_sees_later_value(api):
     miscompile(api, "ushort third = 3;", "ushort third = 9;")
 
 
-@fault("runtime.pipes.in_order.uchar", driver="intel")
+@fault("runtime.pipes.in_order.uchar", driver="intel", needs_worker=True)
 def pipe_too_small(api):
     """A pipe's capacity is rounded down to a power of two."""
     alter_arguments(
