@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from drivers import DRIVERS
 from faults.runtime_commands import long_pattern_cut_short
 from runtime import semaphores
 
@@ -26,7 +27,9 @@ AREAS = {
 def test_a_driver_holds_its_baseline(clcheck, name):
     patterns = [f"runtime.{area}" for area in AREAS[name]]
     run = clcheck.holds_baseline(*patterns, "-j", 1, driver=name)
-    assert list(run.statuses.values()).count("pass") > 5
+    # A version without a baseline may lack so little that most of `absent` skips.
+    least = 10 if DRIVERS[name].expectations else 5
+    assert list(run.statuses.values()).count("pass") > least
 
 
 def test_a_failing_graph_is_shrunk_to_what_matters(clcheck):
