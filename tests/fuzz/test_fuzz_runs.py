@@ -4,6 +4,7 @@ import itertools
 import re
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +75,27 @@ def test_a_hang_costs_only_its_limit(clcheck):
     flags = ("fuzz.memory.2", "--fuzz-reduce=0", "--fuzz-timeout=1", "-j", 1)
     result = clcheck.run(*flags, fault=compiler_hangs_on_atomics, **ON_OCLGRIND).results[flags[0]]
     assert result.status == "timeout" and result.message.startswith("while building:")
+
+
+def hangs_but_breaks_the_second_process(api):
+    """Each hang ends its process, so the builds are counted in a file."""
+
+    def hang_or_break():
+        with Path("builds").open("a") as builds:
+            builds.write(".")
+            if builds.tell() == 2:
+                raise SystemError("unknown opcode")
+        time.sleep(1000)
+
+    when_building(api, b"atomic_", hang_or_break)
+
+
+def test_an_error_while_reducing_does_not_lose_a_hang(clcheck):
+    case, fault = "fuzz.memory.2", hangs_but_breaks_the_second_process
+    run = clcheck.run(case, "--fuzz-timeout=4", "-j", 1, fault=fault, **ON_OCLGRIND)
+    result = run.results[case]
+    assert result.status == "timeout", result.message
+    assert re.search("not reduced: .*unknown opcode", result.message)
 
 
 def test_a_hunt_goes_on_until_its_time_is_up(clcheck):

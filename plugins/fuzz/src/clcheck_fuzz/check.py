@@ -50,8 +50,8 @@ def check(rig: Rig, child: ChildWorker, sample: Sample) -> None:
     elif again := _afresh(rig, child, sample):
         try:
             _diagnose(rig, child, sample, again)
-        except RuntimeError as error:  # a driver that writes astray can break the child
-            rig.note(f"not reduced: {str(error).splitlines()[0]}")
+        except RuntimeError as error:
+            _note_broken_child(rig, error)
             rig.note(GROUP + _title(again, [sample]))
         raise again.failure
     else:
@@ -83,8 +83,12 @@ def _diagnose(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> Non
 def _diagnose_hang(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -> None:
     """A compile that is only slow gets quicker as its program shrinks. A hang does not."""
     seconds = rig.config.option.fuzz_timeout * _WHILE_REDUCING
-    steps, builds = _reduce(rig, fault, sample, lambda each: attempt(rig, child, each, seconds))
-    last = _afresh(rig, child, steps[-1])
+    try:
+        steps, builds = _reduce(rig, fault, sample, lambda each: attempt(rig, child, each, seconds))
+        last = _afresh(rig, child, steps[-1])
+    except RuntimeError as error:
+        _note_broken_child(rig, error)
+        steps, builds, last = [sample], 0, _afresh(rig, child, sample)
     if last is None and child.cpu_seconds > seconds / 2:
         took = f"{steps[-1].lines} of its {sample.lines} lines take {child.cpu_seconds:.1f} s"
         rig.warn(f"{_SLOW_COMPILE}, and no hang: {fault.failure}, but {took}")
@@ -97,6 +101,11 @@ def _diagnose_hang(rig: Rig, child: ChildWorker, sample: Sample, fault: Fault) -
         raise again.failure
     else:
         _warn_of_unrepeated(rig, fault)
+
+
+def _note_broken_child(rig: Rig, error: RuntimeError) -> None:
+    """A driver that writes astray can break the child. That must not cost the failure."""
+    rig.note(f"not reduced: {str(error).splitlines()[0]}")
 
 
 def _warn_of_unrepeated(rig: Rig, fault: Fault) -> None:
