@@ -8,7 +8,7 @@ from hypothesis import given as for_all
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from clcheck import Config, Run, UsageError, Verdict
+from clcheck import Config, Harm, Run, UsageError, Verdict
 from clcheck.results.baseline import parse_bugs, read_source
 from clcheck.results.baseline_update import update_baseline
 from clcheck.results.expectations import Expectations
@@ -183,6 +183,20 @@ def test_a_new_way_to_fail_gets_no_old_reason(update):
     added = update([outcome("a.sum", "width 8", "width 4")]).removeprefix(KNOWN)
     (bug,) = tomllib.loads(added)["bug"]
     assert bug == {"reason": "Unexplained: width 8 width 4", "cases": {"a.sum": ["width 4"]}}
+
+
+def test_new_cases_share_a_bug_only_if_they_look_alike(update):
+    def failed(id, harm):
+        return result(id, "fail", f"{id} is off", fingerprint=("width 8",), harm=Harm(harm))
+
+    harms = {"a.cos.double": "wrong", "a.cos.float": "wrong", "a.cos.half": "special"}
+    run = [failed(id, harm) for id, harm in (harms | {"a.sin.float": "wrong"}).items()]
+    bugs = tomllib.loads(update(run).removeprefix(KNOWN))["bug"]
+    assert [(bug["reason"], bug["harm"], list(bug["cases"])) for bug in bugs] == [
+        ("Unexplained: a.cos.double is off", "wrong", ["a.cos.double", "a.cos.float"]),
+        ("Unexplained: a.cos.half is off", "special", ["a.cos.half"]),
+        ("Unexplained: a.sin.float is off", "wrong", ["a.sin.float"]),
+    ]
 
 
 def test_a_run_brings_the_reasons_of_its_own_baseline(update):

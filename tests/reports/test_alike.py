@@ -3,7 +3,7 @@
 import pytest
 
 from clcheck import Harm, Verdict
-from clcheck.report.alike import group_alike
+from clcheck.results.alike import group_alike
 from reports.journals import result, write_run
 
 NO_IMAGE = "clCreateImage gave CL_INVALID_VALUE"

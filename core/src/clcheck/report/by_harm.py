@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import attrs
 
-from clcheck.report.alike import Alike, group_alike
 from clcheck.report.text import label
+from clcheck.results.alike import Alike, group_alike
 from clcheck.results.result import Harm, Result, Status, Verdict
 
 

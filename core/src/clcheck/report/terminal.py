@@ -10,11 +10,11 @@ from dataclasses import replace
 from clcheck.config import Config, Options
 from clcheck.errors import ExitCode
 from clcheck.hookspecs import hookimpl
-from clcheck.report.alike import harm_of
 from clcheck.report.by_harm import fitted, parts_of, some_of
 from clcheck.report.coverage import coverage_line
 from clcheck.report.screen import Screen
 from clcheck.report.text import headline, how_far, label
+from clcheck.results.alike import harm_of
 from clcheck.results.records import Suite
 from clcheck.results.result import BESIDE_A_HANG, Result, Status, Verdict
 from clcheck.results.run import Run

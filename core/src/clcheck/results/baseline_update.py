@@ -1,7 +1,7 @@
 """Brings a baseline into line with runs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import attrs
 from clcheck.errors import UsageError
 from clcheck.harms import worst_harm
 from clcheck.results import fingerprints
+from clcheck.results.alike import likeness_of
 from clcheck.results.baseline import Bug, KnownBugs, is_glob
 from clcheck.results.baseline_file import BaselineFile
 from clcheck.results.patterns import Patterns
@@ -150,7 +151,7 @@ def _add_new(
     changes: Changes,
 ) -> None:
     """Symptoms that no bug expects go to the bug with the reason that their run gave them, if it
-    gave one. Cases without a reason share a bug if they have the same symptoms.
+    gave one. Cases without a reason share a bug if they look alike and have the same symptoms.
     """
     new: dict[str, list[str]] = defaultdict(list)
     for sample in samples:
@@ -158,17 +159,20 @@ def _add_new(
         for id, result in sample.results.items():
             new[id] += fingerprints.unmatched(known.symptoms_of(id), result.symptoms)
     bugs = {bug.title: bug for bug in file.bugs if all(bug.applies_to(s.suite) for s in samples)}
-    unexplained: dict[frozenset[str], str] = {}
+    unexplained: dict[Hashable, str] = {}
     for id, results in _by_case(samples).items():
         if not (symptoms := tuple(dict.fromkeys(new[id]))):
             continue
         reason = next((each.reason for each in results if each.reason), "")
+        harm = worst_harm(each.harm for each in results if each.symptoms)
         if not reason:
-            said = next(each for each in results if each.symptoms).message.partition("\n")[0]
+            first = next(each for each in results if each.symptoms)
+            said = first.message.partition("\n")[0]
             said = " ".join(fingerprints.as_ascii(said[:_LONGEST_REASON]).split())
-            reason = unexplained.setdefault(frozenset(symptoms), f"Unexplained: {said or id}")
+            look = (harm, likeness_of(first), frozenset(symptoms))
+            reason = unexplained.setdefault(look, f"Unexplained: {said or id}")
         if reason not in bugs:
-            bugs[reason] = file.add(reason, worst_harm(e.harm for e in results if e.symptoms), when)
+            bugs[reason] = file.add(reason, harm, when)
         bug = bugs[reason]
         file.set_case(bug, id, (*bug.symptoms_of(id), *symptoms))
         if (keep or _passed(results)) and not bug.lets_pass(id):

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from clcheck.report.alike import group_alike
 from clcheck.report.html.lines import Line
 from clcheck.report.text import printable
+from clcheck.results.alike import group_alike
 from clcheck.results.result import Harm, Result, Status, Verdict, clip
 
 _LONGEST_MESSAGE = 1000

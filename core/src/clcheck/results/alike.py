@@ -34,12 +34,12 @@ def group_alike(results: Iterable[Result]) -> list[Alike]:
     """Groups of results that went wrong: the worst harm first, and then the largest."""
     groups: dict[tuple[Harm, str], list[Result]] = defaultdict(list)
     for result in results:
-        groups[harm_of(result), _likeness(result)].append(result)
+        groups[harm_of(result), likeness_of(result)].append(result)
     found = [Alike(harm, likeness, members) for (harm, likeness), members in groups.items()]
     return sorted(found, key=lambda group: (group.harm.rank, -len(group.results)))
 
 
-def _likeness(result: Result) -> str:
+def likeness_of(result: Result) -> str:
     """Only a frame, or a call with its code, says enough to join the cases of two families."""
     if result.frame:
         return f"{result.status} in {result.frame}"
