@@ -199,6 +199,16 @@ def test_new_cases_share_a_bug_only_if_they_look_alike(update):
     ]
 
 
+def test_unlike_cases_with_the_same_message_get_a_bug_each(update):
+    frames = {"a.x": "copy", "a.y": "fill", "a.z": "fill"}
+    text = update([outcome(id, "CRASH SIGSEGV", frame=frame) for id, frame in frames.items()])
+    bugs = tomllib.loads(text.removeprefix(KNOWN))["bug"]
+    assert {bug["reason"]: list(bug["cases"]) for bug in bugs} == {
+        "Unexplained: CRASH SIGSEGV": ["a.x"],
+        "Unexplained: CRASH SIGSEGV, in a.y": ["a.y", "a.z"],
+    }
+
+
 def test_a_run_brings_the_reasons_of_its_own_baseline(update):
     remark = "expected failure: It adds wrongly. https://bugs.example/1"
     text = update([outcome("a.sum", "width 8", "width 4", verdict=Verdict.KNOWN, remark=remark)])

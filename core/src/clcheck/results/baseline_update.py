@@ -1,7 +1,7 @@
 """Brings a baseline into line with runs."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -167,10 +167,8 @@ def _add_new(
         harm = worst_harm(each.harm for each in results if each.symptoms)
         if not reason:
             first = next(each for each in results if each.symptoms)
-            said = first.message.partition("\n")[0]
-            said = " ".join(fingerprints.as_ascii(said[:_LONGEST_REASON]).split())
             look = (harm, likeness_of(first), frozenset(symptoms))
-            reason = unexplained.setdefault(look, f"Unexplained: {said or id}")
+            reason = unexplained.setdefault(look, _draft_reason(first, unexplained.values()))
         if reason not in bugs:
             bugs[reason] = file.add(reason, harm, when)
         bug = bugs[reason]
@@ -178,3 +176,11 @@ def _add_new(
         if (keep or _passed(results)) and not bug.lets_pass(id):
             file.let_pass(bug, [id])
         changes.added.append(f"{id}: {reason}")
+
+
+def _draft_reason(result: Result, taken: Container[str]) -> str:
+    """Bugs are told apart by their reasons, and unrelated crashes have the same message."""
+    said = result.message.partition("\n")[0]
+    said = " ".join(fingerprints.as_ascii(said[:_LONGEST_REASON]).split())
+    reason = f"Unexplained: {said or result.id}"
+    return f"{reason}, in {result.id}" if reason in taken else reason
